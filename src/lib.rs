@@ -1,0 +1,2 @@
+//! Turns logits into the next token.
+#![no_std]
