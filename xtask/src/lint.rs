@@ -1,0 +1,140 @@
+//! `cargo xtask lint`: every crate and Python file in the checkout, with warnings denied.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    paths,
+    process::{Run, cargo},
+    setup::{python, targets},
+    steps::{self, Step},
+};
+
+const STEPS: &[Step<()>] = &[
+    ("format", |()| each_crate(format)),
+    ("clippy", |()| each_crate(clippy)),
+    ("rustdoc", |()| each_crate(rustdoc)),
+    ("ruff", |()| ruff()),
+    ("mypy", |()| mypy()),
+];
+
+/// Crates that do not build for the host, each with a target that it builds for.
+const CROSS_CRATES: &[(&str, &str)] = &[("tests/no-panic", targets::THUMBV6M)];
+
+/// Folders of generated or downloaded files.
+const NOT_SOURCE: [&str; 3] = ["target", "node_modules", "pkg"];
+
+/// `cargo xtask lint [STEP...]`
+pub fn run(names: &[String]) -> Result<()> {
+    steps::run(STEPS, names, &())
+}
+
+fn format(folder: &Path) -> Result<()> {
+    cargo().current_dir(folder).args(["fmt", "--check"]).run()
+}
+
+fn clippy(folder: &Path) -> Result<()> {
+    let feature_sets: &[&[&str]] = if folder == paths::root() {
+        &[&[], &["--no-default-features"], &["--all-features"]]
+    } else {
+        &[&[]]
+    };
+    for features in feature_sets {
+        let mut command = cargo_in(folder, "clippy")?;
+        // Tests need std, which a chip's target lacks.
+        if cross_target(folder).is_none() {
+            command.arg("--all-targets");
+        }
+        command.args(*features).args(["--", "-Dwarnings"]).run()?;
+    }
+    Ok(())
+}
+
+fn rustdoc(folder: &Path) -> Result<()> {
+    let mut command = cargo_in(folder, "doc")?;
+    if folder == paths::root() {
+        command.arg("--all-features");
+    }
+    command
+        .args(["--no-deps", "--document-private-items"])
+        .env("RUSTDOCFLAGS", "-Dwarnings")
+        .run()
+}
+
+fn ruff() -> Result<()> {
+    let (ruff, files) = (python::tool("ruff")?, python_files()?);
+    for action in [&["check"][..], &["format", "--check"]] {
+        Command::new(&ruff)
+            .args(action)
+            .args(["--no-cache", "--line-length=100"])
+            .args(&files)
+            .run()?;
+    }
+    Ok(())
+}
+
+fn mypy() -> Result<()> {
+    Command::new(python::tool("mypy")?)
+        .args(["--strict", "--cache-dir"])
+        .arg(paths::target().join("mypy"))
+        .args(python_files()?)
+        .run()
+}
+
+/// Checks every package's folder, and names all that fail.
+fn each_crate(check: fn(&Path) -> Result<()>) -> Result<()> {
+    let mut failures = Vec::new();
+    for mut path in source_files(&paths::root())? {
+        if path.ends_with("Cargo.toml") && fs::read_to_string(&path)?.contains("[package]") {
+            path.pop();
+            if let Err(error) = check(&path) {
+                failures.push(format!("{}: {error:#}", path.display()));
+            }
+        }
+    }
+    ensure!(failures.is_empty(), "{}", failures.join("\n"));
+    Ok(())
+}
+
+/// A Cargo subcommand for the crate in `folder`, with that crate's target and build folder.
+fn cargo_in(folder: &Path, subcommand: &str) -> Result<Command> {
+    let target = cross_target(folder);
+    let mut command = target.map_or_else(|| Ok(cargo()), targets::cargo)?;
+    command.current_dir(folder).args([subcommand, "--quiet"]);
+    command.args(target.map(|target| format!("--target={target}")));
+    if folder == paths::root().join("benches/peers") {
+        command.env("CARGO_TARGET_DIR", paths::peers_target()?);
+    }
+    Ok(command)
+}
+
+fn cross_target(folder: &Path) -> Option<&'static str> {
+    let entry = CROSS_CRATES
+        .iter()
+        .find(|(path, _)| folder == paths::root().join(path));
+    entry.map(|&(_, target)| target)
+}
+
+fn python_files() -> Result<Vec<PathBuf>> {
+    let mut files = source_files(&paths::root())?;
+    files.retain(|path| path.extension().is_some_and(|extension| extension == "py"));
+    Ok(files)
+}
+
+fn source_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths::list(folder)? {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if !path.is_dir() {
+            files.push(path);
+        } else if !name.starts_with('.') && !NOT_SOURCE.contains(&&*name) {
+            files.extend(source_files(&path)?);
+        }
+    }
+    Ok(files)
+}

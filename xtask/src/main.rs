@@ -1,0 +1,76 @@
+//! picosampler's development commands. Results go to standard output, progress to standard error.
+
+mod bench;
+mod lint;
+mod paths;
+mod process;
+mod setup;
+mod steps;
+mod test;
+
+use std::{env, process::ExitCode};
+
+use anyhow::Result;
+
+/// A command's name, its line of help, and the function that takes its arguments.
+type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
+
+const TASKS: &[Task] = &[
+    (
+        "test",
+        "[--shared FOLDER] [STEP...]: run the tests",
+        test::run,
+    ),
+    (
+        "lint",
+        "[STEP...]: check formatting, lints, rustdoc and Python",
+        lint::run,
+    ),
+    (
+        "bench",
+        "[OPTIONS] [FOLDER]: time the sampler beside its peers (see --help)",
+        bench::run,
+    ),
+    (
+        "setup",
+        "[TOOL...]: install tools now rather than on first use",
+        setup::run,
+    ),
+    (
+        "env",
+        "print shell lines that put the installed tools on PATH",
+        setup::print_env,
+    ),
+];
+
+fn main() -> ExitCode {
+    let args: Vec<String> = env::args().skip(1).collect();
+    let (name, args) = args
+        .split_first()
+        .map_or(("help", &[][..]), |(name, args)| (name, args));
+    if matches!(name, "help" | "--help" | "-h") {
+        print!("{}", usage());
+        return ExitCode::SUCCESS;
+    }
+    let Some((.., run)) = TASKS.iter().find(|task| task.0 == name) else {
+        eprint!("error: there is no command `{name}`\n\n{}", usage());
+        return ExitCode::from(2);
+    };
+    match run(args) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn usage() -> String {
+    let lines = TASKS
+        .iter()
+        .map(|(name, help, _)| format!("  {name:9}{help}\n"));
+    format!(
+        "usage: cargo xtask COMMAND\n\n{}",
+        lines.collect::<String>()
+    )
+}

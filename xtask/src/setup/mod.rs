@@ -1,0 +1,67 @@
+//! Tools, installed on first use. Each function returns its tool, installing it if need be.
+
+pub mod aarch64;
+pub mod cache;
+pub mod conda;
+mod crates;
+mod debian;
+pub mod python;
+pub mod qemu;
+pub mod targets;
+
+use std::path::Path;
+
+use anyhow::{Result, ensure};
+
+pub use self::crates::{defmt_print, wasm_bindgen};
+use crate::steps::{self, Step};
+
+const TOOLS: &[Step<()>] = &[
+    ("thumbv6m", |()| targets::cargo(targets::THUMBV6M).map(drop)),
+    ("thumbv7em", |()| {
+        targets::cargo(targets::THUMBV7EM).map(drop)
+    }),
+    ("riscv32imac", |()| {
+        targets::cargo(targets::RISCV32IMAC).map(drop)
+    }),
+    ("llama", |()| conda::llama_cpp().map(drop)),
+    ("thumbv8m", |()| targets::cargo(targets::THUMBV8M).map(drop)),
+    ("riscv32imc", |()| {
+        targets::cargo(targets::RISCV32IMC).map(drop)
+    }),
+    ("wasm32", |()| targets::cargo(targets::WASM32).map(drop)),
+    ("qemu", |()| {
+        qemu::PROGRAMS
+            .iter()
+            .try_for_each(|name| qemu::program(name).map(drop))
+    }),
+    ("aarch64", |()| aarch64::cargo().map(drop)),
+    ("wasm-opt", |()| conda::wasm_opt().map(drop)),
+    ("msrv", |()| conda::oldest_rust().map(drop)),
+    ("python", |()| python::tool("ruff").map(drop)),
+    ("defmt-print", |()| defmt_print().map(drop)),
+    ("wasm-bindgen", |()| wasm_bindgen().map(drop)),
+];
+
+/// `cargo xtask setup [TOOL...]`
+pub fn run(names: &[String]) -> Result<()> {
+    steps::run(TOOLS, names, &())
+}
+
+/// `cargo xtask env`, for `eval "$(cargo xtask env)"`. It installs nothing.
+pub fn print_env(args: &[String]) -> Result<()> {
+    ensure!(args.is_empty(), "`env` takes no arguments");
+    println!("export PATH={}:\"$PATH\"", quote(&cache::bin()?));
+    if let Some(sysroot) = targets::private_toolchain()? {
+        println!("export PATH={}:\"$PATH\"", quote(&sysroot.join("bin")));
+    }
+    for (variable, program) in aarch64::CARGO_SETTINGS {
+        println!("export {variable}={}", quote(&cache::bin()?.join(program)));
+    }
+    Ok(())
+}
+
+/// A path as one word of the shell.
+fn quote(path: &Path) -> String {
+    format!("'{}'", path.to_string_lossy().replace('\'', r"'\''"))
+}

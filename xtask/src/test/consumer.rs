@@ -1,0 +1,129 @@
+//! A new crate outside the checkout must be able to depend on picosampler and sample with it.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    process::{self, Command},
+};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::{
+    paths,
+    process::{Run, cargo},
+    setup::cache,
+};
+
+/// Only token 2 survives `min_p`, whatever the draw.
+const PROGRAM: &str = r#"
+use picosampler::{Chain, Sampler};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let chain = Chain::new().top_k(40).top_p(0.95).min_p(0.05).temperature(0.8).dist();
+    let mut sampler = Sampler::<64, 64>::new(chain, 42)?;
+    let logits: &[f32] = &[0.5, -1.0, 9.0, 2.0];
+    let token = sampler.sample(logits)?;
+    sampler.accept(token)?;
+    println!("{token}");
+    Ok(())
+}
+"#;
+const EXPECTED_TOKEN: &str = "2";
+
+/// Depends on the unpacked archive that would be published.
+pub fn from_package() -> Result<()> {
+    let scratch = Scratch::new()?;
+    let output = scratch.0.join("output");
+    cargo()
+        .args([
+            "package",
+            "--quiet",
+            "--allow-dirty",
+            "--no-verify",
+            "--target-dir",
+        ])
+        .arg(&output)
+        .run()?;
+    let archives = paths::with_extension(&output.join("package"), "crate")?;
+    let archive = archives
+        .first()
+        .context("`cargo package` wrote no archive")?;
+    let unpacked = scratch.0.join("picosampler");
+    fs::create_dir(&unpacked)?;
+    Command::new("tar")
+        .current_dir(&unpacked)
+        .args(["--strip-components=1", "-xzmf"])
+        .arg(archive)
+        .run()?;
+    sample_with(&scratch.0, "path = '../picosampler'")
+}
+
+/// Depends on a repository of the files as they are now, committed or not, less those ignored.
+pub fn from_git() -> Result<()> {
+    // At a fixed place, because Cargo keeps a clone for every address that it has seen.
+    let _lock = cache::lock("snapshot")?;
+    let repository = paths::cache()?.join("snapshot.git");
+    paths::make_empty(&repository)?;
+    let git = || {
+        let mut git = Command::new("git");
+        git.current_dir(paths::root()).env_remove("GIT_INDEX_FILE");
+        git.args(["-c", "user.name=test", "-c", "user.email=test@example.com"]);
+        git.arg("--git-dir").arg(&repository);
+        git
+    };
+    git().args(["init", "--quiet", "--bare"]).run()?;
+    git().args(["--work-tree=.", "add", "--all"]).run()?;
+    git()
+        .args([
+            "--work-tree=.",
+            "commit",
+            "--quiet",
+            "--no-gpg-sign",
+            "-m",
+            "Snapshot",
+        ])
+        .run()?;
+    sample_with(
+        &Scratch::new()?.0,
+        &format!("git = 'file://{}'", repository.display()),
+    )
+}
+
+fn sample_with(scratch: &Path, dependency: &str) -> Result<()> {
+    let folder = scratch.join("consumer");
+    fs::create_dir_all(folder.join("src"))?;
+    fs::write(folder.join("src/main.rs"), PROGRAM)?;
+    let manifest = format!(
+        "[package]\nname = 'consumer'\nedition = '2024'\n\
+         [dependencies]\npicosampler = {{ {dependency} }}\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest)?;
+    let token = cargo()
+        .current_dir(folder)
+        .args(["run", "--quiet"])
+        .env("CARGO_TARGET_DIR", paths::target().join("consumer"))
+        .read()?;
+    ensure!(
+        token == EXPECTED_TOKEN,
+        "the new crate printed `{token}`, not {EXPECTED_TOKEN}"
+    );
+    Ok(())
+}
+
+/// A temporary folder, removed when dropped.
+struct Scratch(PathBuf);
+
+impl Scratch {
+    fn new() -> Result<Self> {
+        let folder = env::temp_dir().join(format!("picosampler-consumer-{}", process::id()));
+        paths::make_empty(&folder)?;
+        Ok(Self(folder))
+    }
+}
+
+impl Drop for Scratch {
+    fn drop(&mut self) {
+        // Litter in the temporary folder is no reason to fail a test.
+        let _ = fs::remove_dir_all(&self.0);
+    }
+}

@@ -1,0 +1,86 @@
+//! `cargo xtask test`: every test, as named steps. A step that cannot run fails.
+
+mod conformance;
+mod consumer;
+mod link_proof;
+
+use std::path::{self, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::{
+    paths,
+    process::{Run, cargo, cargo_from},
+    setup::{aarch64, conda, targets},
+    steps::{self, Step},
+};
+
+const STEPS: &[Step<Options>] = &[
+    ("default-features", |_| default_features()),
+    ("no-default-features", |_| no_default_features()),
+    ("conformance", |options| {
+        conformance::run(options.shared.as_deref())
+    }),
+    ("link-proof", |_| link_proof::run()),
+    ("aarch64", |_| neon()),
+    ("consumer-package", |_| consumer::from_package()),
+    ("consumer-git", |_| consumer::from_git()),
+    ("msrv", |_| oldest_rust()),
+    ("xtask", |_| xtask()),
+];
+
+#[derive(Default)]
+struct Options {
+    /// A folder with the full test data, of which the checkout holds a subset.
+    shared: Option<PathBuf>,
+}
+
+/// `cargo xtask test [--shared FOLDER] [STEP...]`
+pub fn run(args: &[String]) -> Result<()> {
+    let (mut options, mut names) = (Options::default(), Vec::new());
+    let mut args = args.iter();
+    while let Some(arg) = args.next() {
+        if arg == "--shared" {
+            options.shared = Some(path::absolute(
+                args.next().context("--shared needs a folder")?,
+            )?);
+        } else {
+            names.push(arg.clone());
+        }
+    }
+    steps::run(STEPS, &names, &options)
+}
+
+fn default_features() -> Result<()> {
+    cargo().args(["test", "--quiet"]).run()
+}
+
+fn no_default_features() -> Result<()> {
+    cargo()
+        .args(["test", "--quiet", "--no-default-features"])
+        .run()
+}
+
+/// The unit tests on an emulated 64-bit Arm, where the vector kernels use NEON.
+fn neon() -> Result<()> {
+    aarch64::cargo()?
+        .args(["test", "--quiet", "--lib", "--target", targets::AARCH64])
+        .run()
+}
+
+fn oldest_rust() -> Result<()> {
+    let sysroot = conda::oldest_rust()?;
+    for features in ["--all-features", "--no-default-features"] {
+        cargo_from(&sysroot)?
+            .args(["check", "--quiet", "--lib", features])
+            .env("CARGO_TARGET_DIR", paths::target().join("msrv"))
+            .run()?;
+    }
+    Ok(())
+}
+
+fn xtask() -> Result<()> {
+    cargo()
+        .args(["test", "--quiet", "--manifest-path", "xtask/Cargo.toml"])
+        .run()
+}
