@@ -60,10 +60,7 @@ fn rustdoc(folder: &Path) -> Result<()> {
     if folder == paths::root() {
         command.arg("--all-features");
     }
-    command
-        .args(["--no-deps", "--document-private-items"])
-        .env("RUSTDOCFLAGS", "-Dwarnings")
-        .run()
+    command.args(["--no-deps", "--document-private-items"]).env("RUSTDOCFLAGS", "-Dwarnings").run()
 }
 
 fn ruff() -> Result<()> {
@@ -114,9 +111,7 @@ fn cargo_in(folder: &Path, subcommand: &str) -> Result<Command> {
 }
 
 fn cross_target(folder: &Path) -> Option<&'static str> {
-    let entry = CROSS_CRATES
-        .iter()
-        .find(|(path, _)| folder == paths::root().join(path));
+    let entry = CROSS_CRATES.iter().find(|(path, _)| folder == paths::root().join(path));
     entry.map(|&(_, target)| target)
 }
 

@@ -16,38 +16,16 @@ use anyhow::Result;
 type Task = (&'static str, &'static str, fn(&[String]) -> Result<()>);
 
 const TASKS: &[Task] = &[
-    (
-        "test",
-        "[--shared FOLDER] [STEP...]: run the tests",
-        test::run,
-    ),
-    (
-        "lint",
-        "[STEP...]: check formatting, lints, rustdoc and Python",
-        lint::run,
-    ),
-    (
-        "bench",
-        "[OPTIONS] [FOLDER]: time the sampler beside its peers (see --help)",
-        bench::run,
-    ),
-    (
-        "setup",
-        "[TOOL...]: install tools now rather than on first use",
-        setup::run,
-    ),
-    (
-        "env",
-        "print shell lines that put the installed tools on PATH",
-        setup::print_env,
-    ),
+    ("test", "[--shared FOLDER] [STEP...]: run the tests", test::run),
+    ("lint", "[STEP...]: check formatting, lints, rustdoc and Python", lint::run),
+    ("bench", "[OPTIONS] [FOLDER]: time the sampler beside its peers (see --help)", bench::run),
+    ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
+    ("env", "print shell lines that put the installed tools on PATH", setup::print_env),
 ];
 
 fn main() -> ExitCode {
     let args: Vec<String> = env::args().skip(1).collect();
-    let (name, args) = args
-        .split_first()
-        .map_or(("help", &[][..]), |(name, args)| (name, args));
+    let (name, args) = args.split_first().map_or(("help", &[][..]), |(name, args)| (name, args));
     if matches!(name, "help" | "--help" | "-h") {
         print!("{}", usage());
         return ExitCode::SUCCESS;
@@ -66,11 +44,6 @@ fn main() -> ExitCode {
 }
 
 fn usage() -> String {
-    let lines = TASKS
-        .iter()
-        .map(|(name, help, _)| format!("  {name:9}{help}\n"));
-    format!(
-        "usage: cargo xtask COMMAND\n\n{}",
-        lines.collect::<String>()
-    )
+    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:9}{help}\n"));
+    format!("usage: cargo xtask COMMAND\n\n{}", lines.collect::<String>())
 }

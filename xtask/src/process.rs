@@ -15,9 +15,7 @@ use crate::paths;
 /// Cargo, in the top folder of the checkout.
 pub fn cargo() -> Command {
     let mut command = Command::new("cargo");
-    command
-        .current_dir(paths::root())
-        .env("CARGO_TARGET_DIR", paths::target());
+    command.current_dir(paths::root()).env("CARGO_TARGET_DIR", paths::target());
     command
 }
 
@@ -49,25 +47,14 @@ pub trait Run {
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        let status = self
-            .stdout(io::stderr())
-            .status()
-            .with_context(|| cannot_start(self))?;
+        let status = self.stdout(io::stderr()).status().with_context(|| cannot_start(self))?;
         ensure!(status.success(), "`{}` failed ({status})", describe(self));
         Ok(())
     }
 
     fn read(&mut self) -> Result<String> {
-        let output = self
-            .stderr(Stdio::inherit())
-            .output()
-            .with_context(|| cannot_start(self))?;
-        ensure!(
-            output.status.success(),
-            "`{}` failed ({})",
-            describe(self),
-            output.status
-        );
+        let output = self.stderr(Stdio::inherit()).output().with_context(|| cannot_start(self))?;
+        ensure!(output.status.success(), "`{}` failed ({})", describe(self), output.status);
         Ok(String::from_utf8(output.stdout)?.trim().to_owned())
     }
 
@@ -75,27 +62,17 @@ impl Run for Command {
         let output = self.output().with_context(|| cannot_start(self))?;
         let (command, stderr) = (describe(self), String::from_utf8_lossy(&output.stderr));
         ensure!(!output.status.success(), "`{command}` should have failed");
-        ensure!(
-            stderr.contains(reason),
-            "`{command}` failed without `{reason}`:\n{stderr}"
-        );
+        ensure!(stderr.contains(reason), "`{command}` failed without `{reason}`:\n{stderr}");
         Ok(())
     }
 }
 
 fn describe(command: &Command) -> String {
     let words = iter::once(command.get_program()).chain(command.get_args());
-    words
-        .map(OsStr::to_string_lossy)
-        .collect::<Vec<_>>()
-        .join(" ")
+    words.map(OsStr::to_string_lossy).collect::<Vec<_>>().join(" ")
 }
 
 fn cannot_start(command: &Command) -> String {
     let place = command.get_current_dir().unwrap_or(Path::new("."));
-    format!(
-        "cannot start `{}` in {}",
-        describe(command),
-        place.display()
-    )
+    format!("cannot start `{}` in {}", describe(command), place.display())
 }

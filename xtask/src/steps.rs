@@ -24,22 +24,14 @@ pub fn run<Options>(steps: &[Step<Options>], names: &[String], options: &Options
             }
         }
     }
-    ensure!(
-        failed.is_empty(),
-        "these steps failed: {}",
-        failed.join(", ")
-    );
+    ensure!(failed.is_empty(), "these steps failed: {}", failed.join(", "));
     Ok(())
 }
 
 /// Refuses an unknown name, so that a typing mistake cannot pass as an empty success.
 pub fn check_names(names: &[String], known: &[&str]) -> Result<()> {
     for name in names {
-        ensure!(
-            known.contains(&name.as_str()),
-            "`{name}` is not one of: {}",
-            known.join(", ")
-        );
+        ensure!(known.contains(&name.as_str()), "`{name}` is not one of: {}", known.join(", "));
     }
     Ok(())
 }

@@ -29,17 +29,9 @@ impl Recording {
         let json = npy.with_extension("json");
         let logits = read_logits(npy).with_context(|| npy.display().to_string())?;
         let histories = read_histories(&json).with_context(|| json.display().to_string())?;
-        ensure!(
-            logits.len() == histories.len(),
-            "{}: expected a history per row",
-            json.display()
-        );
+        ensure!(logits.len() == histories.len(), "{}: expected a history per row", json.display());
         let rows = logits.into_iter().zip(histories);
-        Ok(Self {
-            rows: rows
-                .map(|(logits, history)| Row { logits, history })
-                .collect(),
-        })
+        Ok(Self { rows: rows.map(|(logits, history)| Row { logits, history }).collect() })
     }
 
     /// Writes what [`Recording::load`] reads.
@@ -49,23 +41,11 @@ impl Recording {
         let mut bytes = [MAGIC, header.as_bytes()].concat();
         bytes.resize(HEADER_BYTES - 1, b' ');
         bytes.push(b'\n');
-        bytes.extend(
-            self.rows
-                .iter()
-                .flat_map(|row| &row.logits)
-                .flat_map(|x| x.to_le_bytes()),
-        );
+        bytes.extend(self.rows.iter().flat_map(|row| &row.logits).flat_map(|x| x.to_le_bytes()));
         fs::write(npy, bytes)?;
 
-        let rows: Value = self
-            .rows
-            .iter()
-            .map(|row| json!({ "history": row.history }))
-            .collect();
-        Ok(fs::write(
-            npy.with_extension("json"),
-            json!({ "rows": rows }).to_string(),
-        )?)
+        let rows: Value = self.rows.iter().map(|row| json!({ "history": row.history })).collect();
+        Ok(fs::write(npy.with_extension("json"), json!({ "rows": rows }).to_string())?)
     }
 
     /// The length of a row.
@@ -100,10 +80,5 @@ fn read_histories(path: &Path) -> Result<Vec<Vec<u32>>> {
     let history = |row: &Value| {
         serde_json::from_value(row["history"].clone()).context("expected a `history` of token ids")
     };
-    file["rows"]
-        .as_array()
-        .context("expected a list of `rows`")?
-        .iter()
-        .map(history)
-        .collect()
+    file["rows"].as_array().context("expected a list of `rows`")?.iter().map(history).collect()
 }

@@ -27,10 +27,7 @@ pub fn micros_per_token(subject: &mut impl Subject, chain: &str, file: &Recordin
         Ok(text) => text.parse().context("REPEATS must be a whole number")?,
         Err(_) => DEFAULT_REPEATS,
     };
-    let clock_cost = (0..1000)
-        .map(|_| ThreadTime::now().elapsed())
-        .min()
-        .unwrap_or_default();
+    let clock_cost = (0..1000).map(|_| ThreadTime::now().elapsed()).min().unwrap_or_default();
     let mut total = Duration::ZERO;
     for row in &file.rows {
         let maximum = row.logits.iter().copied().fold(f32::NEG_INFINITY, f32::max);
@@ -41,14 +38,8 @@ pub fn micros_per_token(subject: &mut impl Subject, chain: &str, file: &Recordin
             let token = black_box(subject.step(black_box(row)));
             let took = start.elapsed();
 
-            let logit = row
-                .logits
-                .get(token? as usize)
-                .context("the token is outside the row")?;
-            ensure!(
-                chain != "greedy" || *logit == maximum,
-                "greedy missed the best token"
-            );
+            let logit = row.logits.get(token? as usize).context("the token is outside the row")?;
+            ensure!(chain != "greedy" || *logit == maximum, "greedy missed the best token");
             fastest = fastest.min(took);
             spent += took;
             repeats += 1;

@@ -72,8 +72,7 @@ impl Subject for LlmSamplers {
         }?;
         let token = self.chain.sample_token(&mut self.resources, &mut logits)?;
         let token = token.context("the chain chose no token")?;
-        self.resources
-            .with_last_tokens_mut(&mut |tokens| tokens.push(token))?;
+        self.resources.with_last_tokens_mut(&mut |tokens| tokens.push(token))?;
         Ok(token)
     }
 }

@@ -34,14 +34,7 @@ fn chain_named(name: &str, window: u32) -> Result<Chain> {
     let start = Chain::new();
     let penalties = |last_n| start.penalties(last_n, 1.1, 0.0, 0.0);
     let dry = |chain: Chain| chain.dry(0.8, 1.75, 2, window);
-    let default = |chain: Chain| {
-        chain
-            .top_k(40)
-            .top_p(0.95)
-            .min_p(0.05)
-            .temperature(0.8)
-            .dist()
-    };
+    let default = |chain: Chain| chain.top_k(40).top_p(0.95).min_p(0.05).temperature(0.8).dist();
     Ok(match name {
         "greedy" => start.greedy(),
         "default" => default(start),

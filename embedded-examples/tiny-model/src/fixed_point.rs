@@ -40,9 +40,8 @@ impl<const INPUTS: usize> Row<INPUTS> {
         // Each product is at most 2²², so the sum cannot overflow.
         const { assert!(INPUTS <= 256) };
         let products = self.weights.iter().zip(inputs);
-        let sum = products
-            .map(|(&weight, &input)| i32::from(weight as i8) * i32::from(input))
-            .sum();
+        let sum =
+            products.map(|(&weight, &input)| i32::from(weight as i8) * i32::from(input)).sum();
         i32::from(i16::from_le_bytes(self.bias)) + shift_rounding(sum, WEIGHT_BITS)
     }
 

@@ -22,10 +22,7 @@ impl Model {
     /// A model that expects the start of a paragraph.
     #[must_use]
     pub const fn new() -> Self {
-        Self {
-            state: WEIGHTS.start_state,
-            features: WEIGHTS.start_features,
-        }
+        Self { state: WEIGHTS.start_state, features: WEIGHTS.start_features }
     }
 
     /// Forgets the text so far.

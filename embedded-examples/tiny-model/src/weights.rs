@@ -51,10 +51,7 @@ pub struct Layer<const OUTPUTS: usize, const INPUTS: usize> {
 
 impl<const OUTPUTS: usize, const INPUTS: usize> Layer<OUTPUTS, INPUTS> {
     pub fn row(&self, output: usize) -> Row<INPUTS> {
-        Row {
-            bias: self.biases[output],
-            weights: &self.weights[output],
-        }
+        Row { bias: self.biases[output], weights: &self.weights[output] }
     }
 }
 
@@ -72,10 +69,7 @@ impl Reader {
     }
 
     const fn layer<const OUTPUTS: usize, const INPUTS: usize>(&mut self) -> Layer<OUTPUTS, INPUTS> {
-        Layer {
-            biases: self.table(),
-            weights: self.table(),
-        }
+        Layer { biases: self.table(), weights: self.table() }
     }
 
     const fn values<const N: usize>(&mut self) -> [i16; N] {

@@ -21,11 +21,7 @@ pub struct Chain {
 }
 
 const fn chain(name: &'static str, target: Target, rust_peers: &'static [Program]) -> Chain {
-    Chain {
-        name,
-        target,
-        rust_peers,
-    }
+    Chain { name, target, rust_peers }
 }
 
 pub const ORDINARY: &[Chain] = &[

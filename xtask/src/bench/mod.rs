@@ -19,12 +19,7 @@ pub fn run(args: &[String]) -> Result<()> {
     }
     let options = Options::parse(args)?;
     let mut cases = workloads::cases(&options)?;
-    cases.retain(|case| {
-        options
-            .programs
-            .iter()
-            .any(|&program| case.runs_on(program))
-    });
+    cases.retain(|case| options.programs.iter().any(|&program| case.runs_on(program)));
     ensure!(!cases.is_empty(), "these options leave nothing to measure");
     measure::measure(&mut cases, &options)?;
     print!("{}", report::render(&cases, &options));

@@ -60,16 +60,11 @@ impl Options {
             list.extend(value()?.split(',').map(String::from));
         }
         let known_chains = chains::ORDINARY.iter().chain(chains::LONG_HISTORY);
-        check_names(
-            &chains,
-            &known_chains.map(|chain| chain.name).collect::<Vec<_>>(),
-        )?;
+        check_names(&chains, &known_chains.map(|chain| chain.name).collect::<Vec<_>>())?;
         check_names(&suites, &["rows", "history", "scaling"])?;
         Ok(Self {
             folder: folder.unwrap_or_else(default_folder),
-            rounds: rounds
-                .parse()
-                .context("--rounds must be a whole number above 0")?,
+            rounds: rounds.parse().context("--rounds must be a whole number above 0")?,
             programs: programs(&only, &capacities)?,
             suites,
             chains,
@@ -94,9 +89,5 @@ fn programs(only: &[String], capacities: &[String]) -> Result<Vec<Program>> {
 
 fn default_folder() -> PathBuf {
     let full_set = paths::root().join("../shared/logits");
-    if full_set.is_dir() {
-        full_set
-    } else {
-        paths::root().join("tests/data/logits")
-    }
+    if full_set.is_dir() { full_set } else { paths::root().join("tests/data/logits") }
 }

@@ -58,9 +58,7 @@ impl Program {
             Self::LlmSamplers => command.args(["llm-samplers", chain]),
         };
         let answer = command.arg(file).read()?;
-        answer
-            .parse()
-            .with_context(|| format!("{self} printed `{answer}`, not a time"))
+        answer.parse().with_context(|| format!("{self} printed `{answer}`, not a time"))
     }
 }
 

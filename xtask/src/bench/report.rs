@@ -20,29 +20,15 @@ const NO_FIGURE: &str = "-";
 type Line = Vec<(String, String)>;
 
 pub fn render(cases: &[Case], options: &Options) -> String {
-    let comparisons = |suite| {
-        cases
-            .iter()
-            .filter(|case| case.suite == suite)
-            .map(comparison)
-            .collect()
-    };
+    let comparisons =
+        |suite| cases.iter().filter(|case| case.suite == suite).map(comparison).collect();
     let sections = [
-        (
-            "Recorded rows: microseconds per token",
-            comparisons(Suite::Rows),
-        ),
-        (
-            "4,096 tokens of history: microseconds per token",
-            comparisons(Suite::History),
-        ),
+        ("Recorded rows: microseconds per token", comparisons(Suite::Rows)),
+        ("4,096 tokens of history: microseconds per token", comparisons(Suite::History)),
         ("Scaling: nanoseconds per logit", scaling(cases)),
     ];
-    let mut text = format!(
-        "{}. Thread CPU time, best of {} round(s).\n",
-        processor(),
-        options.rounds
-    );
+    let mut text =
+        format!("{}. Thread CPU time, best of {} round(s).\n", processor(), options.rounds);
     for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
         text += &format!("\n## {title}\n\n{}", table(lines));
     }
@@ -52,40 +38,25 @@ pub fn render(cases: &[Case], options: &Options) -> String {
 fn comparison(case: &Case) -> Line {
     let mut line = labels(case);
     for program in Program::ALL {
-        line.push((
-            program.to_string(),
-            figure(case.micros.get(&program).copied()),
-        ));
+        line.push((program.to_string(), figure(case.micros.get(&program).copied())));
     }
     for capacity in [1024, 64] {
         let speed_up = ratio(case, Program::Llama, Program::Ours(capacity));
         line.push((format!("llama.cpp / ours, {capacity}"), figure(speed_up)));
     }
-    line.push((
-        "Target".into(),
-        target_verdict(case).unwrap_or(NO_FIGURE.into()),
-    ));
-    line.push((
-        "Ahead of every peer".into(),
-        is_ahead(case).map_or(NO_FIGURE, verdict).into(),
-    ));
+    line.push(("Target".into(), target_verdict(case).unwrap_or(NO_FIGURE.into())));
+    line.push(("Ahead of every peer".into(), is_ahead(case).map_or(NO_FIGURE, verdict).into()));
     line
 }
 
 fn target_verdict(case: &Case) -> Option<String> {
     Some(match case.chain.target {
         Target::Faster(least) => {
-            format!(
-                "{} (≥ {least})",
-                verdict(ratio(case, Program::Llama, JUDGED)? >= least)
-            )
+            format!("{} (≥ {least})", verdict(ratio(case, Program::Llama, JUDGED)? >= least))
         }
         Target::NearFloor(most) => {
             let passes = ratio(case, JUDGED, Program::Floor)?;
-            format!(
-                "{} ({passes:.2} bare passes; ≤ {most})",
-                verdict(passes <= most)
-            )
+            format!("{} ({passes:.2} bare passes; ≤ {most})", verdict(passes <= most))
         }
         Target::Unset => return None,
     })
@@ -94,31 +65,20 @@ fn target_verdict(case: &Case) -> Option<String> {
 /// Unknown unless every peer that has the chain was measured.
 fn is_ahead(case: &Case) -> Option<bool> {
     let mut peers = [Program::Llama].iter().chain(case.chain.rust_peers);
-    peers.try_fold(true, |ahead, &peer| {
-        Some(ahead & (ratio(case, peer, JUDGED)? > 1.0))
-    })
+    peers.try_fold(true, |ahead, &peer| Some(ahead & (ratio(case, peer, JUDGED)? > 1.0)))
 }
 
 fn scaling(cases: &[Case]) -> Vec<Line> {
-    let sized = |vocabulary| {
-        cases
-            .iter()
-            .filter(move |c| c.suite == Suite::Scaling { vocabulary })
-    };
+    let sized = |vocabulary| cases.iter().filter(move |c| c.suite == Suite::Scaling { vocabulary });
     let line = |(small, large): (&Case, &Case)| {
         let mut line = labels(small);
         let mut in_step = true;
-        for (program, (before, after)) in small
-            .micros
-            .keys()
-            .zip(small.micros.values().zip(large.micros.values()))
+        for (program, (before, after)) in
+            small.micros.keys().zip(small.micros.values().zip(large.micros.values()))
         {
             let before = before * 1e3 / f64::from(SMALL_VOCABULARY);
             let after = after * 1e3 / f64::from(LARGE_VOCABULARY);
-            line.push((
-                format!("{program}: {SMALL_VOCABULARY} tokens"),
-                figure(Some(before)),
-            ));
+            line.push((format!("{program}: {SMALL_VOCABULARY} tokens"), figure(Some(before))));
             line.push((format!("{LARGE_VOCABULARY} tokens"), figure(Some(after))));
             line.push(("growth".into(), figure(Some(after / before))));
             in_step &= after / before <= GROWTH_LIMIT;
@@ -126,17 +86,11 @@ fn scaling(cases: &[Case]) -> Vec<Line> {
         line.push((format!("Growth ≤ {GROWTH_LIMIT}"), verdict(in_step).into()));
         line
     };
-    sized(SMALL_VOCABULARY)
-        .zip(sized(LARGE_VOCABULARY))
-        .map(line)
-        .collect()
+    sized(SMALL_VOCABULARY).zip(sized(LARGE_VOCABULARY)).map(line).collect()
 }
 
 fn labels(case: &Case) -> Line {
-    vec![
-        ("Chain".into(), case.chain.name.into()),
-        ("File".into(), case.file_name.clone()),
-    ]
+    vec![("Chain".into(), case.chain.name.into()), ("File".into(), case.file_name.clone())]
 }
 
 fn ratio(case: &Case, over: Program, under: Program) -> Option<f64> {
@@ -165,14 +119,10 @@ fn table(lines: &[Line]) -> String {
         if cells.iter().all(|&cell| cell == NO_FIGURE) {
             continue;
         }
-        let width = cells.iter().fold(heading.chars().count(), |most, cell| {
-            most.max(cell.chars().count())
-        });
+        let width =
+            cells.iter().fold(heading.chars().count(), |most, cell| most.max(cell.chars().count()));
         let rule = "-".repeat(width);
-        for (row, cell) in rows
-            .iter_mut()
-            .zip([heading.as_str(), &rule].iter().chain(&cells))
-        {
+        for (row, cell) in rows.iter_mut().zip([heading.as_str(), &rule].iter().chain(&cells)) {
             *row += &format!(" {cell:width$} |");
         }
     }
@@ -181,9 +131,7 @@ fn table(lines: &[Line]) -> String {
 
 fn processor() -> String {
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
-    let model = info
-        .lines()
-        .find_map(|line| line.strip_prefix("model name")?.split_once(": "));
+    let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
     model.map_or(env::consts::ARCH, |(_, name)| name).to_owned()
 }
 
@@ -218,14 +166,8 @@ mod tests {
     #[test]
     fn ahead_means_of_every_peer() {
         let ahead = |micros: &[_]| is_ahead(&case(Suite::Rows, "min_p", micros));
-        assert_eq!(
-            ahead(&[(JUDGED, 5.0), (Llama, 50.0), (LlmSamplers, 6.0)]),
-            Some(true)
-        );
-        assert_eq!(
-            ahead(&[(JUDGED, 5.0), (Llama, 50.0), (LlmSamplers, 4.0)]),
-            Some(false)
-        );
+        assert_eq!(ahead(&[(JUDGED, 5.0), (Llama, 50.0), (LlmSamplers, 6.0)]), Some(true));
+        assert_eq!(ahead(&[(JUDGED, 5.0), (Llama, 50.0), (LlmSamplers, 4.0)]), Some(false));
         assert_eq!(ahead(&[(JUDGED, 5.0), (Llama, 50.0)]), None);
     }
 

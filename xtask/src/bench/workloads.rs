@@ -56,16 +56,8 @@ impl Case {
 /// The cases that the options pick, chain by chain.
 pub fn cases(options: &Options) -> Result<Vec<Case>> {
     let recorded = paths::with_extension(&options.folder, "npy")?;
-    ensure!(
-        !recorded.is_empty(),
-        "there is no .npy file in {}",
-        options.folder.display()
-    );
-    let names: Vec<&str> = recorded
-        .iter()
-        .map(|file| stem(file))
-        .chain(SYNTHETIC_ROWS)
-        .collect();
+    ensure!(!recorded.is_empty(), "there is no .npy file in {}", options.folder.display());
+    let names: Vec<&str> = recorded.iter().map(|file| stem(file)).chain(SYNTHETIC_ROWS).collect();
     check_names(&options.files, &names)?;
 
     let picked = |suite, chains: &'static [Chain]| -> Vec<&'static Chain> {
@@ -84,10 +76,7 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
     };
 
     let long = picked("history", chains::LONG_HISTORY);
-    for file in recorded
-        .iter()
-        .filter(|file| is_picked(&options.files, stem(file)))
-    {
+    for file in recorded.iter().filter(|file| is_picked(&options.files, stem(file))) {
         let name = stem(file);
         add(Suite::Rows, &picked("rows", chains::ORDINARY), name, file);
         if !long.is_empty() {
@@ -99,11 +88,7 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
     for kind in SYNTHETIC_ROWS {
         if !scaled.is_empty() && is_picked(&options.files, kind) {
             for vocabulary in [SMALL_VOCABULARY, LARGE_VOCABULARY] {
-                let file = generate(
-                    kind,
-                    vocabulary.to_string(),
-                    &format!("{kind}-{vocabulary}"),
-                )?;
+                let file = generate(kind, vocabulary.to_string(), &format!("{kind}-{vocabulary}"))?;
                 add(Suite::Scaling { vocabulary }, &scaled, kind, &file);
             }
         }
@@ -121,10 +106,6 @@ fn stem(file: &Path) -> &str {
 fn generate(kind: &str, input: impl AsRef<OsStr>, name: &str) -> Result<PathBuf> {
     let file = paths::bench_output()?.join(format!("{name}.npy"));
     let generator = build_crate("harness", "workloads", &paths::target())?;
-    Command::new(generator)
-        .arg(kind)
-        .arg(input)
-        .arg(&file)
-        .run()?;
+    Command::new(generator).arg(kind).arg(input).arg(&file).run()?;
     Ok(file)
 }

@@ -16,10 +16,7 @@ pub const LLAMA_BUILD: &str = "9222";
 
 /// The prefix that holds llama.cpp's `include` and `lib`.
 pub fn llama_cpp() -> Result<PathBuf> {
-    prefix(
-        &format!("llama.cpp-{LLAMA_BUILD}"),
-        &[&format!("llama.cpp={LLAMA_BUILD}=cpu*")],
-    )
+    prefix(&format!("llama.cpp-{LLAMA_BUILD}"), &[&format!("llama.cpp={LLAMA_BUILD}=cpu*")])
 }
 
 /// Binaryen's optimiser.
@@ -39,10 +36,7 @@ pub fn oldest_rust() -> Result<PathBuf> {
 
 /// The prefix that holds the standard library's source, under `lib/rustlib/src`.
 pub fn rust_source(version: &str) -> Result<PathBuf> {
-    prefix(
-        &format!("rust-src-{version}"),
-        &["--no-deps", &format!("rust-src={version}")],
-    )
+    prefix(&format!("rust-src-{version}"), &["--no-deps", &format!("rust-src={version}")])
 }
 
 /// Installs `packages` in the cache, under `name`.
@@ -55,15 +49,7 @@ pub fn prefix(name: &str, packages: &[&str]) -> Result<PathBuf> {
              (https://mamba.readthedocs.io), put it on PATH and run this again",
         )?;
         Command::new(micromamba)
-            .args([
-                "create",
-                "--quiet",
-                "--yes",
-                "--override-channels",
-                "-c",
-                "conda-forge",
-                "-p",
-            ])
+            .args(["create", "--quiet", "--yes", "--override-channels", "-c", "conda-forge", "-p"])
             .arg(prefix(folder))
             .args(packages)
             .run()

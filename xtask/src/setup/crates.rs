@@ -24,15 +24,7 @@ pub fn wasm_bindgen() -> Result<PathBuf> {
 fn install(package: &str, version: &str, flags: &[&str]) -> Result<PathBuf> {
     cache::install(&format!("{package}-{version}"), |prefix| {
         cargo()
-            .args([
-                "install",
-                "--quiet",
-                "--debug",
-                package,
-                "--version",
-                version,
-                "--root",
-            ])
+            .args(["install", "--quiet", "--debug", package, "--version", version, "--root"])
             .arg(prefix)
             .args(flags)
             .env("CARGO_PROFILE_DEV_DEBUG", "0")

@@ -9,10 +9,7 @@ use crate::{paths, process::Run};
 
 /// Unpacks `packages`, without their dependencies, into `folder`.
 pub fn unpack(folder: &Path, packages: &[&str]) -> Result<()> {
-    ensure!(
-        paths::which("apt-get").is_some(),
-        "this system has no apt-get"
-    );
+    ensure!(paths::which("apt-get").is_some(), "this system has no apt-get");
     // A package index of our own: the system's may be absent, stale or read-only.
     let scratch = folder.join("apt");
     fs::create_dir_all(scratch.join("lists/partial"))?;
@@ -28,11 +25,7 @@ pub fn unpack(folder: &Path, packages: &[&str]) -> Result<()> {
     apt_get().arg("update").run()?;
     apt_get().arg("download").args(packages).run()?;
     for package in paths::with_extension(&scratch, "deb")? {
-        Command::new("dpkg")
-            .arg("-x")
-            .arg(package)
-            .arg(folder)
-            .run()?;
+        Command::new("dpkg").arg("-x").arg(package).arg(folder).run()?;
     }
     Ok(fs::remove_dir_all(scratch)?)
 }

@@ -18,23 +18,13 @@ use crate::steps::{self, Step};
 
 const TOOLS: &[Step<()>] = &[
     ("thumbv6m", |()| targets::cargo(targets::THUMBV6M).map(drop)),
-    ("thumbv7em", |()| {
-        targets::cargo(targets::THUMBV7EM).map(drop)
-    }),
-    ("riscv32imac", |()| {
-        targets::cargo(targets::RISCV32IMAC).map(drop)
-    }),
+    ("thumbv7em", |()| targets::cargo(targets::THUMBV7EM).map(drop)),
+    ("riscv32imac", |()| targets::cargo(targets::RISCV32IMAC).map(drop)),
     ("llama", |()| conda::llama_cpp().map(drop)),
     ("thumbv8m", |()| targets::cargo(targets::THUMBV8M).map(drop)),
-    ("riscv32imc", |()| {
-        targets::cargo(targets::RISCV32IMC).map(drop)
-    }),
+    ("riscv32imc", |()| targets::cargo(targets::RISCV32IMC).map(drop)),
     ("wasm32", |()| targets::cargo(targets::WASM32).map(drop)),
-    ("qemu", |()| {
-        qemu::PROGRAMS
-            .iter()
-            .try_for_each(|name| qemu::program(name).map(drop))
-    }),
+    ("qemu", |()| qemu::PROGRAMS.iter().try_for_each(|name| qemu::program(name).map(drop))),
     ("aarch64", |()| aarch64::cargo().map(drop)),
     ("wasm-opt", |()| conda::wasm_opt().map(drop)),
     ("msrv", |()| conda::oldest_rust().map(drop)),

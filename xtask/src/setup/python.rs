@@ -15,10 +15,7 @@ const PACKAGES: [&str; 3] = ["ruff==0.17.8", "mypy==2.5.0", "numpy==2.4.6"];
 pub fn tool(name: &str) -> Result<PathBuf> {
     let folder = format!("python-{}", PACKAGES.join("-").replace("==", "-"));
     let venv = cache::install(&folder, |venv| {
-        Command::new("python3")
-            .args(["-m", "venv"])
-            .arg(venv)
-            .run()?;
+        Command::new("python3").args(["-m", "venv"]).arg(venv).run()?;
         Command::new(venv.join("bin/pip"))
             .args(["install", "--quiet", "--disable-pip-version-check"])
             .args(PACKAGES)

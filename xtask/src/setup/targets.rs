@@ -47,18 +47,11 @@ fn private_name() -> Result<String> {
 
 fn rust_version() -> Result<String> {
     let line = Command::new("rustc").arg("--version").read()?;
-    Ok(line
-        .split(' ')
-        .nth(1)
-        .context("rustc printed no version")?
-        .to_owned())
+    Ok(line.split(' ').nth(1).context("rustc printed no version")?.to_owned())
 }
 
 fn sysroot() -> Result<PathBuf> {
-    Ok(Command::new("rustc")
-        .args(["--print", "sysroot"])
-        .read()?
-        .into())
+    Ok(Command::new("rustc").args(["--print", "sysroot"]).read()?.into())
 }
 
 fn libraries(sysroot: &Path, target: &str) -> PathBuf {
@@ -71,10 +64,7 @@ fn has_target(sysroot: &Path, target: &str) -> bool {
 
 /// Looks at the result, because rustup may be absent, offline, or not the owner of this `rustc`.
 fn rustup_adds(target: &str) -> bool {
-    Command::new("rustup")
-        .args(["target", "add", target])
-        .run()
-        .is_ok()
+    Command::new("rustup").args(["target", "add", target]).run().is_ok()
         && sysroot().is_ok_and(|sysroot| has_target(&sysroot, target))
 }
 
@@ -93,36 +83,19 @@ fn build_standard_library(toolchain: &Path, target: &str) -> Result<()> {
     paths::make_empty(&seed)?;
     fs::create_dir(seed.join("src"))?;
     fs::write(seed.join("src/lib.rs"), "#![no_std]\n")?;
-    fs::write(
-        seed.join("Cargo.toml"),
-        "[package]\nname='seed'\nedition='2024'\n[workspace]\n",
-    )?;
+    fs::write(seed.join("Cargo.toml"), "[package]\nname='seed'\nedition='2024'\n[workspace]\n")?;
     let crates: &[&str] = match target {
         WASM32 => &["-Zbuild-std=std,panic_abort,test"],
         AARCH64 => &["-Zbuild-std=std,test"],
-        _ => &[
-            "-Zbuild-std=core,alloc",
-            "-Zbuild-std-features=compiler-builtins-mem",
-        ],
+        _ => &["-Zbuild-std=core,alloc", "-Zbuild-std-features=compiler-builtins-mem"],
     };
     process::cargo_from(toolchain)?
         .current_dir(&seed)
-        .args([
-            "build",
-            "--quiet",
-            "--release",
-            "--target-dir",
-            "target",
-            "--target",
-            target,
-        ])
+        .args(["build", "--quiet", "--release", "--target-dir", "target", "--target", target])
         .args(crates)
         .env("RUSTC_BOOTSTRAP", "1")
         // Bitcode lets users of the libraries turn on LTO.
-        .env(
-            "RUSTFLAGS",
-            "-Cembed-bitcode=yes -Zforce-unstable-if-unmarked",
-        )
+        .env("RUSTFLAGS", "-Cembed-bitcode=yes -Zforce-unstable-if-unmarked")
         .run()?;
 
     // Gathered aside and renamed, so that a target is either whole or absent.

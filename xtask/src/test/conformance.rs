@@ -16,41 +16,19 @@ const SHARED_FILES: [&str; 2] = ["conformance/cases.jsonl", "conformance/edge-ca
 pub fn run(shared: Option<&Path>) -> Result<()> {
     let folder = paths::root().join("tests/data/conformance");
     let mut files = paths::with_extension(&folder, "jsonl")?;
-    ensure!(
-        !files.is_empty(),
-        "there is no .jsonl file in {}",
-        folder.display()
-    );
-    files.extend(
-        shared
-            .iter()
-            .flat_map(|shared| SHARED_FILES.map(|file| shared.join(file))),
-    );
+    ensure!(!files.is_empty(), "there is no .jsonl file in {}", folder.display());
+    files.extend(shared.iter().flat_map(|shared| SHARED_FILES.map(|file| shared.join(file))));
 
     // Built first, so that compiling does not count against the checker's time limit.
-    cargo()
-        .args(["build", "--quiet", "--release", "--example", "replay"])
-        .run()?;
+    cargo().args(["build", "--quiet", "--release", "--example", "replay"]).run()?;
     for file in &files {
         for capacity in CAPACITIES {
             for source in [None, Some("--streamed")] {
-                eprint!(
-                    "{} --capacity {capacity} {}: ",
-                    file.display(),
-                    source.unwrap_or("")
-                );
+                eprint!("{} --capacity {capacity} {}: ", file.display(), source.unwrap_or(""));
                 Command::new("python3")
                     .arg(paths::root().join("tests/conformance/check.py"))
                     .arg(file)
-                    .args([
-                        "--",
-                        "cargo",
-                        "run",
-                        "--quiet",
-                        "--release",
-                        "--example",
-                        "replay",
-                    ])
+                    .args(["--", "cargo", "run", "--quiet", "--release", "--example", "replay"])
                     .args(["--", "--capacity", capacity])
                     .args(source)
                     .current_dir(paths::root())

@@ -35,19 +35,11 @@ pub fn from_package() -> Result<()> {
     let scratch = Scratch::new()?;
     let output = scratch.0.join("output");
     cargo()
-        .args([
-            "package",
-            "--quiet",
-            "--allow-dirty",
-            "--no-verify",
-            "--target-dir",
-        ])
+        .args(["package", "--quiet", "--allow-dirty", "--no-verify", "--target-dir"])
         .arg(&output)
         .run()?;
     let archives = paths::with_extension(&output.join("package"), "crate")?;
-    let archive = archives
-        .first()
-        .context("`cargo package` wrote no archive")?;
+    let archive = archives.first().context("`cargo package` wrote no archive")?;
     let unpacked = scratch.0.join("picosampler");
     fs::create_dir(&unpacked)?;
     Command::new("tar")
@@ -73,20 +65,8 @@ pub fn from_git() -> Result<()> {
     };
     git().args(["init", "--quiet", "--bare"]).run()?;
     git().args(["--work-tree=.", "add", "--all"]).run()?;
-    git()
-        .args([
-            "--work-tree=.",
-            "commit",
-            "--quiet",
-            "--no-gpg-sign",
-            "-m",
-            "Snapshot",
-        ])
-        .run()?;
-    sample_with(
-        &Scratch::new()?.0,
-        &format!("git = 'file://{}'", repository.display()),
-    )
+    git().args(["--work-tree=.", "commit", "--quiet", "--no-gpg-sign", "-m", "Snapshot"]).run()?;
+    sample_with(&Scratch::new()?.0, &format!("git = 'file://{}'", repository.display()))
 }
 
 fn sample_with(scratch: &Path, dependency: &str) -> Result<()> {
@@ -103,10 +83,7 @@ fn sample_with(scratch: &Path, dependency: &str) -> Result<()> {
         .args(["run", "--quiet"])
         .env("CARGO_TARGET_DIR", paths::target().join("consumer"))
         .read()?;
-    ensure!(
-        token == EXPECTED_TOKEN,
-        "the new crate printed `{token}`, not {EXPECTED_TOKEN}"
-    );
+    ensure!(token == EXPECTED_TOKEN, "the new crate printed `{token}`, not {EXPECTED_TOKEN}");
     Ok(())
 }
 

@@ -7,10 +7,8 @@ use anyhow::Result;
 use crate::{paths, process::Run, setup::targets};
 
 /// Features that plant a fault, each with the message that must refuse it.
-const PLANTED_FAULTS: [(&str, &str); 2] = [
-    ("add-panic", "a_panic_path_is_reachable"),
-    ("add-allocation", "no global memory allocator"),
-];
+const PLANTED_FAULTS: [(&str, &str); 2] =
+    [("add-panic", "a_panic_path_is_reachable"), ("add-allocation", "no global memory allocator")];
 
 /// Links for each chip and profile, and shows for each that the proof can fail.
 pub fn run() -> Result<()> {
@@ -18,9 +16,7 @@ pub fn run() -> Result<()> {
         for profile in ["speed", "size"] {
             build(target, profile)?.run()?;
             for (feature, message) in PLANTED_FAULTS {
-                build(target, profile)?
-                    .args(["--features", feature])
-                    .expect_failure(message)?;
+                build(target, profile)?.args(["--features", feature]).expect_failure(message)?;
             }
             eprintln!("{target}, {profile}: links, but not with a panic or an allocation added");
         }

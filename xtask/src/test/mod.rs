@@ -18,9 +18,7 @@ use crate::{
 const STEPS: &[Step<Options>] = &[
     ("default-features", |_| default_features()),
     ("no-default-features", |_| no_default_features()),
-    ("conformance", |options| {
-        conformance::run(options.shared.as_deref())
-    }),
+    ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("link-proof", |_| link_proof::run()),
     ("aarch64", |_| neon()),
     ("consumer-package", |_| consumer::from_package()),
@@ -41,9 +39,7 @@ pub fn run(args: &[String]) -> Result<()> {
     let mut args = args.iter();
     while let Some(arg) = args.next() {
         if arg == "--shared" {
-            options.shared = Some(path::absolute(
-                args.next().context("--shared needs a folder")?,
-            )?);
+            options.shared = Some(path::absolute(args.next().context("--shared needs a folder")?)?);
         } else {
             names.push(arg.clone());
         }
@@ -56,16 +52,12 @@ fn default_features() -> Result<()> {
 }
 
 fn no_default_features() -> Result<()> {
-    cargo()
-        .args(["test", "--quiet", "--no-default-features"])
-        .run()
+    cargo().args(["test", "--quiet", "--no-default-features"]).run()
 }
 
 /// The unit tests on an emulated 64-bit Arm, where the vector kernels use NEON.
 fn neon() -> Result<()> {
-    aarch64::cargo()?
-        .args(["test", "--quiet", "--lib", "--target", targets::AARCH64])
-        .run()
+    aarch64::cargo()?.args(["test", "--quiet", "--lib", "--target", targets::AARCH64]).run()
 }
 
 fn oldest_rust() -> Result<()> {
@@ -80,7 +72,5 @@ fn oldest_rust() -> Result<()> {
 }
 
 fn xtask() -> Result<()> {
-    cargo()
-        .args(["test", "--quiet", "--manifest-path", "xtask/Cargo.toml"])
-        .run()
+    cargo().args(["test", "--quiet", "--manifest-path", "xtask/Cargo.toml"]).run()
 }

@@ -14,9 +14,7 @@ const SHORT_HISTORY: usize = 64;
 
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
-    let [kind, input, out] = args.as_slice() else {
-        bail!(USAGE)
-    };
+    let [kind, input, out] = args.as_slice() else { bail!(USAGE) };
     let rng = &mut Rng::with_seed(1);
     let file = match kind.as_str() {
         "long-history" => with_long_histories(Recording::load(Path::new(input))?, rng),
@@ -34,12 +32,8 @@ fn synthetic(kind: &str, vocabulary: u32, rng: &mut Rng) -> Result<Recording> {
         "rising" => ids.map(|id| id as f32 / vocabulary as f32 * 20.0).collect(),
         _ => bail!(USAGE),
     };
-    let history = iter::repeat_with(|| rng.u32(..vocabulary))
-        .take(SHORT_HISTORY)
-        .collect();
-    Ok(Recording {
-        rows: vec![Row { logits, history }],
-    })
+    let history = iter::repeat_with(|| rng.u32(..vocabulary)).take(SHORT_HISTORY).collect();
+    Ok(Recording { rows: vec![Row { logits, history }] })
 }
 
 fn with_long_histories(mut file: Recording, rng: &mut Rng) -> Recording {
