@@ -1,2 +1,50 @@
-//! Turns logits into the next token.
+#![doc = include_str!("../README.md")]
 #![no_std]
+#![forbid(unsafe_code)]
+#![warn(missing_docs)]
+#![cfg_attr(
+    not(test),
+    deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)
+)]
+
+#[cfg(test)]
+extern crate std;
+
+// From the top layer down; each uses only those after it.
+mod sampler;
+
+mod request;
+
+mod machine;
+
+mod chain;
+mod overrides;
+
+mod stage;
+
+mod candidates;
+
+mod history;
+mod lists;
+mod random;
+mod source;
+
+mod error;
+mod kernel;
+
+pub use candidates::{Candidate, Candidates, CustomSelector, CustomStage, Mask, Verdict};
+pub use chain::Chain;
+pub use error::{Error, ErrorKind};
+pub use machine::{Observer, State};
+pub use request::Request;
+pub use sampler::{Counters, Sampler};
+pub use source::{Bf16, F16, F32, Format, Logits, Row, Scaled, Stream};
+pub use stage::Stage;
+
+/// The most logits in a row: 2²⁴.
+pub const MAX_VOCABULARY: usize = 1 << 24;
+
+const MAX_STAGES: usize = 16;
+const WHOLE_HISTORY: u32 = u32::MAX;
+/// The longest lent list that need not be sorted. Each of its entries is looked at for every batch.
+const MAX_UNSORTED: usize = 256;

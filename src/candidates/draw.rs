@@ -1,0 +1,102 @@
+//! The draw: inverse CDF in ascending id order.
+
+use super::{Candidates, Empty, Next};
+use crate::kernel::{Key, ROOMY, Softmax};
+use crate::random::share;
+
+/// The one pass notes the running mass at this many places, and then only one part is read again.
+const PARTS: usize = if ROOMY { 64 } else { 32 };
+/// Within a run, this many are weighed together before single ones are.
+const STRIDE: usize = if ROOMY { 16 } else { 4 };
+
+/// A drawn candidate, and the sum of all the weights.
+pub(crate) struct Drawn {
+    pub key: Key,
+    pub total: u64,
+}
+
+impl Candidates<'_> {
+    pub(crate) fn draw(&mut self, softmax: &Softmax, u: u64) -> Result<Drawn, Empty> {
+        let kernel = self.scanner.context.kernel;
+        self.draw_by(u, self.scan_floor(softmax, Softmax::WEIGHTLESS), &|scores| {
+            kernel.mass(softmax, scores)
+        })
+    }
+
+    /// The first candidate whose running mass exceeds u·total. Those below `floor` weigh nothing.
+    pub(crate) fn draw_by(
+        &mut self,
+        u: u64,
+        floor: f32,
+        mass_of: &dyn Fn(&[f32]) -> u64,
+    ) -> Result<Drawn, Empty> {
+        let (found, total) = if self.buffer.holds_all_from(Key::below_all(floor)) {
+            let entries = self.buffer.entries();
+            let total = mass_of(entries.scores);
+            (locate(entries.ids, entries.scores, &mut share(u, total).0, mass_of), total)
+        } else {
+            self.draw_from_source(u, floor, mass_of)
+        };
+        // Only a source that changed between passes leaves nothing found.
+        let key = match found {
+            Some(key) => key,
+            None => self.best_key()?,
+        };
+        Ok(Drawn { key, total })
+    }
+
+    #[inline(never)]
+    fn draw_from_source(
+        &mut self,
+        u: u64,
+        floor: f32,
+        mass_of: &dyn Fn(&[f32]) -> u64,
+    ) -> (Option<Key>, u64) {
+        let vocabulary = self.scanner.vocabulary;
+        // Whole vectors in each part, which the kernel takes faster.
+        let part_len = vocabulary.div_ceil(PARTS * 32) * 32;
+        let part = |index: usize| {
+            (index * part_len).min(vocabulary)..((index + 1) * part_len).min(vocabulary)
+        };
+        let mut total = 0;
+        let mut masses_before = [0; PARTS];
+        for (index, before) in masses_before.iter_mut().enumerate() {
+            *before = total;
+            self.scanner.scan(part(index), floor, &mut |_, scores| {
+                total += mass_of(scores);
+                Next::Continue
+            });
+        }
+        let target = share(u, total).0;
+        let passed = masses_before.iter().enumerate().take_while(|&(_, &before)| before <= target);
+        let (index, &before) = passed.last().unwrap_or((0, &0));
+        let (mut left, mut found) = (target - before, None);
+        self.scanner.scan(part(index), floor, &mut |ids, scores| {
+            found = locate(ids, scores, &mut left, mass_of);
+            if found.is_some() { Next::Stop } else { Next::Continue }
+        });
+        (found, total)
+    }
+}
+
+/// Takes weights off `left` until one is larger than what is left.
+fn locate(
+    ids: &[u32],
+    scores: &[f32],
+    left: &mut u64,
+    mass_of: &dyn Fn(&[f32]) -> u64,
+) -> Option<Key> {
+    let (mut at, mut stride) = (0, STRIDE);
+    while at < scores.len() {
+        let mass = mass_of(scores.get(at..(at + stride).min(scores.len()))?);
+        if mass <= *left {
+            *left -= mass;
+            at += stride;
+        } else if stride > 1 {
+            stride = 1;
+        } else {
+            return Some(Key::new(*scores.get(at)?, *ids.get(at)?));
+        }
+    }
+    None
+}

@@ -1,0 +1,111 @@
+//! What a caller lends for one call: lists, masks, and stages of their own.
+
+use super::Candidates;
+
+/// Says which tokens may come next, when asked. A grammar is one.
+///
+/// The sampler asks only about tokens that could matter, in no promised order and perhaps more
+/// than once. The result is the same as masking every logit first. A closure `Fn(u32) -> bool` is
+/// a mask.
+pub trait Mask {
+    /// Whether `token` is allowed. The answer must not change during a step.
+    fn allows(&self, token: u32) -> bool;
+}
+
+impl<F: Fn(u32) -> bool> Mask for F {
+    fn allows(&self, token: u32) -> bool {
+        self(token)
+    }
+}
+
+/// A stage of your own. Place it with [`Chain::custom`](crate::Chain::custom), and lend it with
+/// [`Request::stages`](crate::Request::stages). Keep any state in `Cell`s.
+///
+/// ```
+/// use picosampler::{Candidates, Chain, CustomStage, Request, Sampler, Verdict};
+///
+/// /// Keeps the tokens within a margin of the best.
+/// struct Margin(f32);
+///
+/// impl CustomStage for Margin {
+///     fn name(&self) -> &'static str {
+///         "margin"
+///     }
+///
+///     fn decide(&self, candidates: &mut Candidates<'_>) -> Result<Verdict, &'static str> {
+///         let best = candidates.best().ok_or("there is no best token")?;
+///         Ok(Verdict::KeepAtLeast(best.logit - self.0))
+///     }
+/// }
+///
+/// let mut sampler: Sampler = Sampler::new(Chain::new().custom(0).dist(), 1)?;
+/// let token = sampler.sample_with(Request::new(&[0.0, 5.0, 3.0]).stages(&[&Margin(1.0)]))?;
+/// assert_eq!(token, 1);
+/// # Ok::<(), picosampler::Error>(())
+/// ```
+pub trait CustomStage {
+    /// The name that errors give this stage.
+    fn name(&self) -> &'static str;
+
+    /// Looks at the candidates, of which there is at least one, and says what to do with them. By
+    /// default the stage adjusts every logit.
+    ///
+    /// # Errors
+    ///
+    /// A reason to fail the call with [`ErrorKind::StageFailed`](crate::ErrorKind::StageFailed).
+    fn decide(&self, _candidates: &mut Candidates<'_>) -> Result<Verdict, &'static str> {
+        Ok(Verdict::Adjust)
+    }
+
+    /// The token's new logit, after [`Verdict::Adjust`]; NaN or −∞ removes it. This is replayed in
+    /// every later pass, so the answer must not change during a step.
+    fn adjust(&self, _token: u32, logit: f32) -> f32 {
+        logit
+    }
+}
+
+/// What a [`CustomStage`] does to the candidates.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum Verdict {
+    /// Nothing.
+    Pass,
+    /// Replace each logit with what [`CustomStage::adjust`] returns.
+    Adjust,
+    /// Keep those with at least this logit, and the best one in any case.
+    KeepAtLeast(f32),
+    /// Keep this many of the best, and at least one.
+    KeepBest(u32),
+}
+
+/// A selector of your own. End the chain with
+/// [`Chain::custom_selector`](crate::Chain::custom_selector), and lend it with
+/// [`Request::selector`](crate::Request::selector).
+pub trait CustomSelector {
+    /// The name that errors give this selector.
+    fn name(&self) -> &'static str;
+
+    /// Chooses one of the candidates, of which there is at least one; any other token fails the
+    /// call. Each call of `draw` gives 64 bits from the step's source of randomness.
+    ///
+    /// # Errors
+    ///
+    /// A reason to fail the call with [`ErrorKind::StageFailed`](crate::ErrorKind::StageFailed).
+    fn select(
+        &self,
+        candidates: &mut Candidates<'_>,
+        draw: &mut dyn FnMut() -> u64,
+    ) -> Result<u32, &'static str>;
+}
+
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Lent<'a> {
+    pub bans: &'a [u32],
+    pub bias: &'a [(u32, f32)],
+    pub allowed: Option<&'a [u32]>,
+    pub mask: Option<&'a dyn Mask>,
+    pub breakers: &'a [&'a [u32]],
+    pub stages: &'a [&'a dyn CustomStage],
+    pub selector: Option<&'a dyn CustomSelector>,
+}

@@ -1,0 +1,133 @@
+//! The candidates: the source, seen through the operations recorded so far.
+//!
+//! A stage asks questions of this view and then records an operation. The buffer is only a cache
+//! of the best candidates, so its size changes how many scans a question takes, never the answer.
+
+mod buffer;
+mod cut;
+mod draw;
+mod head;
+mod lent;
+mod op;
+mod report;
+mod scan;
+mod search;
+mod sums;
+
+pub(crate) use buffer::Buffer;
+pub(crate) use lent::Lent;
+pub use lent::{CustomSelector, CustomStage, Mask, Verdict};
+pub(crate) use op::{Context, Op, Rule};
+pub use report::Candidate;
+pub(crate) use report::scaled;
+pub(crate) use scan::{Next, Scanner};
+pub(crate) use search::{Goal, Order};
+
+use crate::error::Problem;
+use crate::kernel::{Key, Softmax};
+
+/// The tokens that are still in the running, and their distribution.
+///
+/// Observers, custom stages and [`Sampler::sample_and`](crate::Sampler::sample_and) get this view.
+/// Each method works its answer out when it is called, in fixed memory, which can take passes over
+/// the logits. None of them changes the token that is sampled.
+pub struct Candidates<'a> {
+    pub(crate) scanner: Scanner<'a>,
+    buffer: Buffer<'a>,
+    /// The key of the best candidate, where known.
+    best: Option<Key>,
+    /// The inverse of the temperature. Scores stay unscaled, so it cannot overflow or tie them.
+    pub(crate) scale: f32,
+    /// The chain's first soft cap, which belongs to the model rather than to the sampling.
+    pub(crate) model_cap: Option<Op>,
+}
+
+/// The answer to a question about no candidates.
+pub(crate) struct Empty;
+
+impl From<Empty> for Problem {
+    fn from(_: Empty) -> Self {
+        Self::NoCandidates
+    }
+}
+
+impl<'a> Candidates<'a> {
+    #[inline(always)]
+    pub(crate) fn new(scanner: Scanner<'a>, buffer: Buffer<'a>) -> Self {
+        Self { scanner, buffer, best: None, scale: 1.0, model_cap: None }
+    }
+
+    pub(crate) fn softmax(&mut self) -> Result<Softmax, Empty> {
+        Ok(Softmax::new(self.best_key()?.score(), self.scale))
+    }
+
+    /// Whether all the candidates are in the buffer, so that scans no longer touch the source.
+    pub(crate) fn are_gathered(&self) -> bool {
+        self.buffer.is_complete()
+    }
+
+    /// Records an operation that may change or remove any score.
+    pub(crate) fn record(&mut self, op: Op) {
+        self.scanner.record(op);
+        self.best = None;
+        if self.buffer.is_complete() {
+            let context = &self.scanner.context;
+            self.buffer.edit(|entries| {
+                (op.rule.apply)(&op, context, entries);
+                context.kernel.retain(entries, Key::LOWEST);
+            });
+        } else {
+            self.buffer.unload();
+        }
+    }
+
+    /// Shows `visit` the candidates in ascending id order, a run at a time. Some or all of those
+    /// below `floor` may be left out.
+    pub(crate) fn scan(&mut self, floor: f32, visit: &mut dyn FnMut(&[u32], &[f32]) -> Next) {
+        if self.buffer.holds_all_from(Key::below_all(floor)) {
+            let entries = self.buffer.entries();
+            visit(entries.ids, entries.scores);
+        } else {
+            self.scanner.scan(0..self.scanner.vocabulary, floor, visit);
+        }
+    }
+
+    /// Like [`Self::scan`], one candidate at a time and to the end.
+    #[inline]
+    pub(crate) fn each(&mut self, floor: f32, mut visit: impl FnMut(u32, f32)) {
+        self.scan(floor, &mut |ids, scores| {
+            ids.iter().zip(scores).for_each(|(&id, &score)| visit(id, score));
+            Next::Continue
+        });
+    }
+
+    /// The score of `token`, if it is a candidate.
+    pub(crate) fn score_of(&mut self, token: u32) -> Option<f32> {
+        let entries = self.buffer.entries();
+        let mut score =
+            entries.ids.binary_search(&token).ok().and_then(|at| entries.scores.get(at).copied());
+        let token = token as usize;
+        if score.is_none() && !self.buffer.is_complete() && token < self.scanner.vocabulary {
+            self.scanner.scan(token..token + 1, f32::MIN, &mut |_, scores| {
+                score = scores.first().copied();
+                Next::Stop
+            });
+        }
+        score
+    }
+
+    /// Runs `ask` on the logits as they came, then puts the operations back.
+    pub(crate) fn afresh<R>(&mut self, ask: impl FnOnce(&mut Self) -> R) -> R {
+        let (log, scale) = (core::mem::take(&mut self.scanner.log), self.scale);
+        self.forget(1.0);
+        let answer = ask(self);
+        self.scanner.log = log;
+        self.forget(scale);
+        answer
+    }
+
+    fn forget(&mut self, scale: f32) {
+        self.buffer.unload();
+        (self.best, self.scale) = (None, scale);
+    }
+}

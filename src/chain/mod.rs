@@ -1,0 +1,226 @@
+//! The table of stages.
+
+mod builders;
+mod presets;
+
+use core::{fmt, mem};
+
+use crate::error::{Error, Problem};
+use crate::stage::{Run, Stage};
+
+/// A stage and the code that runs it. Only the stage's builder names that code, so firmware links
+/// only the stages that it uses.
+#[derive(Clone, Copy)]
+pub(crate) struct Slot {
+    pub stage: Stage,
+    pub run: Run,
+}
+
+/// A builder's mistake, kept until the chain is given to a sampler.
+#[derive(Clone, Copy, PartialEq)]
+enum Mistake {
+    TooManyStages,
+    StrayMinKeep,
+    StrayWindow,
+    NothingToReplace(&'static str),
+}
+
+/// The stages that a sampler runs, in order, ending in one selector.
+///
+/// Stages may come in any order and may repeat. The builders are `const` and never fail; a sampler
+/// checks the chain when it gets it. `docs/stages.md` has the exact definitions.
+///
+/// ```
+/// use picosampler::Chain;
+///
+/// const CHAIN: Chain = Chain::new().top_k(40).top_p(0.95).min_keep(2).temperature(0.8).dist();
+/// assert_eq!(CHAIN.stages().map(|stage| stage.name()).last(), Some("dist"));
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Chain {
+    slots: [Slot; Chain::MAX_STAGES],
+    len: u8,
+    mistake: Option<Mistake>,
+}
+
+impl Chain {
+    /// The most stages in a chain, the selector included.
+    pub const MAX_STAGES: usize = crate::MAX_STAGES;
+
+    /// As a window (`last_n`): as many tokens as the sampler's history holds.
+    pub const WHOLE_HISTORY: u32 = crate::WHOLE_HISTORY;
+
+    /// A chain with no stages yet.
+    pub const fn new() -> Self {
+        const UNUSED: Slot = Slot { stage: Stage::TopK { k: 0 }, run: |_, _| Ok(()) };
+        Self { slots: [UNUSED; Self::MAX_STAGES], len: 0, mistake: None }
+    }
+
+    /// The stages, in order.
+    pub fn stages(&self) -> impl ExactSizeIterator<Item = &Stage> + Clone {
+        self.slots().iter().map(|slot| &slot.stage)
+    }
+
+    /// Sets the fewest candidates that the stage just added may keep. The default, 0, acts as 1.
+    pub const fn min_keep(mut self, min_keep: u32) -> Self {
+        if let [.., last] = self.slots_mut()
+            && let Some(value) = last.stage.min_keep_mut()
+        {
+            *value = min_keep;
+        } else {
+            self.note(Mistake::StrayMinKeep);
+        }
+        self
+    }
+
+    /// Sets how many of the newest tokens the stage just added looks at.
+    pub const fn last_n(mut self, last_n: u32) -> Self {
+        if let [.., last] = self.slots_mut()
+            && let Some(value) = last.stage.last_n_mut()
+        {
+            *value = last_n;
+        } else {
+            self.note(Mistake::StrayWindow);
+        }
+        self
+    }
+
+    /// Gives new values to stages that are in the chain, as a preset's users want to.
+    ///
+    /// Each stage of `changes` takes the place of every stage of its kind. All selectors are one
+    /// kind, and so are both temperatures; a plain temperature sets only the `t` of a dynamic one.
+    /// A stage that finds none of its kind makes the chain invalid.
+    ///
+    /// ```
+    /// use picosampler::{Chain, Stage};
+    ///
+    /// let chain = Chain::llama_cpp().with(&Chain::new().top_k(20).greedy());
+    /// assert!(chain.stages().any(|stage| matches!(stage, Stage::TopK { k: 20, .. })));
+    /// ```
+    pub fn with(mut self, changes: &Chain) -> Self {
+        if let Some(mistake) = changes.mistake {
+            self.note(mistake);
+        }
+        for change in changes.slots() {
+            if !self.slots().iter().any(|slot| slot.is_kind_of(&change.stage)) {
+                self.note(Mistake::NothingToReplace(change.stage.name()));
+            }
+            self.slots_mut().iter_mut().for_each(|slot| slot.replace_with(change));
+        }
+        self
+    }
+
+    const fn then(mut self, stage: Stage, run: Run) -> Self {
+        match self.slots.split_at_mut_checked(self.len as usize) {
+            Some((_, [free, ..])) => {
+                *free = Slot { stage, run };
+                self.len += 1;
+            }
+            _ => self.note(Mistake::TooManyStages),
+        }
+        self
+    }
+
+    const fn note(&mut self, mistake: Mistake) {
+        if self.mistake.is_none() {
+            self.mistake = Some(mistake);
+        }
+    }
+
+    pub(crate) const fn slots(&self) -> &[Slot] {
+        match self.slots.split_at_checked(self.len as usize) {
+            Some((used, _)) => used,
+            None => &[],
+        }
+    }
+
+    const fn slots_mut(&mut self) -> &mut [Slot] {
+        match self.slots.split_at_mut_checked(self.len as usize) {
+            Some((used, _)) => used,
+            None => &mut [],
+        }
+    }
+
+    /// The first mistake of the builders.
+    pub(crate) const fn check_building(&self) -> Result<(), Error> {
+        match self.mistake {
+            None => Ok(()),
+            Some(Mistake::TooManyStages) => Err(Problem::TooManyStages.alone()),
+            Some(Mistake::StrayMinKeep) => Err(Problem::StrayMinKeep.alone()),
+            Some(Mistake::StrayWindow) => Err(Problem::StrayWindow.alone()),
+            Some(Mistake::NothingToReplace(stage)) => Err(Problem::NoSuchStage.of(stage)),
+        }
+    }
+
+    /// Checks the chain for a history of `capacity` tokens, and settles its windows.
+    pub(crate) const fn settle(&mut self, capacity: usize) -> Result<(), Error> {
+        if let Err(error) = self.check_building() {
+            return Err(error);
+        }
+        let (mut rest, mut position) = (self.slots_mut(), 0);
+        while let [Slot { stage, .. }, later @ ..] = rest {
+            let problem = match stage.settle(capacity) {
+                Err(problem) => problem,
+                Ok(()) if !stage.is_selector() => {
+                    (rest, position) = (later, position + 1);
+                    continue;
+                }
+                Ok(()) if later.is_empty() => return Ok(()),
+                Ok(()) => Problem::SelectorNotLast,
+            };
+            return Err(problem.at(position, stage.name()));
+        }
+        Err(Problem::NoSelector.alone())
+    }
+}
+
+impl Slot {
+    pub fn is_kind_of(&self, other: &Stage) -> bool {
+        let is_temperature = |stage: &Stage| {
+            matches!(stage, Stage::Temperature { .. } | Stage::DynamicTemperature { .. })
+        };
+        mem::discriminant(&self.stage) == mem::discriminant(other)
+            || self.stage.is_selector() && other.is_selector()
+            || is_temperature(&self.stage) && is_temperature(other)
+    }
+
+    /// Takes the change if it is of this slot's kind.
+    pub fn replace_with(&mut self, change: &Slot) {
+        if let (Stage::DynamicTemperature { t, .. }, Stage::Temperature { t: new }) =
+            (&mut self.stage, change.stage)
+        {
+            *t = new;
+        } else if self.is_kind_of(&change.stage) {
+            *self = *change;
+        }
+    }
+}
+
+impl Default for Chain {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl PartialEq for Chain {
+    fn eq(&self, other: &Self) -> bool {
+        self.mistake == other.mistake && self.stages().eq(other.stages())
+    }
+}
+
+impl fmt::Debug for Chain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.stages()).finish()
+    }
+}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for Chain {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::write!(f, "Chain");
+        for stage in self.stages() {
+            defmt::write!(f, " {}", stage);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Runs of candidates, as parallel arrays in ascending id order.
+
+use core::mem;
+
+use super::{Key, ROOMY};
+
+/// Candidates that are being edited. A score of −∞ marks one as removed.
+pub struct Entries<'a> {
+    pub ids: &'a mut [u32],
+    pub scores: &'a mut [f32],
+}
+
+impl<'a> Entries<'a> {
+    /// The first `len` places of two arrays.
+    #[inline]
+    pub fn new(ids: &'a mut [u32], scores: &'a mut [f32], len: usize) -> Self {
+        Self {
+            ids: ids.get_mut(..len).unwrap_or_default(),
+            scores: scores.get_mut(..len).unwrap_or_default(),
+        }
+    }
+
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.ids.len()
+    }
+
+    #[inline]
+    pub fn truncate(&mut self, len: usize) {
+        *self = Self::new(mem::take(&mut self.ids), mem::take(&mut self.scores), len);
+    }
+
+    #[inline]
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (u32, &mut f32)> {
+        self.ids.iter().copied().zip(self.scores.iter_mut())
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Option<(u32, f32)> {
+        Some((*self.ids.get(at)?, *self.scores.get(at)?))
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, at: usize, (id, score): (u32, f32)) {
+        if let (Some(id_slot), Some(score_slot)) = (self.ids.get_mut(at), self.scores.get_mut(at)) {
+            (*id_slot, *score_slot) = (id, score);
+        }
+    }
+
+    /// Marks the entries that `removed` picks by their key.
+    #[inline]
+    pub fn remove_if(&mut self, removed: impl Fn(Key) -> bool) {
+        for (id, score) in self.iter_mut() {
+            *score = if removed(Key::new(*score, id)) { f32::NEG_INFINITY } else { *score };
+        }
+    }
+}
+
+const BATCH: usize = if ROOMY { 256 } else { 16 };
+
+/// Where a scan collects the logits that passed its floor.
+pub struct Batch {
+    pub ids: [u32; BATCH],
+    pub scores: [f32; BATCH],
+    pub len: usize,
+}
+
+impl Batch {
+    pub const EMPTY: Self = Self { ids: [0; BATCH], scores: [0.0; BATCH], len: 0 };
+    /// The most entries that a kernel appends between two looks at [`Self::has_room`].
+    pub const STRIDE: usize = if ROOMY { 32 } else { 1 };
+
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.len <= BATCH - Self::STRIDE
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, id: u32, score: f32) {
+        Entries { ids: &mut self.ids, scores: &mut self.scores }.set(self.len, (id, score));
+        self.len += 1;
+    }
+
+    #[inline]
+    pub fn entries(&mut self) -> Entries<'_> {
+        Entries::new(&mut self.ids, &mut self.scores, self.len)
+    }
+}

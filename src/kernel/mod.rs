@@ -1,0 +1,131 @@
+//! The loops that touch every logit, as scalar and vector twins that agree bit for bit.
+
+mod entries;
+mod key;
+mod peaks;
+mod scalar;
+mod softmax;
+#[cfg(test)]
+mod tests;
+
+#[cfg_attr(
+    not(all(
+        feature = "simd",
+        any(
+            all(target_arch = "x86_64", target_feature = "sse2"),
+            all(target_arch = "aarch64", target_feature = "neon"),
+            all(target_arch = "wasm32", target_feature = "simd128"),
+        )
+    )),
+    path = "no_vector.rs"
+)]
+mod vector;
+
+use core::ops::Range;
+
+pub(crate) use entries::{Batch, Entries};
+pub(crate) use key::{Key, is_live, rank, saturate, unrank};
+pub(crate) use peaks::Peaks;
+pub(crate) use scalar::{Encoding, Gate};
+pub(crate) use softmax::{Softmax, Sums};
+use vector::Vector;
+
+/// Whether scratch arrays are sized for speed (hosts, browsers) or for a chip's stack.
+pub(crate) const ROOMY: bool = vector::COMPILED || cfg!(target_family = "wasm");
+
+/// The code path that runs the loops.
+#[derive(Clone, Copy)]
+pub struct Kernel(Option<Vector>);
+
+/// Which logits a scan wants.
+#[derive(Clone, Copy)]
+pub struct Sieve<'a> {
+    pub kernel: Kernel,
+    /// The lowest score to deliver; never NaN or −∞.
+    pub floor: f32,
+    /// `floor` in the source's own number format.
+    pub gate: Gate,
+    pub peaks: Option<&'a Peaks>,
+}
+
+impl Kernel {
+    pub const SCALAR: Self = Self(None);
+
+    pub fn fastest() -> Self {
+        Self(Vector::detect())
+    }
+
+    /// Fills `peaks` from a whole row. The scalar path has none: a second pass costs it more
+    /// than they save.
+    pub fn find_peaks<E: Encoding>(self, encoding: &E, row: &[E::Raw], peaks: &mut Peaks) -> bool {
+        self.0.map(|vector| vector.find_peaks(encoding, row, peaks)).is_some()
+    }
+
+    /// A score that at least `want` logits reach, and not many more.
+    pub fn guess_floor(self, peaks: &Peaks, want: usize) -> Option<f32> {
+        self.0?.guess_floor(peaks, want)
+    }
+
+    /// Drops the entries whose key is below `bound`, and the dead ones.
+    pub fn retain(self, entries: &mut Entries<'_>, bound: Key) {
+        let (read, kept) = self.0.map_or((0, 0), |vector| vector.retain(entries, bound));
+        scalar::retain(entries, bound, read, kept);
+    }
+
+    /// The sum of the scores' weights.
+    pub fn mass(self, softmax: &Softmax, scores: &[f32]) -> u64 {
+        let (sums, rest) = self.vector_sums::<false>(softmax, scores);
+        rest.iter().fold(sums.mass, |mass, &score| mass + u64::from(softmax.weight(score)))
+    }
+
+    /// The mass, and what the entropy needs beside it.
+    pub fn sums(self, softmax: &Softmax, scores: &[f32]) -> Sums {
+        let (sums, rest) = self.vector_sums::<true>(softmax, scores);
+        rest.iter().fold(sums, |sums, &score| sums + softmax.terms(score))
+    }
+
+    /// Writes the weight of each score.
+    pub fn weights(self, softmax: &Softmax, scores: &[f32], weights: &mut [u32]) {
+        let done = match (self.0, softmax.factor()) {
+            (Some(vector), Some(factor)) => vector.weights(softmax.max(), factor, scores, weights),
+            _ => 0,
+        };
+        for (weight, &score) in weights.iter_mut().zip(scores).skip(done) {
+            *weight = softmax.weight(score);
+        }
+    }
+
+    /// Sums the scores that fill whole vectors, and returns the others.
+    fn vector_sums<'s, const DEPTH: bool>(
+        self,
+        softmax: &Softmax,
+        scores: &'s [f32],
+    ) -> (Sums, &'s [f32]) {
+        match (self.0, softmax.factor()) {
+            (Some(vector), Some(factor)) => vector.sums::<DEPTH>(softmax.max(), factor, scores),
+            _ => (Sums::default(), scores),
+        }
+    }
+}
+
+impl Sieve<'_> {
+    /// Appends the wanted logits among the tokens `range` until `batch` is full, and returns the
+    /// first token not looked at. `raw` starts at token `first`.
+    #[inline]
+    pub fn sift<E: Encoding>(
+        &self,
+        encoding: &E,
+        raw: &[E::Raw],
+        first: usize,
+        range: Range<usize>,
+        batch: &mut Batch,
+    ) -> usize {
+        let wanted = range.start.wrapping_sub(first)..range.end.wrapping_sub(first);
+        let Some(raw) = raw.get(wanted) else { return range.end };
+        let seen = match self.kernel.0 {
+            Some(vector) => vector.sift(encoding, raw, range.start, self, batch),
+            None => scalar::sift(encoding, raw, range.start, self, batch),
+        };
+        range.start + seen
+    }
+}

@@ -1,0 +1,45 @@
+//! Takes the place of `vector.rs` where there is no SIMD. No `Vector` exists, so calls vanish.
+
+use super::{Batch, Encoding, Entries, Key, Peaks, Sieve, Sums};
+
+pub const COMPILED: bool = false;
+
+#[derive(Clone, Copy)]
+pub enum Vector {}
+
+impl Vector {
+    pub fn detect() -> Option<Self> {
+        None
+    }
+
+    pub fn find_peaks<E: Encoding>(self, _: &E, _: &[E::Raw], _: &mut Peaks) {
+        match self {}
+    }
+
+    pub fn guess_floor(self, _: &Peaks, _: usize) -> Option<f32> {
+        match self {}
+    }
+
+    pub fn sift<E: Encoding>(
+        self,
+        _: &E,
+        _: &[E::Raw],
+        _: usize,
+        _: &Sieve<'_>,
+        _: &mut Batch,
+    ) -> usize {
+        match self {}
+    }
+
+    pub fn retain(self, _: &mut Entries<'_>, _: Key) -> (usize, usize) {
+        match self {}
+    }
+
+    pub fn sums<const DEPTH: bool>(self, _: f32, _: f32, _: &[f32]) -> (Sums, &[f32]) {
+        match self {}
+    }
+
+    pub fn weights(self, _: f32, _: f32, _: &[f32], _: &mut [u32]) -> usize {
+        match self {}
+    }
+}

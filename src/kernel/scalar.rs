@@ -1,0 +1,93 @@
+//! The scalar loops. They compare integers only, so that a chip needs no FPU to be fast.
+
+use super::{Batch, Entries, Key, Sieve, is_live, rank};
+
+/// How a source's raw values stand for scores.
+pub trait Encoding {
+    /// One logit as it is stored.
+    type Raw: Copy;
+
+    /// The logit's value.
+    fn score(&self, raw: Self::Raw) -> f32;
+
+    /// The bits of `raw`, sign-extended.
+    fn word(raw: Self::Raw) -> i32;
+
+    /// A test that passes every word whose score is at least `floor`, and few others.
+    fn gate(&self, floor: f32) -> Gate;
+
+    /// Whether the encoding's own parameters make sense.
+    fn is_valid(&self) -> bool {
+        true
+    }
+}
+
+/// One integer comparison on a raw word.
+#[derive(Clone, Copy)]
+pub enum Gate {
+    /// For integers, and for floats under a positive floor.
+    SignedAtLeast(i32),
+    /// For floats under any other floor: their bits grow as they fall.
+    UnsignedAtMost(u32),
+}
+
+impl Gate {
+    pub const OPEN: Self = Self::SignedAtLeast(i32::MIN);
+}
+
+pub fn sift<E: Encoding>(
+    encoding: &E,
+    raw: &[E::Raw],
+    first: usize,
+    sieve: &Sieve<'_>,
+    batch: &mut Batch,
+) -> usize {
+    let mut rest = raw;
+    while batch.has_room() {
+        rest = match sieve.gate {
+            Gate::SignedAtLeast(least) => skip_until(rest, |raw| E::word(raw) >= least),
+            Gate::UnsignedAtMost(most) => skip_until(rest, |raw| E::word(raw) as u32 <= most),
+        };
+        let Some((&value, after)) = rest.split_first() else { break };
+        let score = encoding.score(value);
+        if is_live(score) && rank(score) >= rank(sieve.floor) {
+            batch.push((first + raw.len() - rest.len()) as u32, score);
+        }
+        rest = after;
+    }
+    raw.len() - rest.len()
+}
+
+/// The hot loop on a chip: a load, a compare and a branch per logit. It is unrolled by hand
+/// because firmware is usually built for size, where the compiler would not.
+#[inline(always)]
+fn skip_until<T: Copy>(mut rest: &[T], passes: impl Fn(T) -> bool) -> &[T] {
+    macro_rules! test_lanes {
+        ($group:ident: $($lane:literal)*) => {$(
+            if passes($group[$lane]) {
+                return rest.get($lane..).unwrap_or_default();
+            }
+        )*};
+    }
+    while let Some((group, after)) = rest.split_first_chunk::<8>() {
+        test_lanes!(group: 0 1 2 3 4 5 6 7);
+        rest = after;
+    }
+    while let Some((&value, after)) = rest.split_first() {
+        if passes(value) {
+            break;
+        }
+        rest = after;
+    }
+    rest
+}
+
+/// Carries on a compaction that has kept `kept` of the first `read` entries.
+pub fn retain(entries: &mut Entries<'_>, bound: Key, mut read: usize, mut kept: usize) {
+    while let Some((id, score)) = entries.get(read) {
+        entries.set(kept, (id, score));
+        kept += usize::from(Key::new(score, id) >= bound);
+        read += 1;
+    }
+    entries.truncate(kept);
+}

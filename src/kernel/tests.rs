@@ -1,0 +1,1 @@
+//! The vector loops against their scalar twins.

@@ -1,0 +1,125 @@
+//! The bias lists and DRY breakers that a sampler owns, packed into one array of words.
+//!
+//! Each list is a record: a header (the list's name in the top byte, then its length in words)
+//! and a body. A bias entry is a token and the bits of its value, sorted by token. A breaker is a
+//! length and that many tokens.
+
+use core::iter;
+use core::ops::Range;
+
+use heapless::VecView;
+
+use crate::MAX_VOCABULARY;
+use crate::error::Problem;
+
+const LENGTH_BITS: u32 = 24;
+pub(crate) const MAX_LIST_WORDS: usize = (1 << LENGTH_BITS) - 1;
+/// Set in the name of a list of breakers. The rest of a name counts stages of that kind.
+const BREAKERS: u8 = 0x80;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lists<'a>(pub &'a [u32]);
+
+impl<'a> Lists<'a> {
+    /// Where the record lies, header included; empty if there is none.
+    fn find(self, name: u8) -> Range<usize> {
+        let mut start = 0;
+        while let Some(&header) = self.0.get(start) {
+            let end = start + 1 + (header as usize & MAX_LIST_WORDS);
+            if header >> LENGTH_BITS == u32::from(name) {
+                return start..end;
+            }
+            start = end;
+        }
+        0..0
+    }
+
+    fn body(self, name: u8) -> &'a [u32] {
+        let record = self.find(name);
+        self.0.get(record.start + 1..record.end).unwrap_or_default()
+    }
+
+    pub fn bias(self, nth: u8) -> &'a [[u32; 2]] {
+        self.body(nth).as_chunks().0
+    }
+
+    pub fn breakers(self, nth: u8) -> impl Iterator<Item = &'a [u32]> {
+        let mut rest = self.body(BREAKERS | nth);
+        iter::from_fn(move || {
+            let (&len, tail) = rest.split_first()?;
+            let breaker;
+            (breaker, rest) = tail.split_at_checked(len as usize)?;
+            Some(breaker)
+        })
+    }
+}
+
+pub(crate) fn set_bias(
+    words: &mut VecView<u32>,
+    nth: u8,
+    bias: &[(u32, f32)],
+) -> Result<(), Problem> {
+    for &(token, value) in bias {
+        check_bias_entry(token, value, MAX_VOCABULARY)?;
+    }
+    let body = bias.iter().flat_map(|&(token, value)| [token, value.to_bits()]);
+    let entries = replace(words, nth, bias.len().saturating_mul(2), body)?.as_chunks_mut::<2>().0;
+    // An insertion sort: it keeps a token's entries in order, and is linear on a sorted list.
+    for newest in 1..entries.len() {
+        for at in (0..newest).rev() {
+            match entries.get_mut(at..) {
+                Some([before, after, ..]) if before[0] > after[0] => core::mem::swap(before, after),
+                _ => break,
+            }
+        }
+    }
+    Ok(())
+}
+
+pub(crate) fn set_breakers(
+    words: &mut VecView<u32>,
+    nth: u8,
+    breakers: &[&[u32]],
+) -> Result<(), Problem> {
+    let breakers = breakers.iter().filter(|breaker| !breaker.is_empty());
+    let len = breakers.clone().fold(0, |len: usize, breaker| len.saturating_add(breaker.len() + 1));
+    let body = breakers
+        .flat_map(|breaker| iter::once(breaker.len() as u32).chain(breaker.iter().copied()));
+    replace(words, BREAKERS | nth, len, body).map(drop)
+}
+
+pub(crate) fn check_bias_entry(token: u32, value: f32, vocabulary: usize) -> Result<(), Problem> {
+    if value.abs().to_bits() > f32::INFINITY.to_bits() {
+        return Err(Problem::NanBias { token });
+    }
+    Problem::check_token(token, vocabulary)
+}
+
+/// Swaps in a record with a body of `len` words, or changes nothing if it does not fit.
+fn replace(
+    words: &mut VecView<u32>,
+    name: u8,
+    len: usize,
+    body: impl Iterator<Item = u32>,
+) -> Result<&mut [u32], Problem> {
+    let old = Lists(words).find(name);
+    let others = words.len() - old.len();
+    let needed = others.saturating_add(len).saturating_add(usize::from(len > 0));
+    if needed > words.capacity() {
+        return Err(Problem::ListsFull { needed, capacity: words.capacity() });
+    }
+    for to in old.start..others {
+        if let Some(&word) = words.get(to + old.len())
+            && let Some(slot) = words.get_mut(to)
+        {
+            *slot = word;
+        }
+    }
+    words.truncate(others);
+    let header = (len > 0).then_some(u32::from(name) << LENGTH_BITS | len as u32);
+    for word in header.into_iter().chain(body) {
+        // There is room, as checked above.
+        let _ = words.push(word);
+    }
+    Ok(words.get_mut(others + 1..).unwrap_or_default())
+}

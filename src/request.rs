@@ -1,0 +1,174 @@
+//! One call's logits, and what holds for that call only.
+
+use crate::candidates::{CustomSelector, CustomStage, Lent, Mask};
+use crate::chain::Chain;
+use crate::machine::Observer;
+use crate::overrides::{AsOverriding, Overrides, as_overriding};
+use crate::random::Randomness;
+use crate::source::Logits;
+
+/// The logits of one step, with values, lists and callbacks that hold for that step only.
+///
+/// Calling a builder twice keeps the second value. Lists of more than 256 entries must be sorted
+/// by token; they are read where they lie, so they can stay in flash.
+///
+/// ```
+/// use picosampler::{Chain, Request, Sampler};
+///
+/// let mut sampler: Sampler = Sampler::new(Chain::llama_cpp(), 42)?;
+/// let logits = [1.0, 9.0, 4.0, 0.0];
+/// assert_eq!(sampler.sample_with(Request::new(&logits).ban(&[1]).temperature(0.0))?, 2);
+/// # Ok::<(), picosampler::Error>(())
+/// ```
+#[must_use]
+pub struct Request<'a, L> {
+    pub(crate) logits: L,
+    pub(crate) options: Options<'a>,
+}
+
+pub(crate) struct Options<'a> {
+    pub vocabulary: Option<usize>,
+    pub lent: Lent<'a>,
+    pub overrides: Overrides<'a>,
+    pub as_overriding: Option<AsOverriding>,
+    pub randomness: Randomness<'a>,
+    pub observer: Option<&'a mut dyn Observer>,
+    pub use_simd: bool,
+}
+
+impl<'a, L: Logits> Request<'a, L> {
+    /// A plain request for these logits.
+    pub fn new(logits: L) -> Self {
+        let options = Options {
+            vocabulary: None,
+            lent: Lent::default(),
+            overrides: Overrides::default(),
+            as_overriding: None,
+            randomness: Randomness::BuiltIn,
+            observer: None,
+            use_simd: true,
+        };
+        Self { logits, options }
+    }
+
+    /// Uses only the first `size` logits, for a model that pads its rows.
+    pub fn vocabulary(mut self, size: usize) -> Self {
+        self.options.vocabulary = Some(size);
+        self
+    }
+
+    /// Removes these tokens before any stage runs.
+    pub fn ban(mut self, tokens: &'a [u32]) -> Self {
+        self.options.lent.bans = tokens;
+        self
+    }
+
+    /// Adds to these tokens' logits, on top of the [sampler's list](crate::Sampler::set_bias).
+    /// −∞ bans a token, and +∞ forces it.
+    pub fn bias(mut self, bias: &'a [(u32, f32)]) -> Self {
+        self.options.lent.bias = bias;
+        self
+    }
+
+    /// Allows only the tokens whose bit is set: bit `token % 32` of word `token / 32`. The words
+    /// must cover the vocabulary.
+    pub fn allow(mut self, words: &'a [u32]) -> Self {
+        self.options.lent.allowed = Some(words);
+        self
+    }
+
+    /// Allows only the tokens that `mask` allows, asking about as few as it can.
+    pub fn mask(mut self, mask: &'a dyn Mask) -> Self {
+        self.options.lent.mask = Some(mask);
+        self
+    }
+
+    /// Gives every `dry` stage these breakers, beside the
+    /// [sampler's own](crate::Sampler::set_breakers).
+    pub fn breakers(mut self, breakers: &'a [&'a [u32]]) -> Self {
+        self.options.lent.breakers = breakers;
+        self
+    }
+
+    /// Lends the stages that [`Chain::custom`] refers to.
+    pub fn stages(mut self, stages: &'a [&'a dyn CustomStage]) -> Self {
+        self.options.lent.stages = stages;
+        self
+    }
+
+    /// Lends the selector that [`Chain::custom_selector`] refers to.
+    pub fn selector(mut self, selector: &'a dyn CustomSelector) -> Self {
+        self.options.lent.selector = Some(selector);
+        self
+    }
+
+    /// Changes the chain's values as [`Chain::with`] does. Here and in the four shorthands below,
+    /// the call is refused if the chain has no such stage.
+    pub fn with(mut self, changes: &'a Chain) -> Self {
+        self.overrides().stages = Some(changes);
+        self
+    }
+
+    /// Overrides the temperature, plain or dynamic.
+    pub fn temperature(mut self, t: f32) -> Self {
+        self.overrides().temperature = Some(t);
+        self
+    }
+
+    /// Overrides `top_k`.
+    pub fn top_k(mut self, k: u32) -> Self {
+        self.overrides().top_k = Some(k);
+        self
+    }
+
+    /// Overrides the `p` of `top_p`.
+    pub fn top_p(mut self, p: f32) -> Self {
+        self.overrides().top_p = Some(p);
+        self
+    }
+
+    /// Overrides the `p` of `min_p`.
+    pub fn min_p(mut self, p: f32) -> Self {
+        self.overrides().min_p = Some(p);
+        self
+    }
+
+    fn overrides(&mut self) -> &mut Overrides<'a> {
+        self.options.as_overriding = Some(as_overriding);
+        &mut self.options.overrides
+    }
+
+    /// Draws from a closure that gives 64 random bits, and leaves the built-in generator alone.
+    pub fn generator(mut self, next: &'a mut dyn FnMut() -> u64) -> Self {
+        self.options.randomness = Randomness::Closure(next);
+        self
+    }
+
+    /// Draws from a generator of rand_core 0.10. For other versions, use [`Self::generator`].
+    pub fn rand_core_0_10(mut self, generator: &'a mut dyn rand_core::Rng) -> Self {
+        self.options.randomness = Randomness::RandCore(generator);
+        self
+    }
+
+    /// Uses `u`, from 0 to below 1, as the draw.
+    ///
+    /// It serves *every* draw of the step, so `xtc`'s coin and the selector's draw are no longer
+    /// independent. With `xtc`, use a generator for anything but tests.
+    pub fn draw(mut self, u: impl Into<f64>) -> Self {
+        self.options.randomness = Randomness::fixed(u.into());
+        self
+    }
+
+    /// Shows `observer` each state of the machine and each stage's survivors.
+    pub fn observer(mut self, observer: &'a mut dyn Observer) -> Self {
+        self.options.observer = Some(observer);
+        self
+    }
+
+    /// Runs the scalar loops even where there are vector ones. The token is the same; this lets
+    /// a test on a host run the code that a chip runs.
+    pub fn without_simd(mut self) -> Self {
+        self.options.use_simd = false;
+        self
+    }
+}

@@ -1,0 +1,134 @@
+//! The sampler without its capacities: all the logic, compiled once and working on slices.
+
+use heapless::VecView;
+
+use super::Counters;
+use crate::MAX_VOCABULARY;
+use crate::candidates::{Buffer, Candidates, Context, Scanner};
+use crate::chain::Chain;
+use crate::error::{Error, Problem};
+use crate::history::History;
+use crate::kernel::{Batch, Kernel, Peaks};
+use crate::lists::Lists;
+use crate::machine::{self, Event, Sampling, State};
+use crate::random::Generator;
+use crate::request::Options;
+use crate::source::Source;
+use crate::stage::{Feedback, Pass};
+
+/// The part of a sampler whose size is fixed.
+#[derive(Clone)]
+pub(crate) struct Core {
+    pub chain: Chain,
+    pub state: State,
+    pub generator: Generator,
+    pub feedback: Feedback,
+    /// The last sampled token, and what the selector learns if it is accepted.
+    pub proposal: Option<(u32, Feedback)>,
+    pub counters: Counters,
+    pub clock: Option<fn() -> u64>,
+}
+
+pub(crate) struct Engine<'a> {
+    pub core: &'a mut Core,
+    pub buffer: Buffer<'a>,
+    pub history: History<'a>,
+    pub lists: &'a mut VecView<u32>,
+}
+
+/// Is shown a successful step's token and candidates.
+pub(crate) type Report<'r> = &'r mut dyn FnMut(u32, &mut Candidates<'_>);
+
+impl Core {
+    fn now(clock: Option<fn() -> u64>) -> u64 {
+        clock.map_or(0, |now| now())
+    }
+
+    pub fn forget_feedback(&mut self) {
+        (self.feedback, self.proposal) = (Feedback::INITIAL, None);
+    }
+}
+
+impl Engine<'_> {
+    pub fn sample(
+        self,
+        source: &mut dyn Source,
+        options: &mut Options<'_>,
+        report: Option<Report<'_>>,
+    ) -> Result<u32, Error> {
+        let Self { core, buffer, history, lists } = self;
+        let started = Core::now(core.clock);
+        let kernel = if options.use_simd { Kernel::fastest() } else { Kernel::SCALAR };
+        let context = Context { kernel, history, lists: Lists(lists), lent: &options.lent };
+        let (mut batch, mut peaks) = (Batch::EMPTY, Peaks::EMPTY);
+        let pass = Pass {
+            candidates: Candidates::new(
+                Scanner::new(source, context, &mut batch, &mut peaks),
+                buffer,
+            ),
+            randomness: options.randomness.reborrow(),
+            generator: core.generator.clone(),
+            feedback: core.feedback,
+            nth: 0,
+            is_decided: false,
+            token: Err(0),
+        };
+        let overrides =
+            options.as_overriding.map(|as_overriding| as_overriding(&options.overrides));
+        let mut step = Sampling::new(pass, &core.chain, overrides, options.vocabulary);
+        machine::handle(
+            &mut core.state,
+            Event::SampleLogits(&mut step),
+            options.observer.as_deref_mut(),
+        )?;
+
+        let (Ok(token) | Err(token)) = step.pass.token;
+        core.generator = step.pass.generator.clone();
+        core.proposal = Some((token, step.pass.feedback));
+        core.counters.add_sample(Core::now(core.clock).wrapping_sub(started));
+        if let Some(report) = report {
+            report(token, &mut step.pass.candidates);
+        }
+        Ok(token)
+    }
+
+    pub fn accept_all(&mut self, tokens: &[u32]) -> Result<(), Error> {
+        check_tokens(tokens)?;
+        self.accept_checked(tokens);
+        Ok(())
+    }
+
+    fn accept_checked(&mut self, tokens: &[u32]) {
+        let Some(&first) = tokens.first() else { return };
+        let started = Core::now(self.core.clock);
+        if let Some((_, feedback)) =
+            self.core.proposal.take().filter(|&(proposed, _)| proposed == first)
+        {
+            self.core.feedback = feedback;
+        }
+        self.history.extend(tokens);
+        self.core
+            .counters
+            .add_accepts(tokens.len(), Core::now(self.core.clock).wrapping_sub(started));
+    }
+
+    pub fn catch_up(&mut self, transcript: &[u32]) -> Result<(), Error> {
+        let new = match self.history.rest_of(transcript) {
+            Some(new) => new,
+            None => {
+                check_tokens(transcript)?;
+                self.history.clear();
+                self.core.forget_feedback();
+                transcript
+            }
+        };
+        self.accept_all(new)
+    }
+}
+
+fn check_tokens(tokens: &[u32]) -> Result<(), Error> {
+    tokens
+        .iter()
+        .try_for_each(|&token| Problem::check_token(token, MAX_VOCABULARY))
+        .map_err(Problem::alone)
+}

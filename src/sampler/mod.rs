@@ -1,0 +1,210 @@
+//! The sampler: a thin shell that owns the storage and lends it to the engine.
+
+mod counters;
+mod engine;
+mod lifecycle;
+
+use core::fmt;
+use core::mem::ManuallyDrop;
+
+pub use counters::Counters;
+use engine::{Core, Engine};
+use heapless::Vec;
+
+use crate::candidates::{Buffer, Candidates};
+use crate::chain::Chain;
+use crate::error::{Error, Problem};
+use crate::history::{History, MAX_HISTORY};
+use crate::lists::MAX_LIST_WORDS;
+use crate::machine::State;
+use crate::random::Generator;
+use crate::request::Request;
+use crate::source::Logits;
+use crate::stage::Feedback;
+
+/// Turns logits into tokens, in a fixed amount of memory.
+///
+/// Sampling proposes a token, and [accepting](Self::accept) one commits it to the history. A call
+/// that fails changes nothing.
+///
+/// - `CANDIDATES` (8 bytes each, at least 1) is the size of a cache. It changes the speed and the
+///   number of passes over the logits, never the token.
+/// - `HISTORY` (12 bytes each, at most 65,535) is how many accepted tokens are remembered. No
+///   stage's window may be longer.
+/// - `LISTS` (4 bytes each) is the room for the sampler's own bias lists and DRY breakers: one word
+///   for each list, two for a bias entry, and for a breaker one more than its length.
+///
+/// A clone goes on exactly as the original does, with its counters at zero.
+pub struct Sampler<
+    const CANDIDATES: usize = 128,
+    const HISTORY: usize = 128,
+    const LISTS: usize = 64,
+> {
+    core: Core,
+    ids: [u32; CANDIDATES],
+    scores: [f32; CANDIDATES],
+    // Integers need no dropping, and a `Result` without a destructor can be unwrapped in a `const`.
+    recent: ManuallyDrop<Vec<u32, HISTORY>>,
+    sorted: [u32; HISTORY],
+    stamps: [u16; HISTORY],
+    repeats: [u16; HISTORY],
+    accepted: u64,
+    lists: ManuallyDrop<Vec<u32, LISTS>>,
+}
+
+/// Builds a [`Sampler`] at compile time, for a `static`. A wrong chain does not compile.
+///
+/// ```
+/// use picosampler::{Chain, Sampler, const_sampler};
+/// use std::sync::Mutex;
+///
+/// static SAMPLER: Mutex<Sampler<64, 64>> = Mutex::new(const_sampler!(Chain::new().top_k(40).dist(), 42));
+/// assert_eq!(SAMPLER.lock().unwrap().sample(&[0.0, 50.0]), Ok(1));
+/// ```
+///
+/// ```compile_fail,E0080
+/// use picosampler::{Chain, Sampler, const_sampler};
+///
+/// static SAMPLER: Sampler<64, 64> = const_sampler!(Chain::new().top_p(1.5).dist(), 42);
+/// ```
+#[macro_export]
+macro_rules! const_sampler {
+    ($chain:expr, $seed:expr $(,)?) => {
+        const {
+            match $crate::Sampler::new($chain, $seed) {
+                ::core::result::Result::Ok(sampler) => sampler,
+                ::core::result::Result::Err(_) => {
+                    ::core::panic!("invalid chain; give it to Sampler::new at run time to see why")
+                }
+            }
+        }
+    };
+}
+
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
+    Sampler<CANDIDATES, HISTORY, LISTS>
+{
+    /// A sampler with an empty history. A seed gives the same tokens on every target.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidConfig`](crate::ErrorKind::InvalidConfig), naming the stage and the parameter.
+    pub const fn new(mut chain: Chain, seed: u64) -> Result<Self, Error> {
+        const {
+            assert!(CANDIDATES > 0, "CANDIDATES must be at least 1");
+            assert!(HISTORY <= MAX_HISTORY, "HISTORY must be at most 65,535");
+            assert!(LISTS <= MAX_LIST_WORDS, "LISTS must be below 2^24");
+        }
+        if let Err(error) = chain.settle(HISTORY) {
+            return Err(error);
+        }
+        Ok(Self {
+            core: Core {
+                chain,
+                state: State::Ready,
+                generator: Generator::new(seed),
+                feedback: Feedback::INITIAL,
+                proposal: None,
+                counters: Counters::ZERO,
+                clock: None,
+            },
+            ids: [0; CANDIDATES],
+            scores: [0.0; CANDIDATES],
+            recent: ManuallyDrop::new(Vec::new()),
+            sorted: [0; HISTORY],
+            stamps: [0; HISTORY],
+            repeats: [0; HISTORY],
+            accepted: 0,
+            lists: ManuallyDrop::new(Vec::new()),
+        })
+    }
+
+    /// Proposes the next token. The logits are only read; NaN and −∞ are never chosen.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidRequest`](crate::ErrorKind::InvalidRequest) if there are no logits or more than
+    /// [`MAX_VOCABULARY`](crate::MAX_VOCABULARY), or if the history or a bias names a token past
+    /// them. [`NoCandidates`](crate::ErrorKind::NoCandidates) if no token is left.
+    pub fn sample(&mut self, logits: impl Logits) -> Result<u32, Error> {
+        self.sample_with(Request::new(logits))
+    }
+
+    /// Proposes the next token, with values and lists for this call only.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::sample`], and for anything wrong in the request.
+    pub fn sample_with(&mut self, mut request: Request<'_, impl Logits>) -> Result<u32, Error> {
+        self.engine().sample(&mut request.logits, &mut request.options, None)
+    }
+
+    /// Proposes the next token, and lets `report` ask about the distribution that it came from.
+    /// Only what is asked is worked out.
+    ///
+    /// ```
+    /// use picosampler::{Candidate, Chain, Request, Sampler};
+    ///
+    /// let mut sampler: Sampler = Sampler::new(Chain::new().top_k(2).dist(), 3)?;
+    /// let mut top = [Candidate::default(); 5];
+    /// let (token, probability, shown) = sampler.sample_and(Request::new(&[1.0, 1.0, 0.0]), |token, candidates| {
+    ///     (token, candidates.probability(token), candidates.top(&mut top).len())
+    /// })?;
+    /// assert!(token < 2 && (probability - 0.5).abs() < 1e-6 && shown == 2);
+    /// # Ok::<(), picosampler::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::sample_with`]; `report` is then not called.
+    pub fn sample_and<R>(
+        &mut self,
+        mut request: Request<'_, impl Logits>,
+        report: impl FnOnce(u32, &mut Candidates<'_>) -> R,
+    ) -> Result<R, Error> {
+        let (mut report, mut answer) = (Some(report), None);
+        let mut report_once = |token, candidates: &mut Candidates<'_>| {
+            answer = report.take().map(|report| report(token, candidates))
+        };
+        self.engine().sample(&mut request.logits, &mut request.options, Some(&mut report_once))?;
+        answer.ok_or(Problem::Interrupted.alone())
+    }
+
+    #[inline]
+    fn engine(&mut self) -> Engine<'_> {
+        Engine {
+            core: &mut self.core,
+            buffer: Buffer::new(&mut self.ids, &mut self.scores),
+            history: History {
+                recent: self.recent.as_mut_view(),
+                sorted: &mut self.sorted,
+                stamps: &mut self.stamps,
+                repeats: &mut self.repeats,
+                repeats_window: 0,
+                accepted: &mut self.accepted,
+            },
+            lists: self.lists.as_mut_view(),
+        }
+    }
+}
+
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize> Clone
+    for Sampler<CANDIDATES, HISTORY, LISTS>
+{
+    fn clone(&self) -> Self {
+        let core = Core { counters: Counters::ZERO, ..self.core.clone() };
+        Self { core, recent: self.recent.clone(), lists: self.lists.clone(), ..*self }
+    }
+}
+
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize> fmt::Debug
+    for Sampler<CANDIDATES, HISTORY, LISTS>
+{
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Sampler")
+            .field("chain", self.chain())
+            .field("seed", &self.seed())
+            .field("history", &self.history())
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,45 @@
+//! Where logits come from: a row in memory or a callback, in one of several number formats.
+
+mod format;
+mod row;
+mod stream;
+
+use core::ops::Range;
+
+pub use format::{Bf16, F16, F32, Format, Scaled};
+pub use row::Row;
+pub use stream::Stream;
+
+use crate::error::Problem;
+use crate::kernel::{Batch, Gate, Kernel, Peaks, Sieve};
+
+/// One step's logits: a reference to a slice, array or vector of `f32`, a [`Row`] or a [`Stream`].
+///
+/// This trait is sealed.
+pub trait Logits: Source {}
+
+impl<T: AsRef<[f32]> + ?Sized> Logits for &T {}
+impl<F: Format> Logits for Row<'_, F> {}
+impl<F: Format, Fill: FnMut(usize, &mut [F::Raw])> Logits for Stream<'_, F, Fill> {}
+
+/// What a scan needs of logits. It is used through `dyn`, so firmware links only its own formats.
+pub trait Source {
+    /// How many logits there are, or why they cannot be read.
+    fn checked_len(&self) -> Result<usize, Problem>;
+
+    /// Whether reading a logit again means computing it again.
+    fn is_streamed(&self) -> bool {
+        false
+    }
+
+    /// See [`crate::kernel::Encoding::gate`].
+    fn gate(&self, floor: f32) -> Gate;
+
+    /// See [`Sieve::sift`]. Always gets on by at least one token if `batch` has room.
+    fn sift(&mut self, sieve: &Sieve<'_>, range: Range<usize>, batch: &mut Batch) -> usize;
+
+    /// Fills `peaks` from the first `len` logits, if that is worth a pass.
+    fn find_peaks(&self, _kernel: Kernel, _len: usize, _peaks: &mut Peaks) -> bool {
+        false
+    }
+}

@@ -1,0 +1,85 @@
+//! `adaptive_p`, as in llama.cpp: favours tokens whose probability keeps a running average on target.
+
+use super::{Outcome, Pass, Stage, select};
+use crate::candidates::{Op, Rule};
+use crate::kernel::{Softmax, is_live, rank, unrank};
+
+const WIDTH: f32 = 0.3;
+const PEAK: f32 = 5.0;
+const SHARPNESS: f32 = 10.0;
+
+static RESHAPE: Rule = Rule::rewriting(|op, _, entries| {
+    let shape = Shape::of(op);
+    for (_, score) in entries.iter_mut().filter(|(_, score)| is_live(**score)) {
+        *score = shape.logit(*score);
+    }
+});
+
+/// New logits that peak where a token's probability is `aim`.
+struct Shape {
+    softmax: Softmax,
+    per_weight: f32,
+    aim: f32,
+}
+
+pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let Stage::AdaptiveP { target, decay } = *stage else { return Ok(()) };
+    if target < 0.0 {
+        return select::run_dist(stage, pass);
+    }
+    let decay = clamp(decay, 0.99);
+    let (sum, weight) =
+        pass.feedback.averages.unwrap_or((target / (1.0 - decay), 1.0 / (1.0 - decay)));
+    let aim = clamp(2.0 * clamp(target, 1.0) - sum / weight, 1.0);
+
+    let softmax = pass.candidates.softmax()?;
+    let per_weight = 1.0 / pass.candidates.mass(&softmax).max(1) as f32;
+    let shape = Shape { softmax, per_weight, aim };
+    // +∞ logits take all the probability, here too.
+    if softmax.max() == f32::INFINITY {
+        pass.candidates.keep_within(&softmax, 0.0, 1)?;
+    }
+    let mut highest = rank(f32::MIN);
+    pass.candidates.each(f32::MIN, |_, score| highest = highest.max(rank(shape.logit(score))));
+    let reshaped = Softmax::new(unrank(highest), 1.0);
+    let mass_of = |scores: &[f32]| {
+        scores.iter().map(|&score| u64::from(reshaped.weight(shape.logit(score)))).sum()
+    };
+    let u = pass.draw();
+    // Drawing before the operation is recorded keeps the token's old score at hand.
+    let drawn = pass.candidates.draw_by(u, f32::MIN, &mass_of)?.key;
+
+    pass.feedback.averages =
+        Some((shape.probability(drawn.score()) + decay * sum, 1.0 + decay * weight));
+    pass.token = Ok(drawn.id());
+    pass.candidates.record(RESHAPE.op([softmax.max(), softmax.scale(), per_weight, aim], 0));
+    pass.candidates.scale = 1.0;
+    Ok(())
+}
+
+/// To 0..=`most`.
+fn clamp(value: f32, most: f32) -> f32 {
+    if value > most {
+        most
+    } else if value > 0.0 {
+        value
+    } else {
+        0.0
+    }
+}
+
+impl Shape {
+    fn of(op: &Op) -> Self {
+        let [max, scale, per_weight, aim] = op.values;
+        Self { softmax: Softmax::new(max, scale), per_weight, aim }
+    }
+
+    fn probability(&self, score: f32) -> f32 {
+        self.softmax.weight(score) as f32 * self.per_weight
+    }
+
+    fn logit(&self, score: f32) -> f32 {
+        let distance = (self.probability(score) - self.aim).abs() / WIDTH;
+        PEAK - SHARPNESS * distance * distance / (1.0 + distance)
+    }
+}

@@ -1,0 +1,116 @@
+//! `logit_bias` and bans: lists of tokens, read where they lie.
+
+use super::{Outcome, Pass, Stage, edit_finite};
+use crate::MAX_UNSORTED;
+use crate::candidates::{Candidates, Context, Op, Rule};
+use crate::error::Problem;
+use crate::kernel::{Entries, is_live, rank, saturate};
+use crate::lists::check_bias_entry;
+
+/// An operation's index names its list: the call's bans or bias, or the sampler's nth bias list.
+pub const BANS: u32 = 0x100;
+pub const LENT: u32 = 0x200;
+/// Set in the index if the list is not sorted by token.
+const UNSORTED: u32 = 0x400;
+
+static LOWERING: Rule = Rule::lowering(apply);
+static RAISING: Rule = Rule { next_raised: Some(next_listed), ..Rule::lowering(apply) };
+
+pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    record(pass, pass.nth.into())?;
+    if pass.nth == 0 { record(pass, LENT) } else { Ok(()) }
+}
+
+/// Checks the list and records it, unless it is empty.
+pub fn record(pass: &mut Pass<'_>, name: u32) -> Outcome {
+    if let Some(op) = check(&pass.candidates, name)? {
+        pass.candidates.record(op);
+    }
+    Ok(())
+}
+
+/// The list's operation, if the list suits the vocabulary and is not empty.
+pub fn check(candidates: &Candidates<'_>, name: u32) -> Result<Option<Op>, Problem> {
+    let list = List::named(name, &candidates.scanner.context);
+    let (mut len, mut previous, mut is_sorted, mut raises) = (0, 0, true, false);
+    while let Some((token, value)) = list.get(len) {
+        check_bias_entry(token, value, candidates.vocabulary())?;
+        is_sorted &= previous <= token;
+        raises |= rank(value) > rank(0.0);
+        (len, previous) = (len + 1, token);
+    }
+    if !is_sorted && len > MAX_UNSORTED {
+        return Err(Problem::Unsorted { len });
+    }
+    let rule = if raises { &RAISING } else { &LOWERING };
+    let index = if is_sorted { name } else { name | UNSORTED };
+    Ok((len > 0).then_some(rule.op([candidates.scale, 0.0, 0.0, 0.0], index)))
+}
+
+fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
+    let [scale, ..] = op.values;
+    let (Some(&first), Some(&last)) = (entries.ids.first(), entries.ids.last()) else { return };
+    for (token, value) in listed_between(op, context, first, last) {
+        let place = entries.ids.binary_search(&token).ok();
+        let Some(score) = place.and_then(|at| entries.scores.get_mut(at)) else { continue };
+        if value.is_finite() {
+            edit_finite(score, |score| score + saturate(value / scale));
+        } else if is_live(*score) {
+            *score = value;
+        }
+    }
+}
+
+fn next_listed(op: &Op, context: &Context<'_>, from: u32) -> Option<u32> {
+    let mut tokens = listed_between(op, context, from, u32::MAX).map(|(token, _)| token);
+    if op.index & UNSORTED == 0 { tokens.next() } else { tokens.min() }
+}
+
+fn listed_between<'a>(
+    op: &Op,
+    context: &Context<'a>,
+    first: u32,
+    last: u32,
+) -> impl Iterator<Item = (u32, f32)> + use<'a> {
+    let (list, is_sorted) = (List::named(op.index & !UNSORTED, context), op.index & UNSORTED == 0);
+    let start = if is_sorted { list.first_from(first) } else { 0 };
+    (start..usize::MAX)
+        .map_while(move |at| list.get(at).filter(|&(token, _)| token <= last || !is_sorted))
+        .filter(move |(token, _)| (first..=last).contains(token))
+}
+
+#[derive(Clone, Copy)]
+enum List<'a> {
+    Bans(&'a [u32]),
+    Lent(&'a [(u32, f32)]),
+    Owned(&'a [[u32; 2]]),
+}
+
+impl<'a> List<'a> {
+    fn named(name: u32, context: &Context<'a>) -> Self {
+        match name {
+            BANS => Self::Bans(context.lent.bans),
+            LENT => Self::Lent(context.lent.bias),
+            nth => Self::Owned(context.lists.bias(nth as u8)),
+        }
+    }
+
+    fn get(self, at: usize) -> Option<(u32, f32)> {
+        match self {
+            Self::Bans(tokens) => tokens.get(at).map(|&token| (token, f32::NEG_INFINITY)),
+            Self::Lent(entries) => entries.get(at).copied(),
+            Self::Owned(entries) => {
+                entries.get(at).map(|&[token, bits]| (token, f32::from_bits(bits)))
+            }
+        }
+    }
+
+    /// In a sorted list, the place of the first entry for `token` or a later one.
+    fn first_from(self, token: u32) -> usize {
+        match self {
+            Self::Bans(tokens) => tokens.partition_point(|&listed| listed < token),
+            Self::Lent(entries) => entries.partition_point(|entry| entry.0 < token),
+            Self::Owned(entries) => entries.partition_point(|entry| entry[0] < token),
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The user's own stages and selectors. Nothing that they return is trusted.
+
+use super::{Outcome, Pass, Stage};
+use crate::candidates::{Lent, Rule, Verdict, scaled};
+use crate::error::{Bounds, Problem};
+use crate::kernel::{Key, is_live, rank};
+
+static RESCALE: Rule = Rule::rewriting(|op, _, entries| {
+    entries.iter_mut().for_each(|(_, score)| *score = scaled(*score, op.values[0]));
+});
+
+static ADJUST: Rule = Rule::rewriting(|op, context, entries| {
+    let Some(stage) = context.lent.stages.get(op.index as usize) else { return };
+    for (token, score) in entries.iter_mut().filter(|(_, score)| is_live(**score)) {
+        let adjusted = stage.adjust(token, *score);
+        *score = if is_live(adjusted) { adjusted } else { f32::NEG_INFINITY };
+    }
+});
+
+/// False for a custom stage or selector that the call does not lend.
+pub fn is_lent(stage: &Stage, lent: &Lent<'_>) -> bool {
+    match *stage {
+        Stage::Custom { slot } => usize::from(slot) < lent.stages.len(),
+        Stage::CustomSelector {} => lent.selector.is_some(),
+        _ => true,
+    }
+}
+
+/// The user's name for a custom stage, or else the library's.
+pub fn name(stage: &Stage, lent: &Lent<'_>) -> &'static str {
+    let own = match *stage {
+        Stage::Custom { slot } => lent.stages.get(usize::from(slot)).map(|stage| stage.name()),
+        Stage::CustomSelector {} => lent.selector.map(|selector| selector.name()),
+        _ => None,
+    };
+    own.unwrap_or(stage.name())
+}
+
+pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let Stage::Custom { slot } = *stage else { return Ok(()) };
+    let candidates = &mut pass.candidates;
+    let custom =
+        candidates.scanner.context.lent.stages.get(usize::from(slot)).ok_or(Problem::NotLent)?;
+    // The stage deals in logits, so the temperature is multiplied in first. That temperature
+    // recorded no operation of its own, which leaves room for this one.
+    if rank(candidates.scale) != rank(1.0) {
+        candidates.record(RESCALE.op([candidates.scale, 0.0, 0.0, 0.0], 0));
+        candidates.scale = 1.0;
+    }
+    candidates.best_key()?;
+    match custom.decide(candidates).map_err(|reason| Problem::Refused { reason })? {
+        Verdict::Pass => {}
+        Verdict::Adjust => candidates.record(ADJUST.op([0.0; 4], slot.into())),
+        Verdict::KeepAtLeast(logit) if logit.is_nan() => {
+            return Err(Problem::OutOfBounds { parameter: "KeepAtLeast", bounds: Bounds::Finite });
+        }
+        Verdict::KeepAtLeast(logit) => candidates.keep_from(Key::below_all(logit), 1)?,
+        Verdict::KeepBest(count) => candidates.keep_best(count.max(1) as usize),
+    }
+    Ok(())
+}
+
+pub fn run_selector(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let Pass { candidates, randomness, generator, .. } = pass;
+    let custom = candidates.scanner.context.lent.selector.ok_or(Problem::NotLent)?;
+    candidates.best_key()?;
+    let chosen = custom.select(candidates, &mut || randomness.draw(generator));
+    let token = chosen.map_err(|reason| Problem::Refused { reason })?;
+    pass.token = candidates.score_of(token).map(|_| token).ok_or(token);
+    Ok(())
+}

@@ -1,0 +1,78 @@
+//! `mirostat` and `mirostat_v2`: cuts that steer the surprise to a target (Basu et al., 2020).
+
+use core::f32::consts::{LN_2, LOG2_E};
+
+use libm::{expf, expm1f, log1pf, logf};
+
+use super::{Outcome, Pass, Stage};
+use crate::candidates::Candidates;
+use crate::kernel::{Softmax, Sums, saturate};
+
+pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let Stage::Mirostat { tau, eta, m } = *stage else { return Ok(()) };
+    let mu = pass.feedback.mu.unwrap_or(saturate(2.0 * tau));
+    let slope = zipf_slope(&mut pass.candidates, m);
+    let (excess, log_vocabulary) = (slope - 1.0, logf(pass.candidates.vocabulary() as f32));
+    // ε / (1 − V^−ε), and its limit at ε = 0.
+    let factor = if excess == 0.0 {
+        1.0 / log_vocabulary
+    } else {
+        excess / -expm1f(-excess * log_vocabulary)
+    };
+    let k = expf((mu * LN_2 + logf(factor)) / slope);
+    if slope > 0.0 && k.is_finite() {
+        pass.candidates.keep_best((k as usize).max(1));
+    }
+    draw_and_learn(pass, mu, tau, eta)
+}
+
+pub fn run_v2(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let Stage::MirostatV2 { tau, eta } = *stage else { return Ok(()) };
+    let mu = pass.feedback.mu.unwrap_or(saturate(2.0 * tau));
+    let softmax = pass.candidates.softmax()?;
+    let gap = Sums::log_mass(pass.candidates.mass(&softmax)) - mu * LN_2;
+    pass.candidates.keep_within(&softmax, gap, 1)?;
+    draw_and_learn(pass, mu, tau, eta)
+}
+
+fn draw_and_learn(pass: &mut Pass<'_>, mu: f32, tau: f32, eta: f32) -> Outcome {
+    let softmax = pass.candidates.softmax()?;
+    let u = pass.draw();
+    let drawn = pass.candidates.draw(&softmax, u)?;
+    let surprise = (Sums::log_mass(drawn.total) - softmax.gap(drawn.key.score())) * LOG2_E;
+    pass.feedback.mu = Some(saturate(mu - eta * saturate(surprise - tau)));
+    pass.token = Ok(drawn.key.id());
+    Ok(())
+}
+
+/// The least-squares exponent of Zipf's law over the best `m`; NaN with fewer than two.
+fn zipf_slope(candidates: &mut Candidates<'_>, m: u32) -> f32 {
+    let scale = candidates.scale;
+    let (mut products, mut squares) = (CompensatedSum::default(), CompensatedSum::default());
+    let (mut above, mut place) = (None, 0u32);
+    candidates.each_sorted(m as usize, &mut |_, score| {
+        if let Some(above) = above.replace(score) {
+            place += 1;
+            let step = log1pf(1.0 / place as f32);
+            products.add(-step * Softmax::new(above, scale).gap(score));
+            squares.add(step * step);
+        }
+        true
+    });
+    products.sum / squares.sum
+}
+
+/// Kahan's summation, for a long tail of small terms.
+#[derive(Default)]
+struct CompensatedSum {
+    sum: f32,
+    lost: f32,
+}
+
+impl CompensatedSum {
+    fn add(&mut self, term: f32) {
+        let term = term + self.lost;
+        let sum = self.sum + term;
+        *self = Self { sum, lost: term - (sum - self.sum) };
+    }
+}

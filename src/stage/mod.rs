@@ -1,0 +1,82 @@
+//! The stages and selectors: a file for each one or small family, on top of the candidates' view.
+
+pub(crate) mod adaptive_p;
+pub(crate) mod bias;
+mod check;
+pub(crate) mod custom;
+mod definition;
+pub(crate) mod dry;
+pub(crate) mod gumbel;
+pub(crate) mod mask;
+pub(crate) mod mirostat;
+pub(crate) mod no_repeat_ngram;
+pub(crate) mod penalties;
+pub(crate) mod select;
+pub(crate) mod softcap;
+pub(crate) mod tail_free;
+pub(crate) mod temperature;
+pub(crate) mod threshold;
+pub(crate) mod top;
+pub(crate) mod top_n_sigma;
+pub(crate) mod typical;
+pub(crate) mod xtc;
+
+pub use definition::Stage;
+
+use crate::candidates::Candidates;
+use crate::error::Problem;
+use crate::kernel::{is_live, saturate};
+use crate::random::{Generator, Randomness};
+
+pub(crate) type Outcome = Result<(), Problem>;
+
+/// Runs a stage that is valid and [acts](Stage::acts). It ignores stages of other kinds.
+pub(crate) type Run = fn(&Stage, &mut Pass<'_>) -> Outcome;
+
+/// One trip down the chain.
+pub(crate) struct Pass<'a> {
+    pub candidates: Candidates<'a>,
+    pub randomness: Randomness<'a>,
+    /// A copy, which the sampler takes back if the step succeeds.
+    pub generator: Generator,
+    /// A copy, which the sampler takes back if the chosen token is accepted.
+    pub feedback: Feedback,
+    /// How many stages of the current one's kind came before it.
+    pub nth: u8,
+    /// Whether a temperature of 0 has settled the choice, so that nothing is drawn.
+    pub is_decided: bool,
+    /// The selector's choice: an error if that is not a candidate.
+    pub token: Result<u32, u32>,
+}
+
+/// What selectors learn from the tokens they chose. `None` is the initial value.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Feedback {
+    /// Mirostat's μ.
+    pub mu: Option<f32>,
+    /// Adaptive-p's decaying sums of probabilities and of weights.
+    pub averages: Option<(f32, f32)>,
+}
+
+impl Feedback {
+    pub const INITIAL: Self = Self { mu: None, averages: None };
+}
+
+impl Pass<'_> {
+    pub fn draw(&mut self) -> u64 {
+        if self.is_decided { 0 } else { self.randomness.draw(&mut self.generator) }
+    }
+
+    /// An amount to add to a logit, in the units of the unscaled scores.
+    pub fn unscaled(&self, amount: f32) -> f32 {
+        saturate(amount / self.candidates.scale)
+    }
+}
+
+/// Changes a finite score into another; +∞ and removed candidates stay as they are.
+#[inline]
+fn edit_finite(score: &mut f32, edit: impl FnOnce(f32) -> f32) {
+    if is_live(*score) && score.to_bits() != f32::INFINITY.to_bits() {
+        *score = saturate(edit(*score));
+    }
+}

@@ -1,0 +1,16 @@
+//! `greedy` and `dist`.
+
+use super::{Outcome, Pass, Stage};
+use crate::candidates::Empty;
+
+pub fn run_greedy(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    pass.token = Ok(pass.candidates.nth_key(1).ok_or(Empty)?.id());
+    Ok(())
+}
+
+pub fn run_dist(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let softmax = pass.candidates.softmax()?;
+    let u = pass.draw();
+    pass.token = Ok(pass.candidates.draw(&softmax, u)?.key.id());
+    Ok(())
+}
