@@ -1,0 +1,188 @@
+//! Every stage, source, request option and lifecycle call of the sampler.
+
+use core::convert::Infallible;
+use core::hint::black_box;
+
+use picosampler::{
+    Bf16, Candidate, Candidates, Chain, CustomSelector, CustomStage, Error, F16, F32, Format,
+    Logits, Observer, Request, Row, Sampler, Scaled, Stage, State, Stream, Verdict,
+};
+
+use crate::{any, keep};
+
+/// Callbacks that may answer anything.
+struct Anything;
+
+impl CustomStage for Anything {
+    fn name(&self) -> &'static str {
+        any()
+    }
+
+    fn decide(&self, candidates: &mut Candidates<'_>) -> Result<Verdict, &'static str> {
+        question(candidates);
+        black_box(Ok(Verdict::Pass))
+    }
+
+    fn adjust(&self, _: u32, _: f32) -> f32 {
+        any()
+    }
+}
+
+impl CustomSelector for Anything {
+    fn name(&self) -> &'static str {
+        any()
+    }
+
+    fn select(
+        &self,
+        _: &mut Candidates<'_>,
+        draw: &mut dyn FnMut() -> u64,
+    ) -> Result<u32, &'static str> {
+        black_box(Ok(draw() as u32))
+    }
+}
+
+impl Observer for Anything {
+    fn state(&mut self, state: State) {
+        keep(state);
+    }
+
+    fn stage(&mut self, _: usize, stage: &Stage, survivors: &mut Candidates<'_>) {
+        keep((stage.name(), stage.acts(), stage.is_selector()));
+        question(survivors);
+    }
+}
+
+impl rand_core::TryRng for Anything {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        Ok(any())
+    }
+
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        Ok(any())
+    }
+
+    fn try_fill_bytes(&mut self, _: &mut [u8]) -> Result<(), Infallible> {
+        Ok(())
+    }
+}
+
+fn question(candidates: &mut Candidates<'_>) {
+    keep((candidates.vocabulary(), candidates.history()));
+    keep((
+        candidates.count(),
+        candidates.best(),
+        candidates.get(any()),
+        candidates.probability(any()),
+    ));
+    keep(candidates.top(any::<&mut [Candidate]>()));
+    candidates.for_each(keep);
+    keep((candidates.entropy(), candidates.normalized_entropy(), candidates.raw(Candidates::best)));
+}
+
+fn any_chain() -> Chain {
+    let start = black_box(Chain::new());
+    keep([Chain::llama_cpp(), Chain::transformers(any()), Chain::cactus()]);
+    keep(
+        start
+            .mask()
+            .logit_bias()
+            .softcap(any())
+            .penalties(any(), any(), any(), any())
+            .last_n(any()),
+    );
+    keep(start.dry(any(), any(), any(), any()).no_repeat_ngram(any()).custom(any()));
+    keep(start.temperature(any()).dynamic_temperature(any(), any(), any()));
+    keep(
+        start
+            .top_n_sigma(any())
+            .top_k(any())
+            .tail_free(any())
+            .typical(any())
+            .top_p(any())
+            .min_keep(any()),
+    );
+    keep(start.min_p(any()).top_a(any()).epsilon(any()).eta(any()).xtc(any(), any()));
+    keep(start.greedy().dist().gumbel().mirostat(any(), any(), any()).mirostat_v2(any(), any()));
+    keep(start.adaptive_p(any(), any()).custom_selector());
+    keep((start == any(), start.stages().last()));
+    black_box(start.with(&any()))
+}
+
+fn examine<T>(result: Result<T, Error>) {
+    match result {
+        Ok(value) => keep(value),
+        Err(error) => {
+            keep((error.kind().code(), error.stage(), error.position(), error.parameter()))
+        }
+    }
+}
+
+fn sample<const C: usize, const H: usize, const L: usize>(
+    sampler: &mut Sampler<C, H, L>,
+    logits: impl Logits,
+) {
+    let (changes, mask, mut next) = (any(), |_: u32| any::<bool>(), any::<u64>);
+    let (mut generator, mut observer) = (Anything, Anything);
+    let request =
+        Request::new(logits).vocabulary(any()).ban(any()).bias(any()).allow(any()).mask(&mask);
+    let request =
+        request.breakers(any()).stages(&[&Anything]).selector(&Anything).observer(&mut observer);
+    let request = request.with(&changes).temperature(any()).top_k(any()).top_p(any()).min_p(any());
+    let request = black_box(request.generator(&mut next)).rand_core_0_10(&mut generator);
+    let request = black_box(request).draw(any::<f64>()).without_simd();
+    examine(sampler.sample_and(black_box(request), |_, candidates| question(candidates)));
+}
+
+fn sample_format<F: Format>(sampler: &mut Sampler, format: F) {
+    sample(sampler, Row::new(any(), format));
+    sample(
+        sampler,
+        Stream::new(any(), format, any(), |first, tile: &mut [F::Raw]| keep((first, tile))),
+    );
+}
+
+fn live<const C: usize, const H: usize, const L: usize>(sampler: &mut Sampler<C, H, L>) {
+    let sampler = black_box(sampler);
+    examine(sampler.sample(any::<&[f32]>()));
+    examine(sampler.accept(any()));
+    examine(sampler.accept_all(any()));
+    examine(sampler.catch_up(any()));
+    examine(sampler.configure(any_chain()));
+    examine(sampler.configure_observed(any(), &mut Anything));
+    examine(sampler.set_bias(any()));
+    examine(sampler.set_nth_bias(any(), any()));
+    examine(sampler.set_breakers(any()));
+    examine(sampler.set_nth_breakers(any(), any()));
+    examine(sampler.check_preselected(any(), any()));
+    examine(sampler.check_preselected_observed(any(), any(), &mut Anything));
+    keep((
+        sampler.history(),
+        sampler.previous(any()),
+        sampler.chain(),
+        sampler.seed(),
+        sampler.counters(),
+    ));
+    keep((sampler.clone(), sampler.for_row(any())));
+    sampler.set_clock(black_box(Some(any::<u64>)));
+    sampler.reseed(any());
+    sampler.reset_counters();
+    sampler.reset();
+}
+
+pub fn exercise() {
+    if let Ok(mut smallest) = Sampler::<1, 0, 0>::new(any_chain(), any()) {
+        live(&mut smallest);
+    }
+    let Ok(mut sampler) = Sampler::new(any_chain(), any()) else { return };
+    let sampler = black_box(&mut sampler);
+    live(sampler);
+    sample_format(sampler, F32);
+    sample_format(sampler, F16);
+    sample_format(sampler, Bf16);
+    sample_format(sampler, Scaled::<i8>::new(any()).zero_point(any()));
+    sample_format(sampler, Scaled::<i16>::new(any()).zero_point(any()));
+    sample_format(sampler, Scaled::<i32>::new(any()).zero_point(any()));
+}
