@@ -10,6 +10,14 @@
 #[cfg(test)]
 extern crate std;
 
+// Beside the core, and on its public API.
+#[cfg(feature = "grammar")]
+mod heapsort;
+#[cfg(feature = "grammar")]
+mod table;
+#[cfg(feature = "grammar")]
+pub mod vocabulary;
+
 // From the top layer down; each uses only those after it.
 mod sampler;
 
