@@ -12,6 +12,8 @@ extern crate std;
 
 // Beside the core, and on its public API.
 #[cfg(feature = "grammar")]
+pub mod grammar;
+#[cfg(feature = "grammar")]
 mod heapsort;
 #[cfg(feature = "grammar")]
 mod table;

@@ -1,0 +1,83 @@
+//! Finds left recursion, in one depth-first search of what can be reached without matching.
+
+use super::error::{Cause, Fault};
+use super::output::Output;
+use crate::grammar::node::{Node, RETURN, RawNode};
+
+const UNSEEN: u8 = 0;
+/// On the path being searched.
+const OPEN: u8 = 1;
+/// The rest of the sequence, from this node on, can match the empty text.
+const NULLABLE: u8 = 2;
+const CONSUMES: u8 = 3;
+
+/// A node's mark and, in place of a stack, the node that the search came from.
+type Visit = [u8; 4];
+
+pub(super) fn check(output: &mut Output<'_>) -> Result<(), Fault> {
+    let node_count = output.nodes().len();
+    let scratch = output.split().1.as_flattened_mut().get_mut(..size_of::<Visit>() * node_count);
+    scratch.ok_or(Fault(Cause::StorageFull, 0))?.fill(UNSEEN);
+
+    // Rules go first, so that a cycle is met at the start of a rule that can be named.
+    let rules = usize::from(output.rule_count());
+    for turn in 0..rules + node_count {
+        let start = match turn.checked_sub(rules) {
+            None => output.rule(turn as u16).body.unwrap_or(RETURN),
+            Some(node) => node as u16,
+        };
+        let (nodes, scratch) = output.split();
+        if let Err(repeated) = search(nodes, scratch.as_flattened_mut().as_chunks_mut().0, start) {
+            let rule = output.rules().find(|rule| rule.body == Some(repeated));
+            return Err(Fault(Cause::LeftRecursion, rule.map_or(0, |rule| rule.name_at)));
+        }
+    }
+    Ok(())
+}
+
+fn mark_of(visits: &[Visit], node: u16) -> u8 {
+    visits.get(usize::from(node)).filter(|_| node != RETURN).map_or(NULLABLE, |visit| visit[0])
+}
+
+/// Marks everything that `start` reaches, or returns a node that reaches itself.
+fn search(nodes: &mut [RawNode], visits: &mut [Visit], start: u16) -> Result<(), u16> {
+    let (mut from, mut at) = (RETURN, start);
+    if mark_of(visits, start) != UNSEEN {
+        return Ok(());
+    }
+    while let Some(raw) = nodes.get_mut(usize::from(at)) {
+        let outcome = settle(raw, visits);
+        let Some([mark, _, came_from @ ..]) = visits.get_mut(usize::from(at)) else {
+            break;
+        };
+        if *mark == UNSEEN {
+            (*mark, *came_from) = (OPEN, from.to_le_bytes());
+        }
+        match outcome {
+            Ok(settled) => (*mark, at) = (settled, u16::from_le_bytes(*came_from)),
+            Err(needed) if mark_of(visits, needed) == OPEN => return Err(needed),
+            Err(needed) => (from, at) = (at, needed),
+        }
+    }
+    Ok(())
+}
+
+/// A node's final mark, or the node whose mark is needed first.
+fn settle(raw: &mut RawNode, visits: &[Visit]) -> Result<u8, u16> {
+    let nullable = |node| match mark_of(visits, node) {
+        UNSEEN | OPEN => Err(node),
+        mark => Ok(mark == NULLABLE),
+    };
+    let is_nullable = match Node::decode(raw) {
+        Node::Fork { body, next } => nullable(body)? | nullable(next)?,
+        Node::Call { body, next } => nullable(body)? && nullable(next)?,
+        Node::Repeat { min, max, body, next } => {
+            // Empty rounds could make up any minimum, so the matcher need not count them.
+            let min = if nullable(body)? { 0 } else { min };
+            *raw = Node::Repeat { min, max, body, next }.encode();
+            min == 0 && nullable(next)?
+        }
+        _ => false,
+    };
+    Ok(if is_nullable { NULLABLE } else { CONSUMES })
+}

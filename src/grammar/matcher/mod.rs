@@ -1,0 +1,216 @@
+//! Follows a text through a grammar, a token at a time.
+
+mod arena;
+mod automaton;
+mod lazy;
+mod mask;
+mod position;
+mod shortcut;
+
+use core::fmt;
+
+pub use lazy::LazyMask;
+pub use position::PositionError;
+
+use super::Grammar;
+use crate::vocabulary::Vocabulary;
+use arena::{Arena, DEAD, Full, Layout, MAX_WORDS, Parse};
+use automaton::Automaton;
+
+/// Why a matcher could not answer or move. Its position is as it was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "defmt", derive(defmt::Format))]
+#[non_exhaustive]
+pub enum MatchError {
+    /// The grammar does not allow this token here, or the vocabulary does not have it.
+    Forbidden(u32),
+    /// The text nests too deeply, or has too many parses, for the matcher's storage.
+    #[non_exhaustive]
+    StorageFull {
+        /// The words of storage that were not enough.
+        words: usize,
+    },
+    /// The mask has less than a bit for each token.
+    #[non_exhaustive]
+    MaskTooShort {
+        /// The words that it needs.
+        needed: usize,
+    },
+}
+
+impl fmt::Display for MatchError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Forbidden(token) => {
+                write!(f, "the grammar forbids token {token} here; accept only allowed tokens")
+            }
+            Self::StorageFull { words: MAX_WORDS } => f.write_str(
+                "the matcher is at its largest; make the grammar less ambiguous or deep",
+            ),
+            Self::StorageFull { words } => {
+                write!(f, "raise the matcher's storage above {words} words")
+            }
+            Self::MaskTooShort { needed } => write!(f, "raise the mask to {needed} words"),
+        }
+    }
+}
+
+impl core::error::Error for MatchError {}
+
+/// A position in a grammar, and the tokens that may come next.
+///
+/// The storage `S` is any run of `u16` words: an array, a lent slice or a `Vec`. The matcher is
+/// `Clone` if its storage is. Whatever the position does not need serves as a cache, so the size
+/// changes the speed and never an answer. 1,280 words (2.5 KB) are enough for JSON, 16,384 are
+/// fast, and at most 65,535 are used. Questions take `&mut self` because they fill that cache.
+#[derive(Clone)]
+pub struct Matcher<'a, S> {
+    grammar: Grammar<'a>,
+    vocabulary: Vocabulary<'a>,
+    storage: S,
+    layout: Layout,
+}
+
+impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
+    /// A matcher before any text. What `storage` holds does not matter.
+    ///
+    /// # Errors
+    /// [`MatchError::StorageFull`] if not even that position fits.
+    pub fn new(
+        grammar: Grammar<'a>,
+        vocabulary: Vocabulary<'a>,
+        mut storage: S,
+    ) -> Result<Self, MatchError> {
+        let layout = start_afresh(&grammar, &vocabulary, storage.as_mut())?;
+        Ok(Self { grammar, vocabulary, storage, layout })
+    }
+
+    /// The grammar being followed.
+    pub fn grammar(&self) -> Grammar<'a> {
+        self.grammar
+    }
+
+    /// The vocabulary that tokens are read in.
+    pub fn vocabulary(&self) -> Vocabulary<'a> {
+        self.vocabulary
+    }
+
+    /// Whether the text so far matches the whole grammar. End tokens are allowed exactly then.
+    pub fn is_complete(&self) -> bool {
+        self.arena().parses(self.layout.position).any(|parse| parse == Parse::COMPLETE)
+    }
+
+    /// Whether `token` may come next. An id outside the vocabulary may not.
+    ///
+    /// # Errors
+    /// [`MatchError::StorageFull`] if there is no room to find out.
+    pub fn allows(&mut self, token: u32) -> Result<bool, MatchError> {
+        let state = self.run(|automaton| automaton.after_token(token));
+        Ok(state.map_err(|Full| storage_full(self.storage.as_ref()))? != DEAD)
+    }
+
+    /// [`allows`](Self::allows), for a caller that has only a shared reference and wants a `bool`.
+    pub fn lazy_mask(&mut self) -> LazyMask<'_, 'a, S> {
+        LazyMask::new(self)
+    }
+
+    /// Sets bit `i % 32` of word `i / 32` for each token `i` that may come next, and clears the
+    /// others. The mask needs [`Vocabulary::mask_words`] words, and may be longer.
+    ///
+    /// # Errors
+    /// If the mask is too short or the storage runs out. All of the mask is then cleared.
+    pub fn fill_mask(&mut self, mask: &mut [u32]) -> Result<(), MatchError> {
+        mask.fill(0);
+        let needed = self.vocabulary.mask_words();
+        let mask = mask.get_mut(..needed).ok_or(MatchError::MaskTooShort { needed })?;
+        self.run(|automaton| automaton.fill_mask(mask)).map_err(|Full| {
+            mask.fill(0);
+            storage_full(self.storage.as_ref())
+        })
+    }
+
+    /// Moves past `token`. An allowed end token changes nothing.
+    ///
+    /// # Errors
+    /// If the token is forbidden or the storage runs out. The position does not change.
+    pub fn accept(&mut self, token: u32) -> Result<(), MatchError> {
+        self.layout.position = match self.run(|automaton| automaton.after_token(token)) {
+            Ok(DEAD) => return Err(MatchError::Forbidden(token)),
+            Ok(state) => state,
+            Err(Full) => return Err(storage_full(self.storage.as_ref())),
+        };
+        Ok(())
+    }
+
+    /// Goes back to before any text, keeping the cache if there is room.
+    pub fn reset(&mut self) {
+        if let Ok(start) = self.run(|automaton| automaton.start()) {
+            self.layout.position = start;
+        } else if let Ok(layout) =
+            start_afresh(&self.grammar, &self.vocabulary, self.storage.as_mut())
+        {
+            // This always fits, because it did in `new`.
+            self.layout = layout;
+        }
+    }
+
+    /// How many bytes [`save`](Self::save) would write now.
+    pub fn saved_size(&self) -> usize {
+        position::write_parses(&self.arena(), &mut [])
+    }
+
+    /// Writes the position to the start of `buffer` and returns its size. The bytes are the same
+    /// on every target and with any storage.
+    ///
+    /// # Errors
+    /// [`PositionError::BufferTooSmall`], with the size needed.
+    pub fn save(&self, buffer: &mut [u8]) -> Result<usize, PositionError> {
+        position::save(&self.grammar, &self.arena(), buffer)
+    }
+
+    /// Moves to a position that was saved under the same grammar. Bytes after it are ignored.
+    ///
+    /// # Errors
+    /// If the bytes are damaged, are of another grammar or do not fit. The position does not change.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<(), PositionError> {
+        self.run(|automaton| automaton.restore(saved))
+    }
+
+    fn arena(&self) -> Arena<&[u16]> {
+        Arena { words: self.storage.as_ref(), layout: self.layout }
+    }
+
+    fn run<T>(&mut self, work: impl FnOnce(&mut Automaton<'_>) -> T) -> T {
+        let arena = Arena { words: self.storage.as_mut(), layout: self.layout };
+        let mut automaton =
+            Automaton { grammar: &self.grammar, vocabulary: &self.vocabulary, arena };
+        let outcome = work(&mut automaton);
+        self.layout = automaton.arena.layout;
+        outcome
+    }
+}
+
+fn storage_full(storage: &[u16]) -> MatchError {
+    MatchError::StorageFull { words: storage.len().min(MAX_WORDS) }
+}
+
+fn start_afresh(
+    grammar: &Grammar<'_>,
+    vocabulary: &Vocabulary<'_>,
+    storage: &mut [u16],
+) -> Result<Layout, MatchError> {
+    let full = storage_full(storage);
+    let mut automaton =
+        Automaton { grammar, vocabulary, arena: Arena::new(storage, grammar.class_count) };
+    automaton.arena.layout.position = automaton.start().map_err(|Full| full)?;
+    Ok(automaton.arena.layout)
+}
+
+impl<S> fmt::Debug for Matcher<'_, S> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Matcher")
+            .field("grammar", &self.grammar)
+            .field("vocabulary", &self.vocabulary)
+            .finish_non_exhaustive()
+    }
+}

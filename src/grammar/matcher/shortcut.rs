@@ -1,0 +1,100 @@
+//! Decides a whole group of tokens at once, by trying every text of its shape.
+//!
+//! That is cheap because the texts of one length lead to few states: inside a string, to one.
+
+use super::arena::{DEAD, Full, State};
+use super::automaton::Automaton;
+use crate::vocabulary::group::{Alphabet, LONGEST_SHAPED, Shape};
+
+/// A few distinct states.
+#[derive(Clone, Copy, Default)]
+struct Frontier {
+    states: [State; 8],
+    count: usize,
+}
+
+impl Frontier {
+    fn of(state: State) -> Self {
+        Self { states: [state; 8], count: 1 }
+    }
+
+    fn iter(&self) -> impl Iterator<Item = State> {
+        self.states.iter().copied().take(self.count)
+    }
+
+    fn contains(&self, state: State) -> bool {
+        self.iter().any(|held| held == state)
+    }
+
+    /// `None` if there are too many.
+    fn insert(&mut self, state: State) -> Option<()> {
+        if !self.contains(state) {
+            *self.states.get_mut(self.count)? = state;
+            self.count += 1;
+        }
+        Some(())
+    }
+}
+
+/// What becomes of the texts so far when a character is added.
+enum Outcome {
+    AllTaken(Frontier),
+    NoneTaken,
+    /// It depends on the text, or there are too many states to tell.
+    Mixed,
+}
+
+impl Automaton<'_> {
+    /// `Some(n)` if exactly the texts of this shape with at most n characters are allowed.
+    pub fn allowed_length(&mut self, shape: &Shape) -> Option<u32> {
+        let mut frontier = Frontier::of(self.position());
+        for length in 0..LONGEST_SHAPED {
+            let alphabet = if length == 0 { shape.first } else { shape.rest };
+            let mut outcome = self.extend(&frontier, alphabet);
+            if outcome.is_err() && frontier.count == 1 {
+                frontier = Frontier::of(self.arena.collect(frontier.states[0]));
+                outcome = self.extend(&frontier, alphabet);
+            }
+            match outcome.ok()? {
+                Outcome::NoneTaken => return Some(length),
+                Outcome::Mixed => return None,
+                Outcome::AllTaken(next) => {
+                    if length > 0 && next.iter().all(|state| frontier.contains(state)) {
+                        break;
+                    }
+                    frontier = next;
+                }
+            }
+        }
+        Some(LONGEST_SHAPED)
+    }
+
+    fn extend(&mut self, frontier: &Frontier, alphabet: Alphabet) -> Result<Outcome, Full> {
+        let (mut reached, mut refused) = (Frontier::default(), false);
+        for pattern in alphabet {
+            let mut partway = *frontier;
+            for &(low, high) in *pattern {
+                let before = core::mem::take(&mut partway);
+                for state in before.iter() {
+                    let mut previous = None;
+                    for byte in low..high + 1 {
+                        let class = Some(self.grammar.class_of(byte));
+                        if class == core::mem::replace(&mut previous, class) {
+                            continue;
+                        }
+                        match self.step(state, byte)? {
+                            DEAD => refused = true,
+                            target if partway.insert(target).is_some() => {}
+                            _ => return Ok(Outcome::Mixed),
+                        }
+                    }
+                }
+            }
+            let fits = partway.iter().all(|state| reached.insert(state).is_some());
+            if !fits || (refused && reached.count > 0) {
+                return Ok(Outcome::Mixed);
+            }
+        }
+        Ok(if refused { Outcome::NoneTaken } else { Outcome::AllTaken(reached) })
+    }
+}
