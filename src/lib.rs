@@ -15,6 +15,7 @@ extern crate std;
 pub mod grammar;
 #[cfg(feature = "grammar")]
 mod heapsort;
+pub mod stop;
 #[cfg(feature = "grammar")]
 mod table;
 #[cfg(feature = "grammar")]
