@@ -1,0 +1,115 @@
+//! The binary formats: frozen samples, and damaged ones.
+//!
+//! The `*.v1.bin` files are never rewritten. A change of format takes a new version and a new file.
+
+use picosampler::grammar::{Grammar, Matcher, TableError};
+use picosampler::vocabulary::Vocabulary;
+
+use crate::invariants;
+use crate::support::{self, TestMatcher, allowed, saved};
+
+const GRAMMAR: &[u8] = include_bytes!("../data/grammar/grammar.v1.bin");
+const VOCABULARY: &[u8] = include_bytes!("../data/grammar/vocabulary.v1.bin");
+const POSITION: &[u8] = include_bytes!("../data/grammar/position.v1.bin");
+
+const TEXT: &str =
+    "root ::= \"(\" item{1,3} \")\"\nitem ::= [a-zé]+ | root | <[1]> | !<[2]> \"!\"\n";
+const TOKENS: [&[u8]; 14] = [
+    b"",
+    b"",
+    b"(",
+    b")",
+    b"ab",
+    b"abc",
+    b" a",
+    b"1",
+    b" 1",
+    b"A",
+    b" A",
+    b"\xC3\xA9",
+    b"\xC3",
+    b"\0",
+];
+const ACCEPTED: [u32; 3] = [2, 2, 12];
+
+fn frozen_matcher() -> TestMatcher {
+    let (grammar, vocabulary) = (Grammar::from_bytes(GRAMMAR), Vocabulary::from_bytes(VOCABULARY));
+    Matcher::new(grammar.unwrap(), vocabulary.unwrap(), vec![0; 1000]).unwrap()
+}
+
+#[test]
+fn the_frozen_samples_are_what_is_written_today() {
+    assert_eq!(support::compile(TEXT).unwrap().as_bytes(), GRAMMAR);
+    assert_eq!(support::vocabulary(&TOKENS, &[0]).as_bytes(), VOCABULARY);
+    let mut matcher = frozen_matcher();
+    ACCEPTED.iter().for_each(|&token| matcher.accept(token).unwrap());
+    assert_eq!(saved(&matcher), POSITION);
+}
+
+#[test]
+fn the_frozen_samples_still_work() {
+    let mut matcher = frozen_matcher();
+    assert_eq!(allowed(&mut matcher), [2]);
+    matcher.accept(2).unwrap();
+    assert_eq!(allowed(&mut matcher), Vec::from_iter(1..13));
+    matcher.restore(POSITION).unwrap();
+    assert_eq!(saved(&matcher), POSITION);
+}
+
+#[test]
+fn tables_load_at_any_alignment_and_with_padding() {
+    for offset in 0..8 {
+        let place = |table| [&vec![0; offset][..], table, &[0xFF; 3]].concat();
+        assert_eq!(Grammar::from_bytes(&place(GRAMMAR)[offset..]).unwrap().as_bytes(), GRAMMAR);
+        let bytes = place(VOCABULARY);
+        assert_eq!(Vocabulary::from_bytes(&bytes[offset..]).unwrap().as_bytes(), VOCABULARY);
+    }
+}
+
+fn flips(table: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+    (0..8 * table.len()).map(|bit| {
+        let mut damaged = table.to_vec();
+        damaged[bit / 8] ^= 1 << (bit % 8);
+        damaged
+    })
+}
+
+#[test]
+fn every_cut_and_every_flipped_bit_is_refused() {
+    let damaged = |table| flips(table).chain((0..table.len()).map(|end| table[..end].to_vec()));
+    assert!(damaged(GRAMMAR).all(|bytes| Grammar::from_bytes(&bytes).is_err()));
+    assert!(damaged(VOCABULARY).all(|bytes| Vocabulary::from_bytes(&bytes).is_err()));
+    let mut matcher = frozen_matcher();
+    assert!(damaged(POSITION).all(|bytes| matcher.restore(&bytes).is_err()));
+}
+
+#[test]
+fn refusals_say_what_is_wrong() {
+    assert_eq!(Grammar::from_bytes(VOCABULARY), Err(TableError::WrongKind));
+    assert_eq!(Grammar::from_bytes(&GRAMMAR[..99]), Err(TableError::Truncated));
+    let changed = |at: usize| [&GRAMMAR[..at], &[99], &GRAMMAR[at + 1..]].concat();
+    assert_eq!(Grammar::from_bytes(&changed(4)), Err(TableError::UnknownVersion(99)));
+    assert_eq!(Grammar::from_bytes(&changed(40)), Err(TableError::Damaged));
+}
+
+#[test]
+fn damage_behind_a_right_checksum_is_refused_or_harmless() {
+    let (grammar, vocabulary) = (frozen_matcher().grammar(), frozen_matcher().vocabulary());
+    let mut loaded = 0;
+    for bytes in flips(GRAMMAR).map(invariants::reseal) {
+        if let Ok(grammar) = Grammar::from_bytes(&bytes) {
+            invariants::drive(grammar, vocabulary, &[0, 1, 0], false);
+            loaded += 1;
+        }
+    }
+    for bytes in flips(VOCABULARY).map(invariants::reseal) {
+        if let Ok(vocabulary) = Vocabulary::from_bytes(&bytes) {
+            invariants::drive(grammar, vocabulary, &[0, 1, 0], true);
+            loaded += 1;
+        }
+    }
+    for bytes in flips(POSITION).map(invariants::reseal) {
+        invariants::restore(grammar, vocabulary, &bytes);
+    }
+    assert!(loaded > 0);
+}
