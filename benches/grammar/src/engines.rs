@@ -1,0 +1,132 @@
+//! The three engines, behind one face.
+
+use std::ffi::{CString, c_char, c_void};
+use std::path::Path;
+use std::sync::Arc;
+
+use llguidance::ParserFactory;
+use llguidance::api::TopLevelGrammar;
+use llguidance::toktrie::{ApproximateTokEnv, TokEnv, TokRxInfo, TokTrie};
+
+use crate::cases::{Case, Result};
+
+/// A fresh matcher for one case.
+pub trait Engine {
+    /// Writes the mask, and returns the microseconds that the engine spent on it.
+    fn mask(&mut self, mask: &mut [u32]) -> Result<f64>;
+    fn accept(&mut self, token: u32) -> Result<()>;
+}
+
+fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+    let start = shim_thread_nanos();
+    let outcome = work();
+    (outcome, (shim_thread_nanos() - start) as f64 / 1e3)
+}
+
+impl Engine for picosampler::grammar::Matcher<'_, Vec<u16>> {
+    fn mask(&mut self, mask: &mut [u32]) -> Result<f64> {
+        let (outcome, micros) = timed(|| self.fill_mask(mask));
+        outcome?;
+        Ok(micros)
+    }
+
+    fn accept(&mut self, token: u32) -> Result<()> {
+        Ok(Self::accept(self, token)?)
+    }
+}
+
+/// llguidance's tokenizer, with its default slices.
+pub fn llguidance_factory(tokens: &[Vec<u8>], end: u32) -> Result<ParserFactory> {
+    let mut words = tokens.to_vec();
+    words[end as usize] = [&[TokTrie::SPECIAL_TOKEN_MARKER], &b"<|endoftext|>"[..]].concat();
+    let trie = TokTrie::from(&TokRxInfo::new(words.len() as u32, end), &words);
+    let tokenizer: TokEnv = Arc::new(ApproximateTokEnv::new(trie));
+    let mut factory = ParserFactory::new_simple(&tokenizer)?;
+    factory.quiet();
+    Ok(factory)
+}
+
+pub fn llguidance(factory: &ParserFactory, lark: &str) -> llguidance::Matcher {
+    llguidance::Matcher::new(factory.create_parser(TopLevelGrammar::from_lark(lark.into())))
+}
+
+impl Engine for llguidance::Matcher {
+    fn mask(&mut self, mask: &mut [u32]) -> Result<f64> {
+        let (bits, micros) = timed(|| self.compute_mask_or_eos());
+        mask.copy_from_slice(&bits?.as_slice()[..mask.len()]);
+        Ok(micros)
+    }
+
+    fn accept(&mut self, token: u32) -> Result<()> {
+        // Once only the end token can follow, llguidance has stopped and takes no more.
+        if self.is_error() || !self.is_stopped() {
+            self.consume_token(token)?;
+        }
+        Ok(())
+    }
+}
+
+unsafe extern "C" {
+    safe fn shim_thread_nanos() -> u64;
+    fn shim_load(gguf: *const c_char) -> bool;
+    fn shim_new(grammar: *const c_char, root: *const c_char) -> *mut c_void;
+    safe fn shim_fill();
+    fn shim_apply(sampler: *mut c_void);
+    safe fn shim_allows(token: u32) -> bool;
+    fn llama_sampler_accept(sampler: *mut c_void, token: i32);
+    fn llama_sampler_free(sampler: *mut c_void);
+}
+
+/// Shows that the shim has a vocabulary.
+pub struct Llama(());
+
+/// Owns a sampler that is not null, which is all that the calls on it require.
+pub struct LlamaGrammar(*mut c_void);
+
+impl Llama {
+    pub fn load(gguf: &Path) -> Result<Self> {
+        let path = CString::new(gguf.as_os_str().as_encoded_bytes())?;
+        // SAFETY: the string outlives the call.
+        let loaded = unsafe { shim_load(path.as_ptr()) };
+        Ok(loaded.then_some(Self(())).ok_or(format!("llama.cpp cannot load {}", gguf.display()))?)
+    }
+
+    pub fn matcher(&self, case: &Case) -> Result<LlamaGrammar> {
+        let (grammar, root) = (CString::new(&*case.grammar)?, CString::new(&*case.root)?);
+        // SAFETY: the vocabulary is loaded, and the strings outlive the call.
+        let sampler = unsafe { shim_new(grammar.as_ptr(), root.as_ptr()) };
+        if sampler.is_null() {
+            return Err("llama.cpp refuses the grammar".into());
+        }
+        Ok(LlamaGrammar(sampler))
+    }
+}
+
+impl Engine for LlamaGrammar {
+    fn mask(&mut self, mask: &mut [u32]) -> Result<f64> {
+        shim_fill();
+        // SAFETY: see the type.
+        let ((), micros) = timed(|| unsafe { shim_apply(self.0) });
+        for (word, first) in mask.iter_mut().zip((0..).step_by(32)) {
+            *word = (0..32).map(|bit| u32::from(shim_allows(first + bit)) << bit).sum();
+        }
+        Ok(micros)
+    }
+
+    fn accept(&mut self, token: u32) -> Result<()> {
+        // llama.cpp throws on a token that its last mask left out.
+        if !shim_allows(token) {
+            return Err(format!("llama.cpp forbids token {token}").into());
+        }
+        // SAFETY: see the type.
+        unsafe { llama_sampler_accept(self.0, token as i32) };
+        Ok(())
+    }
+}
+
+impl Drop for LlamaGrammar {
+    fn drop(&mut self) {
+        // SAFETY: see the type.
+        unsafe { llama_sampler_free(self.0) };
+    }
+}
