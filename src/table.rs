@@ -96,6 +96,7 @@ pub(crate) fn write_u32(bytes: &mut [u8], at: usize, value: u32) {
 }
 
 /// zlib's CRC-32, four bits at a time: the lookup table takes 64 bytes of flash, not 1,024.
+#[expect(clippy::indexing_slicing, reason = "a nibble is below 16")]
 fn crc32(bytes: &[u8]) -> u32 {
     const NIBBLES: [u32; 16] = {
         let mut table = [0; 16];

@@ -59,6 +59,7 @@ impl<'a> Grammar<'a> {
     }
 
     #[inline]
+    #[expect(clippy::indexing_slicing, reason = "the array has a place for every byte")]
     pub(super) fn class_of(&self, byte: u8) -> u8 {
         self.byte_classes[usize::from(byte)]
     }

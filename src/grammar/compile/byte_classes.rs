@@ -47,10 +47,12 @@ pub(super) fn partition(nodes: &[RawNode]) -> ([u8; 256], u16) {
 struct ByteSet([u32; 8]);
 
 impl ByteSet {
+    #[expect(clippy::indexing_slicing, reason = "the array has a place for every byte")]
     fn insert(&mut self, byte: u8) {
         self.0[usize::from(byte / 32)] |= 1 << (byte % 32);
     }
 
+    #[expect(clippy::indexing_slicing, reason = "the array has a place for every byte")]
     fn contains(&self, byte: u8) -> bool {
         self.0[usize::from(byte / 32)] >> (byte % 32) & 1 == 1
     }
@@ -63,6 +65,7 @@ struct Partition {
 
 impl Partition {
     /// Divides each class that has bytes both `inside` and outside.
+    #[expect(clippy::indexing_slicing, reason = "the array has a place for every byte")]
     fn split(&mut self, inside: &dyn Fn(u8) -> bool) {
         let mut has_outside = ByteSet::default();
         for (byte, &class) in self.classes.iter().enumerate() {

@@ -64,6 +64,7 @@ impl<'s> Output<'s> {
     }
 
     /// The number of the rule `name`, which is added if this mention at `name_at` is its first.
+    #[expect(clippy::indexing_slicing, reason = "a side is 0 or 1")]
     pub fn mention(&mut self, name: &[u8], name_at: usize) -> Result<u16, Cause> {
         let (parent, side) = match self.search(name) {
             Ok(number) => return Ok(number),
@@ -136,6 +137,7 @@ impl<'s> Output<'s> {
     }
 
     /// The rule's number, or else the rule and side that it would hang from.
+    #[expect(clippy::indexing_slicing, reason = "a side is 0 or 1")]
     fn search(&self, name: &[u8]) -> Result<u16, (u16, usize)> {
         if self.rule_count == 0 {
             return Err((0, 0));
