@@ -22,6 +22,9 @@ mod table;
 pub mod vocabulary;
 
 // From the top layer down; each uses only those after it.
+#[cfg(feature = "config")]
+pub mod config;
+
 mod sampler;
 
 mod request;

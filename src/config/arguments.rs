@@ -1,0 +1,76 @@
+//! Words as flags and their values.
+
+use super::error::{Error, Problem};
+
+/// The words of a command that are still to be read.
+#[derive(Clone, Debug)]
+pub struct Arguments<I> {
+    words: I,
+}
+
+impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
+    /// The program's name must not be among the `words`.
+    pub fn new(words: impl IntoIterator<IntoIter = I>) -> Self {
+        Self { words: words.into_iter() }
+    }
+
+    /// The value of the flag just read: what follows its `=`, or else the next word.
+    ///
+    /// # Errors
+    ///
+    /// If there is neither.
+    pub fn value(&mut self, flag: Argument<'a>) -> Result<&'a str, Error<'a>> {
+        flag.attached.or_else(|| self.words.next()).ok_or(Problem::NoValue(None).of(flag.name))
+    }
+
+    /// [`Self::value`], converted by `parse`.
+    ///
+    /// # Errors
+    ///
+    /// Also if `parse` gives `None`. The message then ends in "expected" and `expected`.
+    pub fn parse<T>(
+        &mut self,
+        flag: Argument<'a>,
+        expected: &'static str,
+        parse: impl FnOnce(&'a str) -> Option<T>,
+    ) -> Result<T, Error<'a>> {
+        let value = self.value(flag)?;
+        parse(value).ok_or(Problem::Unexpected { value, expected }.of(flag.name))
+    }
+
+    pub(super) fn next(&mut self) -> Option<Argument<'a>> {
+        let word = self.words.next()?;
+        Some(match word.split_once('=') {
+            Some((name, value)) if word.starts_with('-') => {
+                Argument { name, attached: Some(value) }
+            }
+            _ => Argument { name: word, attached: None },
+        })
+    }
+}
+
+/// A flag, or a word that stands alone, such as a file's name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Argument<'a> {
+    pub(super) name: &'a str,
+    pub(super) attached: Option<&'a str>,
+}
+
+impl<'a> Argument<'a> {
+    /// Whether it is one of these flags. As in llama.cpp, `_` may be typed for `-` after `--`.
+    pub fn is(&self, flags: &[&str]) -> bool {
+        let is_long = self.name.starts_with("--");
+        let dashed = self.name.bytes().map(|b| if is_long && b == b'_' { b'-' } else { b });
+        flags.iter().any(|flag| flag.bytes().eq(dashed.clone()))
+    }
+
+    /// The word, unless it is a flag.
+    pub fn operand(&self) -> Option<&'a str> {
+        (!self.name.starts_with('-')).then_some(self.name)
+    }
+
+    /// The error for an argument that the front end does not know either.
+    pub fn unknown(&self) -> Error<'a> {
+        if self.operand().is_some() { Problem::Stray } else { Problem::UnknownFlag }.of(self.name)
+    }
+}
