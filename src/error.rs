@@ -26,7 +26,7 @@ pub enum ErrorKind {
     InvalidRequest,
     /// No token is left to choose from.
     NoCandidates,
-    /// A custom stage or selector returned an error of its own.
+    /// A custom stage, a custom selector or a lazy mask returned an error of its own.
     StageFailed,
     /// The previous call never returned, as when a callback panics. The next call works.
     Internal,

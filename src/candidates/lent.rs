@@ -10,6 +10,15 @@ use super::Candidates;
 pub trait Mask {
     /// Whether `token` is allowed. The answer must not change during a step.
     fn allows(&self, token: u32) -> bool;
+
+    /// Whether every answer so far was sound. The sampler asks before it commits a step.
+    ///
+    /// # Errors
+    ///
+    /// A reason to fail the call with [`ErrorKind::StageFailed`](crate::ErrorKind::StageFailed).
+    fn check(&self) -> Result<(), &'static str> {
+        Ok(())
+    }
 }
 
 impl<F: Fn(u32) -> bool> Mask for F {

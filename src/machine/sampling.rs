@@ -3,6 +3,7 @@
 use core::mem::discriminant;
 
 use super::{Observer, check_vocabulary};
+use crate::candidates::Mask;
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
 use crate::overrides::Overriding;
@@ -126,6 +127,8 @@ impl<'a> Sampling<'a> {
         &mut self,
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Result<(), Error> {
+        // Asked first, because unsound answers may be why the stage failed.
+        self.check_mask()?;
         match self.outcome {
             Ok(()) => {}
             Err(Problem::NoCandidates) => return Err(self.explain_no_candidates()),
@@ -140,7 +143,13 @@ impl<'a> Sampling<'a> {
         Ok(())
     }
 
+    pub fn check_mask(&self) -> Result<(), Error> {
+        let mask = self.pass.candidates.scanner.context.lent.mask;
+        mask.map_or(Ok(()), Mask::check).map_err(|reason| Problem::Refused { reason }.of("mask"))
+    }
+
     pub(super) fn check_token(&mut self) -> Result<(), Error> {
+        self.check_mask()?;
         let problem = match self.pass.token {
             Ok(_) => return Ok(()),
             Err(token) => Problem::NotACandidate { token },
