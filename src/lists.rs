@@ -54,16 +54,24 @@ impl<'a> Lists<'a> {
     }
 }
 
+/// Gives each entry of a list to a callback, and does the same when it is called again.
+type Listing<'l, Entry> = &'l dyn Fn(&mut dyn FnMut(Entry));
+type BreakerListing<'l> = &'l dyn Fn(&mut dyn FnMut(&[u32]));
+
 pub(crate) fn set_bias(
     words: &mut VecView<u32>,
     nth: u8,
-    bias: &[(u32, f32)],
+    bias: Listing<'_, (u32, f32)>,
 ) -> Result<(), Problem> {
-    for &(token, value) in bias {
-        check_bias_entry(token, value, MAX_VOCABULARY)?;
-    }
-    let body = bias.iter().flat_map(|&(token, value)| [token, value.to_bits()]);
-    let entries = replace(words, nth, bias.len().saturating_mul(2), body)?.as_chunks_mut::<2>().0;
+    let mut checked = Ok(());
+    bias(&mut |(token, value)| {
+        checked = checked.and(check_bias_entry(token, value, MAX_VOCABULARY));
+    });
+    checked?;
+    let body = replace(words, nth, &|put| {
+        bias(&mut |(token, value)| [token, value.to_bits()].into_iter().for_each(&mut *put));
+    })?;
+    let entries = body.as_chunks_mut::<2>().0;
     // An insertion sort: it keeps a token's entries in order, and is linear on a sorted list.
     for newest in 1..entries.len() {
         for at in (0..newest).rev() {
@@ -79,13 +87,16 @@ pub(crate) fn set_bias(
 pub(crate) fn set_breakers(
     words: &mut VecView<u32>,
     nth: u8,
-    breakers: &[&[u32]],
+    breakers: BreakerListing<'_>,
 ) -> Result<(), Problem> {
-    let breakers = breakers.iter().filter(|breaker| !breaker.is_empty());
-    let len = breakers.clone().fold(0, |len: usize, breaker| len.saturating_add(breaker.len() + 1));
-    let body = breakers
-        .flat_map(|breaker| iter::once(breaker.len() as u32).chain(breaker.iter().copied()));
-    replace(words, BREAKERS | nth, len, body).map(drop)
+    let body = replace(words, BREAKERS | nth, &|put| {
+        breakers(&mut |breaker| {
+            if !breaker.is_empty() {
+                iter::once(breaker.len() as u32).chain(breaker.iter().copied()).for_each(&mut *put);
+            }
+        });
+    });
+    body.map(drop)
 }
 
 pub(crate) fn check_bias_entry(token: u32, value: f32, vocabulary: usize) -> Result<(), Problem> {
@@ -95,13 +106,14 @@ pub(crate) fn check_bias_entry(token: u32, value: f32, vocabulary: usize) -> Res
     Problem::check_token(token, vocabulary)
 }
 
-/// Swaps in a record with a body of `len` words, or changes nothing if it does not fit.
-fn replace(
-    words: &mut VecView<u32>,
+/// Swaps in a record with this body, or changes nothing if it does not fit.
+fn replace<'w>(
+    words: &'w mut VecView<u32>,
     name: u8,
-    len: usize,
-    body: impl Iterator<Item = u32>,
-) -> Result<&mut [u32], Problem> {
+    body: Listing<'_, u32>,
+) -> Result<&'w mut [u32], Problem> {
+    let mut len = 0_usize;
+    body(&mut |_| len = len.saturating_add(1));
     let old = Lists(words).find(name);
     let others = words.len() - old.len();
     let needed = others.saturating_add(len).saturating_add(usize::from(len > 0));
@@ -116,10 +128,14 @@ fn replace(
         }
     }
     words.truncate(others);
-    let header = (len > 0).then_some(u32::from(name) << LENGTH_BITS | len as u32);
-    for word in header.into_iter().chain(body) {
-        // There is room, as checked above.
-        let _ = words.push(word);
+    if len > 0 {
+        // There is room, as checked above, unless the listing has grown since. The header is
+        // written last, so that it is right even then.
+        let _ = words.push(0);
+        body(&mut |word| _ = words.push(word));
+        if let Some([header, body @ ..]) = words.get_mut(others..) {
+            *header = u32::from(name) << LENGTH_BITS | body.len() as u32;
+        }
     }
     Ok(words.get_mut(others + 1..).unwrap_or_default())
 }

@@ -126,8 +126,22 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// As [`Self::set_bias`], and if `nth` is above 0 and the chain has no such stage.
     pub fn set_nth_bias(&mut self, nth: usize, bias: &[(u32, f32)]) -> Result<(), Error> {
+        self.set_nth_bias_from(nth, |add| bias.iter().copied().for_each(add))
+    }
+
+    /// [`Self::set_nth_bias`] for a list that is not in memory. `list` is called a few times, and
+    /// must give its argument the same entries each time.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::set_nth_bias`].
+    pub fn set_nth_bias_from(
+        &mut self,
+        nth: usize,
+        list: impl Fn(&mut dyn FnMut((u32, f32))),
+    ) -> Result<(), Error> {
         self.list_number(nth, |stage| matches!(stage, Stage::LogitBias {}))
-            .and_then(|nth| lists::set_bias(self.lists.as_mut_view(), nth, bias))
+            .and_then(|nth| lists::set_bias(self.lists.as_mut_view(), nth, &list))
             .map_err(|problem| problem.of("logit_bias"))
     }
 
@@ -146,8 +160,22 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// As [`Self::set_breakers`], and if `nth` is above 0 and the chain has no such stage.
     pub fn set_nth_breakers(&mut self, nth: usize, breakers: &[&[u32]]) -> Result<(), Error> {
+        self.set_nth_breakers_from(nth, |add| breakers.iter().copied().for_each(add))
+    }
+
+    /// [`Self::set_nth_breakers`] for a list that is not in memory. `list` is called twice, and
+    /// must give its argument the same breakers each time.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::set_nth_breakers`].
+    pub fn set_nth_breakers_from(
+        &mut self,
+        nth: usize,
+        list: impl Fn(&mut dyn FnMut(&[u32])),
+    ) -> Result<(), Error> {
         self.list_number(nth, |stage| matches!(stage, Stage::Dry { .. }))
-            .and_then(|nth| lists::set_breakers(self.lists.as_mut_view(), nth, breakers))
+            .and_then(|nth| lists::set_breakers(self.lists.as_mut_view(), nth, &list))
             .map_err(|problem| problem.of("dry"))
     }
 
