@@ -22,7 +22,7 @@ impl Candidates<'_> {
     }
 
     pub(crate) fn keep_best(&mut self, count: usize) {
-        if let Some(last) = self.nth_key(count) {
+        if let Some(last) = self.bound_of_best(count) {
             self.keep(last);
         }
     }
@@ -31,7 +31,7 @@ impl Candidates<'_> {
     pub(crate) fn keep_from(&mut self, bound: Key, min_keep: u32) -> Result<(), Empty> {
         let last_kept = match min_keep {
             0 | 1 => self.best_key()?,
-            _ => self.nth_key(min_keep as usize).unwrap_or(Key::LOWEST),
+            _ => self.bound_of_best(min_keep as usize).unwrap_or(Key::LOWEST),
         };
         self.keep(bound.min(last_kept));
         Ok(())

@@ -1,7 +1,7 @@
 //! The draw: inverse CDF in ascending id order.
 
 use super::{Candidates, Empty, Next};
-use crate::kernel::{Key, ROOMY, Softmax};
+use crate::kernel::{Batch, Key, ROOMY, Softmax};
 use crate::random::share;
 
 /// The one pass notes the running mass at this many places, and then only one part is read again.
@@ -53,8 +53,8 @@ impl Candidates<'_> {
         mass_of: &dyn Fn(&[f32]) -> u64,
     ) -> (Option<Key>, u64) {
         let vocabulary = self.scanner.vocabulary;
-        // Whole vectors in each part, which the kernel takes faster.
-        let part_len = vocabulary.div_ceil(PARTS * 32) * 32;
+        // Whole groups in each part, which the kernel takes faster.
+        let part_len = vocabulary.div_ceil(PARTS * Batch::STRIDE) * Batch::STRIDE;
         let part = |index: usize| {
             (index * part_len).min(vocabulary)..((index + 1) * part_len).min(vocabulary)
         };

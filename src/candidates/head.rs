@@ -17,8 +17,8 @@ impl Candidates<'_> {
         self.best.ok_or(Empty)
     }
 
-    /// The key of the `n`th best candidate, counting from 1, unless there are fewer.
-    pub(crate) fn nth_key(&mut self, n: usize) -> Option<Key> {
+    /// A bound that keeps just the best `n`, unless there are fewer. For 1, it is the best key.
+    pub(crate) fn bound_of_best(&mut self, n: usize) -> Option<Key> {
         if n > self.scanner.vocabulary {
             return None;
         }

@@ -60,7 +60,8 @@ enum Bins {
 }
 
 impl Candidates<'_> {
-    /// The key in `order` at which the running sum first reaches `goal`, if it does.
+    /// The bound in `order` down to which the running sum first reaches `goal`, if it does: the
+    /// key of the last candidate needed, or one between it and the next.
     pub(crate) fn boundary(&mut self, order: &Order<'_>, goal: Goal<'_>) -> Option<Key> {
         let (need, softmax, least_merit) = match goal {
             Goal::Count(count) => (count as u64, None, f32::MIN),
@@ -68,6 +69,12 @@ impl Candidates<'_> {
         };
         let in_buffer = self.buffer.is_complete()
             || order.merits.is_none() && self.head_amount(softmax) >= need;
+        if in_buffer && order.merits.is_none() {
+            let kernel = self.scanner.context.kernel;
+            if let Some(floor) = kernel.split(self.buffer.entries().scores, softmax, need.max(1)) {
+                return Some(Key::below_all(floor));
+            }
+        }
         let count = if in_buffer { self.buffer.len() } else { self.scanner.vocabulary };
         let (low, high) = (Key::below_all(least_merit), Key::HIGHEST);
         let mut search = Search { order, softmax, in_buffer, low, high, need: need.max(1), count };

@@ -56,7 +56,7 @@ impl<'a> Entries<'a> {
     }
 }
 
-const BATCH: usize = if ROOMY { 256 } else { 16 };
+const BATCH: usize = if ROOMY { 320 } else { 16 };
 
 /// Where a scan collects the logits that passed its floor.
 pub struct Batch {
@@ -68,11 +68,21 @@ pub struct Batch {
 impl Batch {
     pub const EMPTY: Self = Self { ids: [0; BATCH], scores: [0.0; BATCH], len: 0 };
     /// The most entries that a kernel appends between two looks at [`Self::has_room`].
-    pub const STRIDE: usize = if ROOMY { 32 } else { 1 };
+    pub const STRIDE: usize = if ROOMY { 64 } else { 1 };
 
     #[inline(always)]
     pub fn has_room(&self) -> bool {
         self.len <= BATCH - Self::STRIDE
+    }
+
+    /// The next free places, if there is room.
+    #[allow(dead_code, reason = "only the vector kernel writes in bulk")]
+    #[inline(always)]
+    pub fn room(&mut self) -> Option<(&mut [u32; Self::STRIDE], &mut [f32; Self::STRIDE])> {
+        Some((
+            self.ids.get_mut(self.len..)?.first_chunk_mut()?,
+            self.scores.get_mut(self.len..)?.first_chunk_mut()?,
+        ))
     }
 
     #[inline(always)]

@@ -95,6 +95,17 @@ impl Kernel {
         }
     }
 
+    /// A shortcut for a few scores: a floor above the worst of them that keeps just those which,
+    /// from the best down, first reach `need` in number or, with a softmax, in mass. It gives up
+    /// when scores tie there, and on the scalar path.
+    pub fn split(self, scores: &[f32], softmax: Option<&Softmax>, need: u64) -> Option<f32> {
+        let weighing = match softmax {
+            Some(softmax) => Some((softmax.max(), softmax.factor()?)),
+            None => None,
+        };
+        self.0?.split(scores, weighing, need)
+    }
+
     /// Sums the scores that fill whole vectors, and returns the others.
     fn vector_sums<'s, const DEPTH: bool>(
         self,

@@ -1,4 +1,4 @@
-//! Takes the place of `vector.rs` where there is no SIMD. No `Vector` exists, so calls vanish.
+//! Takes the place of `vector/` where there is no SIMD. No `Vector` exists, so calls vanish.
 
 use super::{Batch, Encoding, Entries, Key, Peaks, Sieve, Sums};
 
@@ -36,6 +36,10 @@ impl Vector {
     }
 
     pub fn sums<const DEPTH: bool>(self, _: f32, _: f32, _: &[f32]) -> (Sums, &[f32]) {
+        match self {}
+    }
+
+    pub fn split(self, _: &[f32], _: Option<(f32, f32)>, _: u64) -> Option<f32> {
         match self {}
     }
 

@@ -4,7 +4,7 @@ const BLOCKS: usize = if super::vector::COMPILED { 512 } else { 0 };
 
 /// Block maxima. They give a top-k scan its floor, and let every later scan skip the blocks that
 /// cannot matter.
-#[cfg_attr(not(test), allow(dead_code, reason = "only the vector kernel reads them"))]
+#[allow(dead_code, reason = "only the vector kernel reads them")]
 pub struct Peaks {
     /// −∞ for a block without candidates, and after the last block.
     pub(super) maxima: [f32; BLOCKS],

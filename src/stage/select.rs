@@ -4,7 +4,7 @@ use super::{Outcome, Pass, Stage};
 use crate::candidates::Empty;
 
 pub fn run_greedy(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
-    pass.token = Ok(pass.candidates.nth_key(1).ok_or(Empty)?.id());
+    pass.token = Ok(pass.candidates.bound_of_best(1).ok_or(Empty)?.id());
     Ok(())
 }
 

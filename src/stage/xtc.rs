@@ -10,7 +10,7 @@ static AT_MOST: Rule = Rule::lowering(|op, _, entries| entries.remove_if(|key| k
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Xtc { probability, threshold, min_keep } = *stage else { return Ok(()) };
     pass.candidates.load_head(pass.candidates.worth_loading(2));
-    if pass.candidates.nth_key(2).is_none() || pass.draw() > as_draw(probability) {
+    if pass.candidates.bound_of_best(2).is_none() || pass.draw() > as_draw(probability) {
         return Ok(());
     }
     let candidates = &mut pass.candidates;
