@@ -83,12 +83,15 @@ impl Engine<'_> {
         )?;
 
         let (Ok(token) | Err(token)) = step.pass.token;
-        core.generator = step.pass.generator.clone();
-        core.proposal = Some((token, step.pass.feedback));
-        core.counters.add_sample(Core::now(core.clock).wrapping_sub(started));
+        let ticks = Core::now(core.clock).wrapping_sub(started);
         if let Some(report) = report {
             report(token, &mut step.pass.candidates);
+            // The report's questions may have been the ones that a lazy mask could not answer.
+            step.check_mask()?;
         }
+        core.generator = step.pass.generator.clone();
+        core.proposal = Some((token, step.pass.feedback));
+        core.counters.add_sample(ticks);
         Ok(token)
     }
 

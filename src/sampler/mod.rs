@@ -156,7 +156,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// # Errors
     ///
-    /// As [`Self::sample_with`]; `report` is then not called.
+    /// As [`Self::sample_with`]; `report` is then not called, unless a lazy mask fails on the
+    /// report's own questions.
     pub fn sample_and<R>(
         &mut self,
         mut request: Request<'_, impl Logits>,
