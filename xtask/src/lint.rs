@@ -24,7 +24,8 @@ const STEPS: &[Step<()>] = &[
 ];
 
 /// Crates that do not build for the host, each with a target that it builds for.
-const CROSS_CRATES: &[(&str, &str)] = &[("tests/no-panic", targets::THUMBV6M)];
+const CROSS_CRATES: &[(&str, &str)] =
+    &[("tests/no-panic", targets::THUMBV6M), ("embedded-examples/measure", targets::THUMBV6M)];
 
 /// Folders of generated or downloaded files.
 const NOT_SOURCE: [&str; 3] = ["target", "node_modules", "pkg"];

@@ -1,6 +1,8 @@
 //! picosampler's development commands. Results go to standard output, progress to standard error.
 
 mod bench;
+mod budgets;
+mod firmware;
 mod lint;
 mod paths;
 mod process;
@@ -19,6 +21,11 @@ const TASKS: &[Task] = &[
     ("test", "[--shared FOLDER] [STEP...]: run the tests", test::run),
     ("lint", "[STEP...]: check formatting, lints, rustdoc and Python", lint::run),
     ("bench", "[OPTIONS] [FOLDER]: time the sampler beside its peers (see --help)", bench::run),
+    (
+        "budgets",
+        "[OPTIONS] [FILTER...]: measure RAM, flash and instructions (see --help)",
+        budgets::run,
+    ),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
     ("env", "print shell lines that put the installed tools on PATH", setup::print_env),
 ];

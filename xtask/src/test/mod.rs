@@ -20,6 +20,7 @@ const STEPS: &[Step<Options>] = &[
     ("no-default-features", |_| no_default_features()),
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("link-proof", |_| link_proof::run()),
+    ("budgets", |_| crate::budgets::run(&[])),
     ("aarch64", |_| neon()),
     ("consumer-package", |_| consumer::from_package()),
     ("consumer-git", |_| consumer::from_git()),

@@ -1,0 +1,103 @@
+//! The sampler's size plus the peak stack of a step, a stream's tile included.
+
+use measure::rows::{Gpt2Row, ROWS, VOCABULARY};
+use measure::{Sampler, chains::EVERY_STAGE, chip};
+use picosampler::{
+    Candidates, Chain, CustomSelector, CustomStage, F16, F32, Format, Logits, Request, Row, Stream,
+};
+use semihosting::println;
+
+const TILE: usize = 32;
+static ALLOWED: [u32; VOCABULARY.div_ceil(32)] = [!0x0100_0000; _];
+
+/// A name, and a step that takes the row in that way.
+type Source = (&'static str, fn(&mut Sampler, &Gpt2Row));
+
+const SOURCES: [Source; 6] = [
+    ("f32 slice", |sampler, row| step(sampler, &row.f32[..])),
+    ("f16 stream", |sampler, row| streamed_step(sampler, &row.f16, F16)),
+    ("i8 slice", |sampler, row| step(sampler, Row::new(&row.i8, row.scaled))),
+    ("f32 stream", |sampler, row| streamed_step(sampler, &row.f32, F32)),
+    ("f16 slice", |sampler, row| step(sampler, Row::new(&row.f16, F16))),
+    ("i8 stream", |sampler, row| streamed_step(sampler, &row.i8, row.scaled)),
+];
+
+/// Runs each chain on each row with the sources in rotation, since every combination would take
+/// minutes. Then it repeats the deepest runs from every source.
+pub fn report(sampler: &mut Sampler) {
+    sampler.set_bias(&[(13, -1.0), (262, 0.5), (50_256, f32::NEG_INFINITY)]).unwrap();
+    sampler.set_breakers(&[&[198], &[25], &[1, 366]]).unwrap();
+    let mut deepest = [(0, &EVERY_STAGE[0], 0); SOURCES.len()];
+    let mut sources = (0..SOURCES.len()).cycle();
+    for chain in &EVERY_STAGE {
+        for (row, source) in (0..ROWS.len()).zip(&mut sources) {
+            let stack = measure(sampler, chain, row, &SOURCES[source]);
+            if stack > deepest[source].0 {
+                deepest[source] = (stack, chain, row);
+            }
+        }
+    }
+    // Sources differ in depth, so each one's deepest run may be the deepest of all.
+    for (_, chain, row) in deepest {
+        for source in &SOURCES {
+            measure(sampler, chain, row, source);
+        }
+    }
+}
+
+fn measure(sampler: &mut Sampler, chain: &(&str, Chain), row: usize, source: &Source) -> usize {
+    crate::prepare(sampler, &chain.1, &ROWS[row]);
+    let stack = chip::peak_stack(&mut || source.1(sampler, &ROWS[row]));
+    let (size, chain, source) = (size_of::<Sampler>(), chain.0, source.0);
+    println!("ram {} 1 sampler {size} + stack {stack}: {chain}, row {row}, {source}", size + stack);
+    stack
+}
+
+fn streamed_step<F: Format<Raw: Default>>(sampler: &mut Sampler, row: &[F::Raw], format: F) {
+    let fill = |first: usize, tile: &mut [F::Raw]| {
+        tile.copy_from_slice(&row[first..][..tile.len()]);
+    };
+    step(sampler, Stream::new(row.len(), format, &mut [Default::default(); TILE], fill));
+}
+
+/// A step with everything that a call can lend.
+fn step(sampler: &mut Sampler, logits: impl Logits) {
+    let request = Request::new(logits)
+        .ban(&[0, 628])
+        .bias(&[(11, 0.25), (290, -0.5)])
+        .breakers(&[&[30], &[9]])
+        .allow(&ALLOWED)
+        .mask(&|token| token != 257)
+        .stages(&[&Custom])
+        .selector(&Custom);
+    let has_top_k = sampler.chain().stages().any(|stage| stage.name() == "top_k");
+    let request = if has_top_k { request.top_k(200) } else { request };
+    let token = sampler.sample_with(request).unwrap();
+    sampler.accept(token).unwrap();
+}
+
+struct Custom;
+
+impl CustomStage for Custom {
+    fn name(&self) -> &'static str {
+        "favour even tokens"
+    }
+
+    fn adjust(&self, token: u32, logit: f32) -> f32 {
+        if token.is_multiple_of(2) { logit + 0.5 } else { logit }
+    }
+}
+
+impl CustomSelector for Custom {
+    fn name(&self) -> &'static str {
+        "best"
+    }
+
+    fn select(
+        &self,
+        candidates: &mut Candidates<'_>,
+        _draw: &mut dyn FnMut() -> u64,
+    ) -> Result<u32, &'static str> {
+        Ok(candidates.best().ok_or("there is no candidate")?.token)
+    }
+}

@@ -1,0 +1,45 @@
+//! What the measuring programs share. They run in QEMU, and print lines of a name and numbers.
+#![no_std]
+
+pub mod chains;
+pub mod chip;
+pub mod flash;
+pub mod rows;
+
+use core::cell::UnsafeCell;
+
+/// The capacities that the budgets are stated for.
+pub type Sampler = picosampler::Sampler<64, 64>;
+
+/// A static that `main` borrows once. Unlike a checked cell, it adds nothing to the figures.
+pub struct Once<T>(UnsafeCell<T>);
+
+// SAFETY: there is one thread, and no interrupt is enabled.
+unsafe impl<T> Sync for Once<T> {}
+
+impl<T> Once<T> {
+    pub const fn new(value: T) -> Self {
+        Self(UnsafeCell::new(value))
+    }
+
+    /// # Safety
+    ///
+    /// Call it at most once.
+    #[expect(clippy::mut_from_ref)]
+    pub unsafe fn take(&'static self) -> &'static mut T {
+        // SAFETY: no other reference exists, as the caller promises.
+        unsafe { &mut *self.0.get() }
+    }
+}
+
+/// Whether the command line has this word.
+pub fn is_asked_for(word: &str) -> bool {
+    let args = semihosting::experimental::env::args::<128>().expect("no command line");
+    (&args).any(|arg| arg.is_ok_and(|arg| arg == word))
+}
+
+/// Ends the emulator with a failure, and says why.
+pub fn fail(info: &core::panic::PanicInfo) -> ! {
+    semihosting::eprintln!("{info}");
+    semihosting::process::exit(101)
+}

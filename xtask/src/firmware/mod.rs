@@ -1,0 +1,4 @@
+//! Firmware in QEMU.
+
+pub mod chip;
+pub mod measure;
