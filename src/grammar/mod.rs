@@ -1,8 +1,8 @@
 //! Constrains text to a grammar in GBNF, llama.cpp's notation, without a heap.
 //!
 //! A [`Grammar`] is compiled into storage that you lend, or loaded in place from flash. A
-//! [`Matcher`] follows a text through it and says which tokens may come next. The guide, with the
-//! syntax and the limits, is `docs/grammar.md`.
+//! [`Matcher`] follows a text through it and says which tokens may come next, and [`Constrained`]
+//! joins one to a sampler. The guide, with the syntax and the limits, is `docs/grammar.md`.
 //!
 //! ```
 //! use picosampler::grammar::{Grammar, Matcher};
@@ -25,6 +25,7 @@
 
 mod compile;
 mod compiled;
+mod constrained;
 mod matcher;
 mod node;
 mod utf8;
@@ -32,6 +33,7 @@ mod utf8;
 pub use crate::table::TableError;
 pub use compile::{Cause, CompileError, Compiler};
 pub use compiled::Grammar;
+pub use constrained::{Constrained, ConstrainedError};
 pub use matcher::{LazyMask, MatchError, Matcher, PositionError};
 
 /// The text of a grammar for any JSON value. Every complete text is valid JSON.

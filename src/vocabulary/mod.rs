@@ -20,6 +20,7 @@
 mod build;
 pub(crate) mod group;
 pub(crate) mod layout;
+mod settings;
 mod text;
 mod validate;
 
@@ -28,6 +29,7 @@ use core::ops::Range;
 
 pub use crate::table::TableError;
 pub use build::BuildError;
+pub use settings::TextBiasError;
 pub use text::EncodeError;
 
 use crate::table::read_u32;

@@ -6,7 +6,7 @@ use super::layout::shared_prefix;
 use super::{Vocabulary, group};
 
 /// Merging is quadratic in the length, and meant for words and phrases.
-const MAX_TEXT: usize = 256;
+pub(super) const MAX_TEXT: usize = 256;
 /// llama.cpp cuts a breaker to this many bytes.
 const BREAKER_BYTES: usize = 40;
 /// llama.cpp keeps this many tokens after a breaker's first.

@@ -1,5 +1,6 @@
 //! A matcher's life: refusals, running out of storage, cloning, saving and restoring.
 
+use picosampler::Mask;
 use picosampler::grammar::{JSON, MatchError, Matcher, PositionError, TableError};
 
 use crate::support::{self, TestMatcher, allowed, byte_matcher, matches, saved};

@@ -12,7 +12,7 @@ use crate::cases;
 use crate::oracle::{Item, Oracle};
 use crate::support::{self, allowed, saved};
 
-const RULES: usize = 3;
+pub const RULES: usize = 3;
 const END: u32 = 0;
 /// Past this many parses the oracle is too slow, and the walk stops.
 const MOST_PARSES: usize = 30;
@@ -40,10 +40,10 @@ static TOKENS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
     tokens.extend(["", "b", "\"", "\"b"].map(|end| ("a".repeat(33) + end).into()));
     tokens
 });
-static VOCABULARY: LazyLock<Vocabulary<'_>> =
+pub static VOCABULARY: LazyLock<Vocabulary<'_>> =
     LazyLock::new(|| support::vocabulary(&TOKENS, &[END]));
 
-fn item() -> impl Strategy<Value = Item> {
+pub fn item() -> impl Strategy<Value = Item> {
     const CODES: &[u32] = &[
         0x20, 0x22, 0x30, 0x39, 0x41, 0x61, 0x62, 0x7A, 0x7F, 0x80, 0xE9, 0x7FF, 0x800, 0x20AC,
         0xD7FF, 0xD900, 0xE000, 0x10000, 0x1F600, 0x10FFFF, 0x110000,

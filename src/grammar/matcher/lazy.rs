@@ -4,11 +4,11 @@ use core::cell::{Cell, RefCell};
 use core::fmt;
 
 use super::{MatchError, Matcher};
+use crate::Mask;
 
-/// Answers for one position of a [`Matcher`] with a plain `bool`, and records any failure.
+/// One position of a [`Matcher`] as a [`Mask`], for [`Request::mask`](crate::Request::mask).
 ///
-/// Call [`finish`](Self::finish) before trusting anything that was decided from the answers.
-#[must_use = "only `finish` tells whether the answers were complete"]
+/// If the storage runs out, every later answer is `false` and the sampler's step fails.
 pub struct LazyMask<'m, 'a, S> {
     matcher: RefCell<&'m mut Matcher<'a, S>>,
     failure: Cell<Option<MatchError>>,
@@ -19,22 +19,37 @@ impl<'m, 'a, S: AsRef<[u16]> + AsMut<[u16]>> LazyMask<'m, 'a, S> {
         Self { matcher: RefCell::new(matcher), failure: Cell::new(None) }
     }
 
-    /// Whether `token` may come next. From the first failure on, the answer is always `false`.
-    pub fn allows(&self, token: u32) -> bool {
-        let (None, Ok(mut matcher)) = (self.failure.get(), self.matcher.try_borrow_mut()) else {
-            return false;
-        };
-        let answer = matcher.allows(token);
-        self.failure.set(answer.err());
-        answer == Ok(true)
-    }
-
     /// Ends the questions.
     ///
     /// # Errors
     /// [`MatchError::StorageFull`] if some token could not be tested.
     pub fn finish(self) -> Result<(), MatchError> {
         self.failure.get().map_or(Ok(()), Err)
+    }
+
+    /// Answers for every token at once.
+    pub(in crate::grammar) fn fill(&self, mask: &mut [u32]) {
+        self.ask(|matcher| matcher.fill_mask(mask));
+    }
+
+    fn ask<T>(
+        &self,
+        question: impl FnOnce(&mut Matcher<'a, S>) -> Result<T, MatchError>,
+    ) -> Option<T> {
+        let (None, Ok(mut matcher)) = (self.failure.get(), self.matcher.try_borrow_mut()) else {
+            return None;
+        };
+        question(&mut matcher).inspect_err(|&error| self.failure.set(Some(error))).ok()
+    }
+}
+
+impl<S: AsRef<[u16]> + AsMut<[u16]>> Mask for LazyMask<'_, '_, S> {
+    fn allows(&self, token: u32) -> bool {
+        self.ask(|matcher| matcher.allows(token)) == Some(true)
+    }
+
+    fn check(&self) -> Result<(), &'static str> {
+        self.failure.get().map_or(Ok(()), |_| Err("the matcher's storage ran out; raise it"))
     }
 }
 

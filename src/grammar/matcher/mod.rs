@@ -95,6 +95,11 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         self.vocabulary
     }
 
+    /// Gives the storage back, for another matcher.
+    pub fn into_storage(self) -> S {
+        self.storage
+    }
+
     /// Whether the text so far matches the whole grammar. End tokens are allowed exactly then.
     pub fn is_complete(&self) -> bool {
         self.arena().parses(self.layout.position).any(|parse| parse == Parse::COMPLETE)
@@ -109,7 +114,7 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         Ok(state.map_err(|Full| storage_full(self.storage.as_ref()))? != DEAD)
     }
 
-    /// [`allows`](Self::allows), for a caller that has only a shared reference and wants a `bool`.
+    /// [`allows`](Self::allows), as a mask for a sampler's request.
     pub fn lazy_mask(&mut self) -> LazyMask<'_, 'a, S> {
         LazyMask::new(self)
     }

@@ -1,0 +1,257 @@
+//! A sampler and a grammar together.
+
+use picosampler::grammar::{Constrained, ConstrainedError, MatchError, Matcher};
+use picosampler::{Candidate, Candidates, Chain, ErrorKind, F32, Request, Sampler, Stream};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
+use crate::oracle::Oracle;
+use crate::properties::{RULES, VOCABULARY, item};
+use crate::support::{self, TestMatcher, byte_matcher};
+
+const FLAT: [f32; 257] = [0.0; 257];
+
+fn constrained(chain: Chain, grammar: &str) -> Constrained<'static, Vec<u16>> {
+    Constrained::new(Sampler::new(chain, 7).unwrap(), byte_matcher(grammar, 1280))
+}
+
+fn generate(sampler: &mut Constrained<'_, Vec<u16>>, count: usize) -> String {
+    let step = |_| {
+        let token = sampler.sample(&FLAT).unwrap();
+        sampler.accept(token, true).unwrap();
+        char::from_u32(token).unwrap()
+    };
+    (0..count).map(step).collect()
+}
+
+fn chain() -> impl Strategy<Value = Chain> {
+    let stages: Vec<fn(Chain) -> Chain> = vec![
+        |it| it.top_k(3),
+        |it| it.top_k(40),
+        |it| it.top_p(0.8),
+        |it| it.min_p(0.1),
+        |it| it.typical(0.7),
+        |it| it.tail_free(0.9),
+        |it| it.top_n_sigma(1.5),
+        |it| it.xtc(0.5, 0.1),
+        |it| it.softcap(4.0),
+        |it| it.temperature(1.7),
+        |it| it.dynamic_temperature(1.0, 0.5, 1.0),
+        |it| it.penalties(8, 1.5, 0.1, -0.4),
+        |it| it.dry(0.8, 1.75, 1, 8),
+    ];
+    let selectors: Vec<fn(Chain) -> Chain> = vec![
+        Chain::dist,
+        Chain::greedy,
+        Chain::gumbel,
+        |it| it.mirostat(3.0, 0.1, 20),
+        |it| it.mirostat_v2(3.0, 0.1),
+        |it| it.adaptive_p(0.3, 0.9),
+    ];
+    (vec(select(stages), 0..4), 0..8_usize, select(selectors)).prop_map(
+        |(mut stages, mask_at, selector)| {
+            if mask_at <= stages.len() {
+                stages.insert(mask_at, Chain::mask);
+            }
+            selector(stages.into_iter().fold(Chain::new(), |chain, stage| stage(chain)))
+        },
+    )
+}
+
+type Outcome = Result<(u32, usize, [Candidate; 3]), ErrorKind>;
+
+fn report(token: u32, candidates: &mut Candidates<'_>) -> (u32, usize, [Candidate; 3]) {
+    let mut top = [Candidate::default(); 3];
+    candidates.top(&mut top);
+    (token, candidates.count(), top)
+}
+
+/// Works out each whole mask first. Where the grammar leads the chain, the sampler is shown only
+/// logits with −∞ in them, so that none of its masking code is trusted.
+fn mask_first(mut matcher: TestMatcher, chain: Chain, rows: &[Vec<f32>]) -> Option<Vec<Outcome>> {
+    let mut sampler = Sampler::<1024, 8>::new(chain, 3).unwrap();
+    let leads = chain.stages().skip(1).all(|stage| stage.name() != "mask");
+    let mut outcomes = Vec::new();
+    for row in rows {
+        let mut words = vec![0; row.len().div_ceil(32)];
+        matcher.fill_mask(&mut words).ok()?;
+        let hide = |(id, &logit): (usize, &f32)| match words[id / 32] >> (id % 32) & 1 {
+            0 => f32::NEG_INFINITY,
+            _ => logit,
+        };
+        let masked: Vec<_> = row.iter().enumerate().map(hide).collect();
+        let request = if leads { Request::new(&masked) } else { Request::new(row).allow(&words) };
+        let outcome = sampler.sample_and(request, report).map_err(|error| error.kind());
+        if let Ok((token, ..)) = outcome {
+            matcher.accept(token).ok()?;
+            sampler.accept(token).unwrap();
+        }
+        outcomes.push(outcome);
+    }
+    Some(outcomes)
+}
+
+fn follow<const CANDIDATES: usize>(
+    matcher: &TestMatcher,
+    chain: Chain,
+    rows: &[Vec<f32>],
+    buffer_words: usize,
+    is_streamed: bool,
+) -> Vec<Outcome> {
+    let sampler = Sampler::<CANDIDATES, 8>::new(chain, 3).unwrap();
+    let mut sampler =
+        Constrained::new(sampler, matcher.clone()).with_mask_buffer(vec![!0; buffer_words]);
+    let step = |row: &Vec<f32>| {
+        let fill = |first: usize, tile: &mut [f32]| {
+            tile.copy_from_slice(&row[first..first + tile.len()]);
+        };
+        let outcome = if is_streamed {
+            let mut tile = [0.0; 24];
+            sampler.sample_and(Request::new(Stream::new(row.len(), F32, &mut tile, fill)), report)
+        } else {
+            sampler.sample_and(Request::new(row), report)
+        };
+        match outcome {
+            Ok(found) => sampler.accept(found.0, true).map(|()| Ok(found)).unwrap(),
+            Err(ConstrainedError::Sampler(error)) => Err(error.kind()),
+            Err(error) => panic!("{error}"),
+        }
+    };
+    rows.iter().map(step).collect()
+}
+
+/// Rows that may be padded past the vocabulary, with many ties.
+fn rows() -> impl Strategy<Value = Vec<Vec<f32>>> {
+    let logit = || (-24..24_i8).prop_map(|quarters| f32::from(quarters) / 4.0);
+    select(&[0, 0, 70]).prop_flat_map(move |padding| {
+        vec(vec(logit(), VOCABULARY.token_count() as usize + padding), 4)
+    })
+}
+
+proptest! {
+    #![proptest_config(support::seeded(200))]
+
+    #[test]
+    fn the_token_is_the_one_that_masking_first_gives(
+        rules in vec(item(), RULES),
+        chain in chain(),
+        rows in rows(),
+        is_streamed: bool,
+    ) {
+        let grammar = support::compile(Oracle(rules).text());
+        prop_assume!(grammar.is_ok());
+        let matcher = Matcher::new(grammar.unwrap(), *VOCABULARY, vec![0; 16_384]).unwrap();
+        let expected = mask_first(matcher.clone(), chain, &rows);
+        prop_assume!(expected.is_some());
+        let expected = expected.unwrap();
+        for words in [0, VOCABULARY.mask_words(), rows[0].len().div_ceil(32)] {
+            prop_assert_eq!(&follow::<1>(&matcher, chain, &rows, words, is_streamed), &expected);
+            prop_assert_eq!(&follow::<8>(&matcher, chain, &rows, words, is_streamed), &expected);
+            prop_assert_eq!(&follow::<128>(&matcher, chain, &rows, words, is_streamed), &expected);
+        }
+    }
+}
+
+#[test]
+fn the_grammar_acts_where_the_chain_places_it() {
+    let mut logits = FLAT;
+    logits[usize::from(b'b')] = 5.0;
+    let mut first = constrained(Chain::new().top_k(1).dist(), r#"root ::= "a""#);
+    assert_eq!(first.sample(&logits), Ok(b'a'.into()));
+    let mut last = constrained(Chain::new().top_k(1).mask().dist(), r#"root ::= "a""#);
+    let Err(ConstrainedError::Sampler(error)) = last.sample(&logits) else { panic!() };
+    assert_eq!((error.kind(), error.stage()), (ErrorKind::NoCandidates, Some("mask")));
+}
+
+#[test]
+fn a_requests_own_masks_and_values_hold_too() {
+    let not_a = |token| token != u32::from(b'a');
+    let mut not_b = [!0; 9];
+    not_b[usize::from(b'b') / 32] ^= 1 << (b'b' % 32);
+    for words in [0, 9] {
+        let mut sampler = constrained(Chain::new().temperature(1.0).dist(), "root ::= [a-e]")
+            .with_mask_buffer(vec![0; words]);
+        let request = || Request::new(&FLAT).temperature(0.0);
+        assert_eq!(sampler.sample_with(request().mask(&not_a)), Ok(b'b'.into()));
+        let request = request().mask(&not_a).allow(&not_b).ban(&[b'c' as u32]);
+        assert_eq!(sampler.sample_with(request), Ok(b'd'.into()));
+    }
+}
+
+#[test]
+fn only_apply_grammar_moves_the_grammar() {
+    let mut sampler = constrained(Chain::new().dist(), r#"root ::= "ab""#);
+    sampler.accept(b'?'.into(), false).unwrap();
+    assert_eq!(sampler.accept(b'b'.into(), true), Err(MatchError::Forbidden(98).into()));
+    assert!(!sampler.is_complete());
+    assert_eq!(generate(&mut sampler, 2), "ab");
+    assert!(sampler.is_complete());
+    assert_eq!(sampler.sampler().history(), b"?ab".map(u32::from));
+    assert_eq!(sampler.sample(&FLAT), Ok(256));
+}
+
+#[test]
+fn the_grammar_is_cloned_reset_replaced_and_removed() {
+    let mut sampler = constrained(Chain::new().dist(), "root ::= [0-9]{4} [a-z]*");
+    let start = generate(&mut sampler, 3);
+    let mut clone = sampler.clone();
+    let rest = generate(&mut sampler, 6);
+    assert_eq!(generate(&mut clone, 6), rest);
+    sampler.reset();
+    assert_eq!(generate(&mut sampler, 9), start + &rest);
+
+    let old = sampler.set_matcher(None).unwrap();
+    assert!(sampler.is_complete());
+    assert_eq!(sampler.sampler().clone().sample(&FLAT).ok(), sampler.sample(&FLAT).ok());
+    let grammar = support::compile(r#"root ::= "new""#).unwrap();
+    sampler.set_matcher(Matcher::new(grammar, old.vocabulary(), old.into_storage()).ok());
+    assert_eq!(generate(&mut sampler, 3), "new");
+}
+
+#[test]
+fn a_short_mask_buffer_is_refused() {
+    let mut sampler = constrained(Chain::new().dist(), "root ::= .").with_mask_buffer([0; 8]);
+    assert_eq!(sampler.sample(&FLAT).unwrap_err().to_string(), "raise the mask to 9 words");
+}
+
+/// A matcher that allows `x` but has no room to find out about `(`.
+fn exhausted() -> TestMatcher {
+    let mut matcher = byte_matcher(r#"root ::= "(" root ")" | [x-z]"#, 200);
+    while matcher.accept(b'('.into()).is_ok() {}
+    assert_eq!(matcher.allows(b'x'.into()), Ok(true));
+    matcher
+}
+
+#[test]
+fn running_out_of_storage_in_mid_step_changes_nothing() {
+    let mut logits = FLAT;
+    logits[usize::from(b'x')..=usize::from(b'z')].fill(30.0);
+    // A greedy step has no need to ask about `(`, but its report has.
+    let greedy = Chain::new().xtc(0.5, 0.9).greedy();
+    for (chain, words) in [(Chain::new().dist(), 0), (Chain::new().dist(), 9), (greedy, 0)] {
+        let mut untouched = Sampler::<8, 8>::new(chain, 5).unwrap();
+        let mut sampler =
+            Constrained::new(untouched.clone(), exhausted()).with_mask_buffer(vec![0; words]);
+        let position = support::saved(sampler.matcher().unwrap());
+        let error = sampler.sample_and(Request::new(&logits), |_, it| it.count()).unwrap_err();
+        assert_eq!(error.to_string(), "raise the matcher's storage above 200 words");
+        assert_eq!(support::saved(sampler.matcher().unwrap()), position);
+        assert_eq!(sampler.sampler().counters(), untouched.counters());
+
+        for sampler in [sampler.sampler_mut(), &mut untouched] {
+            sampler.configure(Chain::new().dist()).unwrap();
+        }
+        for _ in 0..8 {
+            assert_eq!(sampler.sampler_mut().sample(&FLAT), untouched.sample(&FLAT));
+        }
+    }
+}
+
+#[test]
+fn a_bare_lazy_mask_fails_the_step_too() {
+    let mut sampler: Sampler = Sampler::new(Chain::new().dist(), 5).unwrap();
+    let mut matcher = exhausted();
+    let error = sampler.sample_with(Request::new(&FLAT).mask(&matcher.lazy_mask())).unwrap_err();
+    assert_eq!((error.kind(), error.stage()), (ErrorKind::StageFailed, Some("mask")));
+}
