@@ -2,6 +2,7 @@
 
 mod conformance;
 mod consumer;
+mod grammar;
 mod link_proof;
 
 use std::path::{self, PathBuf};
@@ -19,6 +20,7 @@ const STEPS: &[Step<Options>] = &[
     ("default-features", |_| default_features()),
     ("no-default-features", |_| no_default_features()),
     ("conformance", |options| conformance::run(options.shared.as_deref())),
+    ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
     ("link-proof", |_| link_proof::run()),
     ("budgets", |_| crate::budgets::run(&[])),
     ("aarch64", |_| neon()),

@@ -1,0 +1,27 @@
+//! The grammar conformance cases, through the `replay_grammar` example.
+
+use std::{iter, path::Path, process::Command};
+
+use anyhow::Result;
+
+use crate::{
+    paths,
+    process::{Run, cargo},
+};
+
+/// Checks the checkout's cases, and those over all of GPT-2's tokens if `shared` says where they are.
+pub fn run(shared: Option<&Path>) -> Result<()> {
+    cargo().args(["build", "--quiet", "--release", "--example", "replay_grammar"]).run()?;
+    let subset = paths::root().join("tests/data/grammar/cases.jsonl");
+    let full_set = shared.map(|shared| shared.join("conformance/grammar-cases.jsonl"));
+    for file in iter::once(subset).chain(full_set) {
+        eprint!("{}: ", file.display());
+        Command::new("python3")
+            .arg(paths::root().join("tests/conformance/check_grammar.py"))
+            .arg(file)
+            .arg("--")
+            .arg(paths::target().join("release/examples/replay_grammar"))
+            .run()?;
+    }
+    Ok(())
+}
