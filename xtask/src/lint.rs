@@ -1,4 +1,4 @@
-//! `cargo xtask lint`: every crate and Python file in the checkout, with warnings denied.
+//! `cargo xtask lint`: every crate, Python and JavaScript file in the checkout, with warnings denied.
 
 use std::{
     fs,
@@ -11,8 +11,9 @@ use anyhow::{Result, ensure};
 use crate::{
     paths,
     process::{Run, cargo},
-    setup::{python, targets},
+    setup::{node, python, targets},
     steps::{self, Step},
+    wasm,
 };
 
 const STEPS: &[Step<()>] = &[
@@ -21,14 +22,18 @@ const STEPS: &[Step<()>] = &[
     ("rustdoc", |()| each_crate(rustdoc)),
     ("ruff", |()| ruff()),
     ("mypy", |()| mypy()),
+    ("javascript", |()| javascript()),
 ];
 
 /// Crates that do not build for the host, each with a target that it builds for.
-const CROSS_CRATES: &[(&str, &str)] =
-    &[("tests/no-panic", targets::THUMBV6M), ("embedded-examples/measure", targets::THUMBV6M)];
+const CROSS_CRATES: &[(&str, &str)] = &[
+    ("tests/no-panic", targets::THUMBV6M),
+    ("embedded-examples/measure", targets::THUMBV6M),
+    ("wasm", targets::WASM32),
+];
 
 /// Folders of generated or downloaded files.
-const NOT_SOURCE: [&str; 3] = ["target", "node_modules", "pkg"];
+const NOT_SOURCE: [&str; 4] = ["target", "node_modules", "pkg", "generated"];
 
 /// `cargo xtask lint [STEP...]`
 pub fn run(names: &[String]) -> Result<()> {
@@ -82,6 +87,13 @@ fn mypy() -> Result<()> {
         .arg(paths::target().join("mypy"))
         .args(python_files()?)
         .run()
+}
+
+/// Building the package generates the types of its glue, and runs `tsc` on its source.
+fn javascript() -> Result<()> {
+    wasm::build()?;
+    node::tool("prettier")?.args(["--check", "--log-level=warn", "."]).run()?;
+    node::tool("eslint")?.args(["--max-warnings=0", "."]).run()
 }
 
 /// Checks every package's folder, and names all that fail.

@@ -9,6 +9,7 @@ mod process;
 mod setup;
 mod steps;
 mod test;
+mod wasm;
 
 use std::{env, process::ExitCode};
 
@@ -26,6 +27,7 @@ const TASKS: &[Task] = &[
         "[OPTIONS] [FILTER...]: measure RAM, flash and instructions (see --help)",
         budgets::run,
     ),
+    ("wasm", "build the npm package in wasm/pkg", wasm::run),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
     ("env", "print shell lines that put the installed tools on PATH", setup::print_env),
 ];

@@ -5,6 +5,7 @@ pub mod cache;
 pub mod conda;
 mod crates;
 mod debian;
+pub mod node;
 pub mod python;
 pub mod qemu;
 pub mod targets;
@@ -31,6 +32,8 @@ const TOOLS: &[Step<()>] = &[
     ("python", |()| python::tool("ruff").map(drop)),
     ("defmt-print", |()| defmt_print().map(drop)),
     ("wasm-bindgen", |()| wasm_bindgen().map(drop)),
+    ("npm", |()| node::node().map(drop)),
+    ("chromium", |()| node::chromium().map(drop)),
 ];
 
 /// `cargo xtask setup [TOOL...]`

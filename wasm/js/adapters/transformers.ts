@@ -1,0 +1,99 @@
+/** For transformers.js's `generate()` and pipelines. It does not import that package. */
+
+import type { Sampler, Token } from "../index.js";
+import {
+  callable,
+  expected,
+  fields,
+  sampler as checkSampler,
+  token as checkToken,
+} from "./check.js";
+import { force } from "./force.js";
+
+export interface ProcessorOptions {
+  /** Left padding with this token is kept out of the history, and so out of the penalties. */
+  pad_token_id?: Token;
+  /**
+   * Samples one row in place of `sampler.sample(logits)`, to pass values for that call or to read
+   * log-probabilities. `sampler` is the row's own, and its history is up to date.
+   */
+  sample?: (sampler: Sampler, logits: Float32Array, row: number) => number;
+}
+
+/** The part of a transformers.js `Tensor` that is used. */
+export interface LogitsTensor {
+  readonly data: unknown;
+  readonly dims: readonly number[];
+}
+
+export type Processor = <T extends LogitsTensor>(inputIds: bigint[][], logits: T) => T;
+
+interface Row {
+  sampler: Sampler;
+  padding: number;
+  /** The tokens seen so far, and then the one proposed. */
+  transcript: bigint[];
+}
+
+const continues = (rows: Row[], inputIds: bigint[][]): boolean =>
+  rows.length === inputIds.length &&
+  rows.every(({ transcript }, row) => transcript.join() === inputIds[row]?.join());
+
+/**
+ * A function for `logits_processor: [...]` that picks each row's token.
+ *
+ * Each generation runs on fresh copies of `sampler`, with the seed plus the row's number, so one
+ * processor serves any number of calls, even at the same time.
+ */
+export function logitsProcessor(sampler: Sampler, options: ProcessorOptions = {}): Processor {
+  checkSampler(sampler);
+  const given = fields(options, "options", ["pad_token_id", "sample"]) as ProcessorOptions;
+  const { pad_token_id, sample = (own, logits) => own.sample(logits) } = given;
+  const pad = pad_token_id === undefined ? -1 : checkToken(pad_token_id, "pad_token_id");
+  callable(sample, "sample");
+
+  // The host has no hook for a new generation, but keeps one array of ids throughout each.
+  const generations = new WeakMap<object, Row[]>();
+  let latest: Row[] = [];
+  const start = (ids: bigint[], row: number): Row => {
+    const own = sampler.forRow(row);
+    own.reset();
+    const padding = ids.findIndex((id) => Number(id) !== pad);
+    return { sampler: own, padding: padding < 0 ? ids.length : padding, transcript: [] };
+  };
+
+  return (inputIds, logits) => {
+    const { data, dims } = logits;
+    const size = dims.at(-1) ?? 0;
+    if (!(data instanceof Float32Array) || data.length !== size * inputIds.length) {
+      expected("logits", "a float32 tensor with a row for each sequence", data);
+    }
+    latest =
+      generations.get(inputIds) ?? (continues(latest, inputIds) ? latest : inputIds.map(start));
+    generations.set(inputIds, latest);
+    latest.forEach((state, row) => {
+      const ids = inputIds[row] as bigint[];
+      const scores = data.subarray(row * size, (row + 1) * size);
+      state.sampler.accept(ids.slice(Math.max(state.padding, state.transcript.length - 1)));
+      const token = sample(state.sampler, scores, row);
+      state.sampler.checkPreselected(token, size);
+      state.transcript = [...ids, BigInt(token)];
+      force(scores, token);
+    });
+    return logits;
+  };
+}
+
+/**
+ * Options to spread into `generate()` or a pipeline's call: the processor, and the host's own
+ * sampling and penalties turned off, whatever the model's generation config says.
+ */
+export function withSampler(sampler: Sampler, options?: ProcessorOptions) {
+  return {
+    do_sample: false,
+    repetition_penalty: 1,
+    no_repeat_ngram_size: 0,
+    // The host takes any iterable of functions, but its types ask for a class of its own.
+    logits_processor: [logitsProcessor(sampler, options)] as never,
+  };
+}

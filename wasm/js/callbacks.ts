@@ -1,0 +1,78 @@
+/** The user's functions, wrapped for the module. Nothing that they return is trusted. */
+
+import * as wasm from "../generated/glue.js";
+import { show } from "./candidates.js";
+import * as check from "./check.js";
+import { SamplerError } from "./error.js";
+import { type Handler, heap } from "./host.js";
+import type { Link } from "./stages.js";
+import type { CallOptions, Candidates, CustomSelector, CustomStage } from "./types.js";
+
+export type Report = (token: number, candidates: Candidates) => void;
+
+/** Runs the user's code, and blames `option` for whatever it throws. */
+function blame<T>(option: string, run: () => T): T {
+  try {
+    return run();
+  } catch (cause) {
+    const reason = cause instanceof Error ? cause.message : "it threw";
+    throw new SamplerError("stage_failed", option, reason, { cause });
+  }
+}
+
+/** The verdict's number in `src/callbacks.rs`. Its value is written to `out`. */
+function encodeVerdict(verdict: unknown, out: number): number {
+  if (verdict === "pass" || verdict === "adjust") return +(verdict === "adjust");
+  const { keepAtLeast, keepBest } = check.fields(verdict, "verdict", ["keepAtLeast", "keepBest"]);
+  const byLogit = keepBest === undefined;
+  if (!byLogit && keepAtLeast !== undefined) check.expected("verdict", "one cut", verdict);
+  const value = byLogit
+    ? check.real(keepAtLeast, "keepAtLeast")
+    : check.whole(keepBest, "keepBest");
+  new Float64Array(heap(), out, 1)[0] = value;
+  return byLogit ? 2 : 3;
+}
+
+/** In the order of `Event` in `src/callbacks.rs`. */
+export function handlers(chain: Link[], options: CallOptions, report?: Report): Handler[] {
+  const { mask, random, observe } = options as Required<CallOptions>;
+  const name = (position: number) =>
+    (chain[position]?.name ?? chain[position]?.stage ?? "input") as string;
+  const last = chain.length - 1;
+  return [
+    (token) => blame("mask", () => +check.flag(mask(token), "result")),
+    () =>
+      blame("random", () => {
+        const u = check.real(random(), "result");
+        return u >= 0 && u < 1 ? u : check.expected("result", "0 to below 1", u);
+      }),
+    (view, position, out) =>
+      blame(name(position), () => {
+        const stage = chain[position] as unknown as CustomStage;
+        return stage.decide
+          ? encodeVerdict(
+              show(view, (all) => stage.decide?.(all)),
+              out,
+            )
+          : 1;
+      }),
+    (token, position, logit) =>
+      blame(name(position), () => {
+        const adjusted = (chain[position] as unknown as CustomStage).adjust?.(token, logit);
+        return typeof adjusted === "number" ? adjusted : check.real(adjusted, "adjust");
+      }),
+    (view, source) =>
+      blame(name(last), () => {
+        const selector = chain[last] as unknown as CustomSelector;
+        const token = show(view, (candidates, guard) =>
+          selector.select(candidates, () => guard(() => wasm.draw(source))),
+        );
+        return check.token(token, "result");
+      }),
+    (view, place, active) =>
+      void show(view, (survivors) => {
+        observe({ name: name(place - 1), position: place - 1, active: active > 0 }, survivors);
+      }),
+    (view, token) => void (report && show(view, (candidates) => report(token, candidates))),
+  ];
+}

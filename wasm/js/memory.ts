@@ -1,0 +1,68 @@
+/** Blocks of the module's memory. */
+
+import * as wasm from "../generated/glue.js";
+import * as check from "./check.js";
+import { refuse } from "./error.js";
+import { heap, host } from "./host.js";
+
+/** An address and a count of items, as `List` in `src/memory.rs`. */
+export type List = [address: number, length: number];
+
+export const ABSENT: List = [0, 0];
+
+export function allocate(bytes: number): number {
+  if (!host.memory) refuse("", "await init() first, or use createSampler()", "not_loaded");
+  return (
+    wasm.allocate(bytes) ||
+    refuse("", "out of memory; dispose of unused samplers and buffers", "out_of_memory")
+  );
+}
+
+/** The blocks of the running calls. Calls nest, so this is a stack. */
+const scratch: [address: number, bytes: number][] = [];
+
+/** Runs `work`, and then releases what it reserved. */
+export function withScratch<T>(work: () => T): T {
+  const depth = scratch.length;
+  try {
+    return work();
+  } finally {
+    while (scratch.length > depth) wasm.release(...(scratch.pop() as List));
+  }
+}
+
+export function reserve(bytes: number): number {
+  const address = allocate(bytes);
+  scratch.push([address, bytes]);
+  return address;
+}
+
+/** Copies an array to scratch, unless it lies in the module's memory already. */
+export function put(array: ArrayBufferView & ArrayLike<number>, length = array.length): List {
+  const { buffer, byteOffset, byteLength } = array;
+  if (buffer === heap()) return [byteOffset, length];
+  const address = reserve(byteLength);
+  // A detached buffer has no length, and cannot be viewed.
+  if (length) new Uint8Array(heap()).set(new Uint8Array(buffer, byteOffset, byteLength), address);
+  return [address, length];
+}
+
+/** Writes a structure of `f64` fields, and returns its address. */
+export function putNumbers(numbers: number[]): number {
+  const address = reserve(8 * numbers.length);
+  new Float64Array(heap(), address, numbers.length).set(numbers);
+  return address;
+}
+
+export const putRecords = (records: number[][]): List => [
+  putNumbers(records.flat()),
+  records.length,
+];
+
+export function putBias(bias: unknown, option: string): List {
+  const words = check.bias(bias, option);
+  return put(words, words.length / 2);
+}
+
+export const putBreakers = (breakers: unknown, option: string): List =>
+  putRecords(check.list(breakers, option, (breaker) => put(check.tokens(breaker, option))));

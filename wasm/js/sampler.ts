@@ -1,0 +1,289 @@
+import * as wasm from "../generated/glue.js";
+import { handlers, type Report } from "./callbacks.js";
+import * as check from "./check.js";
+import "./dispose.js";
+import { refuse, SamplerError } from "./error.js";
+import { raise, takeFailure } from "./failure.js";
+import { heap, host, type Lent } from "./host.js";
+import { inspect } from "./inspect.js";
+import { init } from "./load.js";
+import * as memory from "./memory.js";
+import { OPTIONS, resolve } from "./options.js";
+import { CALL_OPTIONS, putCall } from "./request.js";
+import { encode, isCustom, type Link } from "./stages.js";
+import type * as Types from "./types.js";
+
+/** How many samplers may call each other from callbacks. The module's stack has room for these. */
+const MAX_DEPTH = 8;
+let depth = 0;
+
+const release = (address: number) => {
+  wasm.release(address, wasm.sampler_bytes());
+};
+const forgotten = new FinalizationRegistry(release);
+
+const copy = (from: number, to: number) =>
+  new Uint8Array(heap()).copyWithin(to, from, from + wasm.sampler_bytes());
+
+const randomSeed = () => crypto.getRandomValues(new BigUint64Array(1))[0] as bigint;
+
+/** The list that a kind of stage owns: its parameter, and how it is written and set. */
+const LISTS = [
+  ["logit_bias", "bias", memory.putBias, wasm.set_bias],
+  ["dry", "breakers", memory.putBreakers, wasm.set_breakers],
+] as const;
+
+/**
+ * Turns logits into tokens. Sampling proposes a token, and accepting one commits it to the history.
+ * A call that throws changes nothing.
+ */
+export class Sampler {
+  #address: number;
+  #busy = false;
+  #chain: Link[] = [];
+  #seed = 0n;
+  #isSeeded = false;
+
+  /** Needs `await init()` first. {@link createSampler} does both. */
+  constructor(options: Types.SamplerOptions = {}) {
+    this.#address = memory.allocate(host.memory ? wasm.sampler_bytes() : 0);
+    forgotten.register(this, this.#address, this);
+    wasm.create(this.#address);
+    this.#restart(randomSeed());
+    try {
+      this.configure(options);
+    } catch (error) {
+      this.dispose();
+      throw error;
+    }
+  }
+
+  /** Proposes the next token. The logits are only read; NaN and `-Infinity` are never chosen. */
+  sample(logits: Types.LogitsArray, options: Types.CallOptions = {}): number {
+    return this.#sample(logits, options);
+  }
+
+  /** Proposes the next token, with its log-probability, its alternatives and the entropy. */
+  inspect(logits: Types.LogitsArray, options: Types.InspectOptions = {}): Types.Step {
+    return inspect(this, logits, options);
+  }
+
+  /** Proposes the next token, and returns what `report` makes of it and its distribution. */
+  sampleAnd<T>(
+    logits: Types.LogitsArray,
+    report: (token: number, candidates: Types.Candidates) => T,
+    options: Types.CallOptions = {},
+  ): T {
+    check.callable(report, "report");
+    let answer: T | undefined;
+    this.#sample(logits, options, (token, candidates) => (answer = report(token, candidates)));
+    return answer as T;
+  }
+
+  /** Commits a token, or a prompt. Mirostat and adaptive-p learn if it is the token proposed. */
+  accept(tokens: Types.Token | Types.Tokens): void {
+    this.#give(wasm.accept, typeof tokens === "object" ? tokens : [tokens], "token");
+  }
+
+  /** Brings the history in line with the whole text so far, whether it grew or was cut back. */
+  catchUp(transcript: Types.Tokens): void {
+    this.#give(wasm.catch_up, transcript, "transcript");
+  }
+
+  /** Checks a token that was chosen elsewhere. No stage runs, and it is not accepted. */
+  checkPreselected(token: Types.Token, vocabulary: number): void {
+    this.#enter((address) => {
+      const size = check.whole(vocabulary, "vocabulary", 2 ** 24, 1);
+      wasm.check_preselected(address, check.token(token, "token"), size);
+      raise(takeFailure(), "token");
+    });
+  }
+
+  /**
+   * Replaces the chain and its lists, and restarts Mirostat and adaptive-p. The history stays, and
+   * so does the generator unless there is a `seed`.
+   */
+  configure(options: Types.SamplerOptions): void {
+    this.#enter((address) => {
+      const undo = this.#keep();
+      try {
+        const given = check.fields(options, "options", OPTIONS);
+        const seed = "seed" in given ? check.seed(given.seed) : undefined;
+        const [chain, name] = resolve(given);
+        const records = memory.putNumbers(memory.putRecords(encode(chain, name)));
+        const eachList = (links: Link[], clear: boolean) => {
+          for (const [stage, parameter, put, set] of LISTS) {
+            let nth = 0;
+            links.forEach((link, position) => {
+              if (link.stage !== stage) return;
+              const option = clear ? "" : name(position, parameter);
+              set(address, memory.putNumbers(put(clear ? [] : link[parameter], option)), nth++);
+              raise(takeFailure(), option);
+            });
+          }
+        };
+        eachList(this.#chain, true);
+        wasm.configure(address, records);
+        raise(takeFailure(), name);
+        eachList(chain, false);
+        this.#chain = chain;
+        if (seed !== undefined) this.#restart(seed, true);
+      } catch (error) {
+        undo();
+        if (error instanceof SamplerError && error.code === "invalid_request") {
+          error.code = "invalid_config";
+        }
+        throw error;
+      }
+    });
+  }
+
+  /** Starts a new text. The generator restarts from the seed, or a new one if none was given. */
+  reset(): void {
+    this.#enter((address) => {
+      wasm.reset(address);
+      if (!this.#isSeeded) this.#restart(randomSeed());
+    });
+  }
+
+  /** Restarts the generator from `seed`, and touches nothing else. */
+  reseed(seed: Types.Seed): void {
+    this.#enter(() => {
+      this.#restart(check.seed(seed), true);
+    });
+  }
+
+  /** A sampler that goes on exactly as this one does, with its counters at zero. */
+  clone(): Sampler {
+    return this.#enter((address) => {
+      const twin = new Sampler();
+      copy(address, twin.#address);
+      twin.#chain = this.#chain;
+      twin.#seed = this.#seed;
+      twin.#isSeeded = this.#isSeeded;
+      twin.resetCounters();
+      return twin;
+    });
+  }
+
+  /** A clone for one row of a batch, with the random stream of the seed plus `row`. */
+  forRow(row: number): Sampler {
+    const seed = BigInt.asUintN(64, this.#seed + BigInt(check.whole(row, "row")));
+    const twin = this.clone();
+    twin.#restart(seed, this.#isSeeded);
+    return twin;
+  }
+
+  /** The stages in force, with their defaults filled in. */
+  get chain(): Types.Stage[] {
+    return this.#chain.map((link) => (isCustom(link) ? link : { ...link })) as Types.Stage[];
+  }
+
+  /** The seed in use, whether given or drawn. */
+  get seed(): bigint {
+    return this.#seed;
+  }
+
+  /** A copy of the newest 4,096 accepted tokens, oldest first. Callbacks may read it. */
+  get history(): number[] {
+    const [address, length] = this.#describe();
+    return [...new Uint32Array(heap(), address, length)];
+  }
+
+  /** How many tokens have been sampled and accepted. */
+  get counters(): { samples: number; accepts: number } {
+    const [, , samples, accepts] = this.#describe();
+    return { samples, accepts };
+  }
+
+  resetCounters(): void {
+    this.#enter(wasm.reset_counters);
+  }
+
+  /** Frees the sampler's memory now, rather than when it is garbage. */
+  dispose(): void {
+    if (!this.#address) return;
+    this.#enter(release);
+    forgotten.unregister(this);
+    this.#address = 0;
+  }
+
+  [Symbol.dispose](): void {
+    this.dispose();
+  }
+
+  #live(): number {
+    return this.#address || refuse("", "the sampler has been disposed of", "disposed");
+  }
+
+  /** Gives `work` sole use of the sampler. */
+  #enter<T>(work: (address: number) => T): T {
+    const address = this.#live();
+    if (this.#busy || depth >= MAX_DEPTH) {
+      refuse("", `a callback cannot call its own sampler, or nest more than ${MAX_DEPTH}`);
+    }
+    this.#busy = true;
+    depth++;
+    try {
+      return memory.withScratch(() => work(address));
+    } finally {
+      this.#busy = false;
+      depth--;
+    }
+  }
+
+  /** Copies the sampler to scratch, and returns a function that copies it back. */
+  #keep(): () => void {
+    const backup = memory.reserve(wasm.sampler_bytes());
+    copy(this.#address, backup);
+    return () => copy(backup, this.#address);
+  }
+
+  #restart(seed: bigint, isSeeded = false): void {
+    wasm.reseed(this.#address, seed);
+    this.#seed = seed;
+    this.#isSeeded = isSeeded;
+  }
+
+  #give(call: typeof wasm.accept, tokens: unknown, option: string): void {
+    this.#enter((address) => {
+      call(address, memory.putNumbers(memory.put(check.tokens(tokens, option))));
+      raise(takeFailure(), option);
+    });
+  }
+
+  #describe(): [number, number, number, number] {
+    return memory.withScratch(() => {
+      const out = memory.reserve(32);
+      wasm.describe(this.#live(), out);
+      return [...new Float64Array(heap(), out, 4)] as [number, number, number, number];
+    });
+  }
+
+  #sample(logits: unknown, options: unknown, report?: Report): number {
+    return this.#enter((address) => {
+      const given = check.fields(options, "options", CALL_OPTIONS);
+      const call = putCall(logits, given);
+      // The core cannot be told that a callback threw, so such a step is undone afterwards.
+      const mayThrow = report ?? given.mask ?? given.random ?? given.observe;
+      const undo = mayThrow || this.#chain.some(isCustom) ? this.#keep() : undefined;
+      const outer = host.lent;
+      const lent: Lent = (host.lent = { handlers: handlers(this.#chain, given, report) });
+      const token = wasm.sample(address, call);
+      host.lent = outer;
+      const failure = takeFailure();
+      if (lent.thrown) {
+        undo?.();
+        throw lent.thrown[0];
+      }
+      raise(failure, (position) => this.#chain[position]?.stage.replace("dynamic_", "") ?? "");
+      return token;
+    });
+  }
+}
+
+/** Loads the module if need be, and makes a sampler. */
+export async function createSampler(options?: Types.SamplerOptions): Promise<Sampler> {
+  await init();
+  return new Sampler(options);
+}

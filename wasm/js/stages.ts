@@ -1,0 +1,88 @@
+/** Stages, from their objects to the records of `src/chain.rs`. */
+
+import * as check from "./check.js";
+import { refuse } from "./error.js";
+
+/** A stage's fields, all of them known and with the defaults filled in. */
+export type Link = check.Fields & { stage: string };
+
+/** What the user calls a parameter of the stage at a position, or that stage itself. */
+export type Namer = (position: number, parameter?: string) => string;
+
+const REQUIRED = undefined;
+const BY_MASS = { p: REQUIRED, min_keep: 0 };
+const BY_EPSILON = { epsilon: REQUIRED, min_keep: 0 };
+
+/** Each stage's parameters and their defaults. `src/chain.rs` relies on both orders. */
+export const STAGES: Record<string, check.Fields> = {
+  mask: {},
+  logit_bias: { bias: [] },
+  softcap: { cap: REQUIRED },
+  penalties: { repeat: 1, frequency: 0, presence: 0, last_n: 64 },
+  dry: { multiplier: REQUIRED, base: 1.75, allowed_length: 2, last_n: 64, breakers: [] },
+  no_repeat_ngram: { n: REQUIRED, last_n: "all" },
+  top_n_sigma: { n: REQUIRED },
+  top_k: { k: REQUIRED },
+  tail_free: { z: REQUIRED, min_keep: 0 },
+  typical: BY_MASS,
+  top_p: BY_MASS,
+  min_p: BY_MASS,
+  top_a: { a: REQUIRED, min_keep: 0 },
+  epsilon: BY_EPSILON,
+  eta: BY_EPSILON,
+  xtc: { probability: REQUIRED, threshold: 0.1, min_keep: 0 },
+  temperature: { t: REQUIRED },
+  dynamic_temperature: { t: REQUIRED, delta: REQUIRED, exponent: 1 },
+  custom: { name: REQUIRED, decide: REQUIRED, adjust: REQUIRED },
+  greedy: {},
+  dist: {},
+  gumbel: {},
+  mirostat: { tau: 5, eta: 0.1, m: 100 },
+  mirostat_v2: { tau: 5, eta: 0.1 },
+  adaptive_p: { target: REQUIRED, decay: 0.9 },
+  custom_selector: { name: REQUIRED, select: REQUIRED },
+};
+
+export const NAMES = Object.keys(STAGES);
+
+export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
+
+export const path =
+  (option: string): Namer =>
+  (position, parameter) =>
+    `${option}[${position}]${parameter ? "." + parameter : ""}`;
+
+/** Copies a chain's stages. Custom ones are kept as they are, since they may have state. */
+export function readChain(chain: unknown, option: string): Link[] {
+  return check.list(chain, option, (item, position) => {
+    const [link, name] = [item as Link | null, path(option)(position)];
+    if (!link || !NAMES.includes(link.stage)) {
+      refuse(`${name}.stage`, `unknown stage; use ${NAMES.join(", ")}`);
+    }
+    const defaults = STAGES[link.stage] as check.Fields;
+    if (!isCustom(link)) {
+      const known = ["stage", ...Object.keys(defaults)];
+      return { ...defaults, ...check.fields(link, name, known, `${name}.`) } as Link;
+    }
+    const needed = link.stage !== "custom" ? "select" : link.decide ? "decide" : "adjust";
+    check.callable(link[needed], `${name}.${needed}`);
+    return link;
+  });
+}
+
+export function encode(chain: Link[], name: Namer): number[][] {
+  return chain.map((link, position) => {
+    const record = [NAMES.indexOf(link.stage), position, 0, 0, 0];
+    if (isCustom(link)) return record;
+    Object.keys(STAGES[link.stage] as check.Fields).forEach((key, index) => {
+      const [value, option] = [link[key], name(position, key)];
+      if (key === "bias" || key === "breakers") return;
+      const isCount = /^(k|m|.*_.*)$/.test(key) || link.stage === "no_repeat_ngram";
+      record[index + 1] =
+        key === "last_n" && (value === "all" || value === -1)
+          ? check.MAX_U32
+          : (isCount ? check.whole : check.real)(value, option);
+    });
+    return record;
+  });
+}

@@ -1,0 +1,254 @@
+/** The package's public types. Settings have the ecosystem's names, in snake case. */
+
+/** A token id, from 0 to below 2²⁴. */
+export type Token = number | bigint;
+
+/** Token ids in an array or a typed array. */
+export type Tokens = ArrayLike<Token>;
+
+/** What to add to some tokens' logits. `-Infinity` bans a token, and `Infinity` forces it. */
+export type Bias =
+  | Readonly<Record<number, number>>
+  | ReadonlyMap<Token, number>
+  | readonly (readonly [Token, number])[];
+
+/** A whole number from 0 to below 2⁶⁴. Above 2⁵³ it must be a bigint. */
+export type Seed = number | bigint;
+
+/** How many of the newest tokens a stage looks at. `"all"` and -1 mean the 4,096 remembered. */
+export type Window = number | "all";
+
+/** A `Float16Array`, described without needing a TypeScript library that has it. */
+export interface Float16Data extends ArrayBufferView, ArrayLike<number> {
+  readonly [Symbol.toStringTag]: "Float16Array";
+}
+
+/** One row of logits. A `Uint16Array` holds the bits of float16; integers need a `scale`. */
+export type LogitsArray =
+  Float32Array | Float16Data | Uint16Array | Int8Array | Int16Array | Int32Array;
+
+/** A token's place in a distribution. */
+export interface Candidate {
+  token: number;
+  /** After the stages so far, temperature included. */
+  logit: number;
+  /** The natural logarithm of `probability`. */
+  logprob: number;
+  probability: number;
+}
+
+/** The tokens still in play. It answers only while the callback that was given it runs. */
+export interface Candidates {
+  /** How many tokens the logits cover, candidates or not. */
+  vocabulary(): number;
+  /** How many candidates there are, however improbable. */
+  count(): number;
+  /** The `n` most probable, best first; among equals, the lowest ids. */
+  top(n: number): Candidate[];
+  get(token: Token): Candidate | undefined;
+  /** In nats. */
+  entropy(): number;
+  /** The model's own uncertainty as cactus defines it, from 0 (certain) to 1 (uniform). */
+  normalizedEntropy(): number;
+  /** The same questions about the model's logits, before any mask, bias or stage. */
+  raw(): Candidates;
+}
+
+/** What a custom stage does to the candidates. A cut keeps at least the best one. */
+export type Verdict = "pass" | "adjust" | { keepAtLeast: number } | { keepBest: number };
+
+/** A stage of your own. It needs one of its two functions, or both. */
+export interface CustomStage {
+  stage: "custom";
+  /** For traces and errors. */
+  name?: string;
+  /** Without it, the verdict is `"adjust"`. */
+  decide?(candidates: Candidates): Verdict;
+  /** The token's new logit; NaN or `-Infinity` removes it. It may be asked more than once. */
+  adjust?(token: number, logit: number): number;
+}
+
+/** A selector of your own. */
+export interface CustomSelector {
+  stage: "custom_selector";
+  name?: string;
+  /** Chooses a candidate. `random` draws from the step's generator, from 0 to below 1. */
+  select(candidates: Candidates, random: () => number): Token;
+}
+
+/** A link of a chain. Apart from the custom ones, stages are plain JSON. */
+export type Stage =
+  | { stage: "mask" | "greedy" | "dist" | "gumbel" }
+  | { stage: "logit_bias"; bias?: Bias }
+  | { stage: "softcap"; cap: number }
+  | { stage: "penalties"; repeat?: number; frequency?: number; presence?: number; last_n?: Window }
+  | {
+      stage: "dry";
+      multiplier: number;
+      base?: number;
+      allowed_length?: number;
+      last_n?: Window;
+      breakers?: readonly Tokens[];
+    }
+  | { stage: "no_repeat_ngram"; n: number; last_n?: Window }
+  | { stage: "top_n_sigma"; n: number }
+  | { stage: "top_k"; k: number }
+  | { stage: "tail_free"; z: number; min_keep?: number }
+  | { stage: "typical" | "top_p" | "min_p"; p: number; min_keep?: number }
+  | { stage: "top_a"; a: number; min_keep?: number }
+  | { stage: "epsilon" | "eta"; epsilon: number; min_keep?: number }
+  | { stage: "xtc"; probability: number; threshold?: number; min_keep?: number }
+  | { stage: "temperature"; t: number }
+  | { stage: "dynamic_temperature"; t: number; delta: number; exponent?: number }
+  | { stage: "mirostat"; tau?: number; eta?: number; m?: number }
+  | { stage: "mirostat_v2"; tau?: number; eta?: number }
+  | { stage: "adaptive_p"; target: number; decay?: number }
+  | CustomStage
+  | CustomSelector;
+
+/** Up to 16 stages in the order that they run, the last of them a selector. */
+export type Chain = readonly Stage[];
+
+/**
+ * Without `chain`, the stages run in the order of this list, which is llama.cpp's, and all that is
+ * not named is off. With `chain`, the other options change the stages that it has.
+ */
+export interface SamplerOptions {
+  chain?: Chain;
+  /** The same seed gives the same tokens on every target. Without one, a random seed is drawn. */
+  seed?: Seed;
+  logit_bias?: Bias;
+  repetition_penalty?: number;
+  frequency_penalty?: number;
+  presence_penalty?: number;
+  /** The window of the three penalties; 64 by default. */
+  repeat_last_n?: Window;
+  dry_multiplier?: number;
+  /** 1.75 by default. */
+  dry_base?: number;
+  /** 2 by default. */
+  dry_allowed_length?: number;
+  /** 64 by default. */
+  dry_penalty_last_n?: Window;
+  /** Sequences of token ids; none by default. */
+  dry_sequence_breakers?: readonly Tokens[];
+  no_repeat_ngram_size?: number;
+  top_n_sigma?: number;
+  top_k?: number;
+  tfs_z?: number;
+  typical_p?: number;
+  top_p?: number;
+  min_p?: number;
+  top_a?: number;
+  epsilon_cutoff?: number;
+  eta_cutoff?: number;
+  xtc_probability?: number;
+  /** 0.1 by default. */
+  xtc_threshold?: number;
+  /** The fewest tokens that each filter from `tfs_z` to XTC keeps. */
+  min_keep?: number;
+  /** 0 takes the best token. */
+  temperature?: number;
+  dynatemp_range?: number;
+  /** 1 by default. */
+  dynatemp_exponent?: number;
+  /** `false` selects the best token. */
+  do_sample?: boolean;
+  /** Selects with Mirostat 1 or 2. */
+  mirostat?: 0 | 1 | 2;
+  /** 5 by default. */
+  mirostat_tau?: number;
+  /** 0.1 by default. */
+  mirostat_eta?: number;
+  /** Selects with adaptive-p. */
+  adaptive_target?: number;
+  /** 0.9 by default. */
+  adaptive_decay?: number;
+}
+
+/** A place in a step. */
+export interface StageInfo {
+  /** The stage, or a custom stage's `name`. `"input"` is what the first stage gets. */
+  name: string;
+  /** Its index in the chain; -1 for the input. */
+  position: number;
+  /** False if its values turn it off, as `top_k: 0` does. */
+  active: boolean;
+}
+
+/** What holds for one call only. */
+export interface CallOptions {
+  /** These four replace the chain's values. The chain must have the stage. */
+  temperature?: number;
+  top_k?: number;
+  top_p?: number;
+  min_p?: number;
+  /** Each of these stages replaces the chain's stages of its kind. All selectors are one kind. */
+  with?: Chain;
+  /** Tokens removed before any stage runs. */
+  ban?: Tokens;
+  /** Added on top of the sampler's own. */
+  logit_bias?: Bias;
+  /** For every `dry` stage, beside its own. */
+  dry_sequence_breakers?: readonly Tokens[];
+  /** Allows only the tokens whose bit is set: bit `token % 32` of word `token >> 5`. */
+  allow?: Uint32Array;
+  /** Allows only the tokens that it approves, and is asked about as few as possible. */
+  mask?: (token: number) => boolean;
+  /** Uses only the first so many logits, for a model that pads its rows. */
+  vocabulary?: number;
+  /** Integer logits stand for `(value - zero_point) * scale`. */
+  scale?: number;
+  zero_point?: number;
+  /** What a `Uint16Array` holds; `"float16"` by default. */
+  format?: "float16" | "bfloat16";
+  /** Replaces the built-in generator. It gives numbers from 0 to below 1, as `Math.random` does. */
+  random?: () => number;
+  /** A fixed draw, from 0 to below 1. It serves XTC's coin too, so it is best kept for tests. */
+  u?: number;
+  /** Is shown the input, and then each stage's survivors. */
+  observe?: (stage: StageInfo, survivors: Candidates) => void;
+}
+
+export interface InspectOptions extends Omit<CallOptions, "observe"> {
+  /** How many of the most probable tokens to list; 5 by default. */
+  top?: number;
+  /** Whether to describe every stage too. */
+  trace?: boolean;
+}
+
+export interface Distribution {
+  count: number;
+  /** In nats. */
+  entropy: number;
+  top: Candidate[];
+}
+
+/** What a stage left. For a selector, that is what it chose from. */
+export interface StageTrace extends StageInfo, Distribution {
+  /** The tokens of the previous entry's `top` that this stage removed. */
+  removed: number[];
+}
+
+/** The sampled token, and the distribution that it came from. */
+export interface Step extends Candidate, Distribution {
+  /** The input and then each stage; empty unless `trace` was set. */
+  trace: StageTrace[];
+}
+
+export interface InitOptions {
+  /** Forces one of the two builds. By default, simd128 is used where the engine has it. */
+  simd?: boolean;
+  /** The module, or where it is, if it is not beside the JavaScript. */
+  wasm?: string | URL | BufferSource | Response | WebAssembly.Module;
+}
+
+export type ErrorCode =
+  | "invalid_config"
+  | "invalid_request"
+  | "no_candidates"
+  | "stage_failed"
+  | "disposed"
+  | "not_loaded"
+  | "out_of_memory"
+  | "internal_error";

@@ -1,0 +1,30 @@
+//! The WebAssembly half of the npm package. Only `js/` calls it.
+//!
+//! Everything crosses as numbers, which keeps the download small. JavaScript checks types, puts
+//! arrays and samplers into blocks from [`memory::allocate`], and passes their addresses.
+//!
+//! # Safety
+//!
+//! Every export trusts `js/` on three points: an address is that of a live block holding what its
+//! type says, no sampler is entered while it runs, and no import throws.
+
+#![no_std]
+#![expect(clippy::missing_safety_doc, reason = "all exports share the contract above")]
+
+extern crate alloc;
+
+mod callbacks;
+mod chain;
+mod failure;
+mod lifecycle;
+mod memory;
+mod questions;
+mod sample;
+
+/// About 120 KB. The browser guide states these capacities.
+type Sampler = picosampler::Sampler<1024, 4096, 16384>;
+
+#[panic_handler]
+fn panic(_: &core::panic::PanicInfo) -> ! {
+    core::arch::wasm32::unreachable()
+}

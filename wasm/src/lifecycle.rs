@@ -1,0 +1,76 @@
+//! Everything between steps. A sampler holds no pointer to a block, so JavaScript copies one by
+//! its bytes, and frees one by releasing its block.
+
+use picosampler::Chain;
+use wasm_bindgen::prelude::wasm_bindgen;
+
+use crate::memory::List;
+use crate::{Sampler, chain, failure::report};
+
+const _: () = assert!(!core::mem::needs_drop::<Sampler>());
+
+#[wasm_bindgen]
+pub fn sampler_bytes() -> usize {
+    size_of::<Sampler>()
+}
+
+/// Fills a block with a sampler that is yet to be configured.
+#[wasm_bindgen]
+pub unsafe fn create(block: *mut Sampler) {
+    if let Ok(sampler) = const { Sampler::new(Chain::new().greedy(), 0) } {
+        unsafe { block.write(sampler) }
+    }
+}
+
+#[wasm_bindgen]
+pub unsafe fn configure(sampler: *mut Sampler, records: *const List) {
+    report(unsafe { (*sampler).configure(chain::build((*records).items())) });
+}
+
+#[wasm_bindgen]
+pub unsafe fn set_bias(sampler: *mut Sampler, bias: *const List, nth: usize) {
+    report(unsafe { (*sampler).set_nth_bias(nth, (*bias).items()) });
+}
+
+#[wasm_bindgen]
+pub unsafe fn set_breakers(sampler: *mut Sampler, breakers: *const List, nth: usize) {
+    report(unsafe { (*sampler).set_nth_breakers(nth, (*breakers).sequences()) });
+}
+
+#[wasm_bindgen]
+pub unsafe fn accept(sampler: *mut Sampler, tokens: *const List) {
+    report(unsafe { (*sampler).accept_all((*tokens).items()) });
+}
+
+#[wasm_bindgen]
+pub unsafe fn catch_up(sampler: *mut Sampler, transcript: *const List) {
+    report(unsafe { (*sampler).catch_up((*transcript).items()) });
+}
+
+#[wasm_bindgen]
+pub unsafe fn check_preselected(sampler: *mut Sampler, token: u32, vocabulary: usize) {
+    report(unsafe { (*sampler).check_preselected(token, vocabulary) });
+}
+
+#[wasm_bindgen]
+pub unsafe fn reset(sampler: *mut Sampler) {
+    unsafe { (*sampler).reset() }
+}
+
+#[wasm_bindgen]
+pub unsafe fn reseed(sampler: *mut Sampler, seed: u64) {
+    unsafe { (*sampler).reseed(seed) }
+}
+
+#[wasm_bindgen]
+pub unsafe fn reset_counters(sampler: *mut Sampler) {
+    unsafe { (*sampler).reset_counters() }
+}
+
+/// Writes the history's address and length, then the counts of samples and accepts.
+#[wasm_bindgen]
+pub unsafe fn describe(sampler: *const Sampler, out: *mut [f64; 4]) {
+    let (history, counters) = unsafe { ((*sampler).history(), (*sampler).counters()) };
+    let (address, len) = (history.as_ptr() as usize as f64, history.len() as f64);
+    unsafe { out.write([address, len, counters.samples as f64, counters.accepts as f64]) }
+}

@@ -1,0 +1,76 @@
+//! `cargo xtask wasm`: the npm package, in `wasm/pkg`.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Result, ensure};
+
+use crate::{
+    paths,
+    process::Run,
+    setup::{self, conda, node, targets},
+};
+
+/// Each build's name and compiler flags.
+pub const BUILDS: [(&str, &str); 2] = [("simd", "-Ctarget-feature=+simd128"), ("plain", "")];
+
+/// `cargo xtask wasm`
+pub fn run(args: &[String]) -> Result<()> {
+    ensure!(args.is_empty(), "`wasm` takes no arguments");
+    println!("{}", build()?.display());
+    Ok(())
+}
+
+/// The folder of the crate and of its JavaScript.
+pub fn folder() -> PathBuf {
+    paths::root().join("wasm")
+}
+
+/// Builds the package, and returns its folder.
+pub fn build() -> Result<PathBuf> {
+    let (package, generated) = (folder().join("pkg"), folder().join("generated"));
+    paths::make_empty(&package)?;
+    let mut glues = Vec::new();
+    for (name, flags) in BUILDS {
+        generate_glue(&compile(name, flags)?, &generated)?;
+        glues.push(fs::read(generated.join("glue.js"))?);
+        Command::new(conda::wasm_opt()?)
+            .args(["-Oz", "--converge"])
+            .arg(generated.join("glue_bg.wasm"))
+            .arg("-o")
+            .arg(package.join(format!("{name}.wasm")))
+            .run()?;
+    }
+    ensure!(glues[0] == glues[1], "the two builds need different glue, but share one");
+
+    node::node()?.arg("bundle.mjs").run()?;
+    node::tool("tsc")?.run()?;
+    let licences = ["LICENSE-APACHE", "LICENSE-MIT"].map(|name| paths::root().join(name));
+    for file in paths::list(&folder().join("package"))?.iter().chain(&licences) {
+        fs::copy(file, package.join(file.file_name().unwrap_or_default()))?;
+    }
+    Ok(package)
+}
+
+fn compile(name: &str, flags: &str) -> Result<PathBuf> {
+    // A folder for each build, or the change of flags would recompile everything each time.
+    let target = paths::target().join(format!("wasm-{name}"));
+    targets::cargo(targets::WASM32)?
+        .current_dir(folder())
+        .args(["build", "--quiet", "--release", "--target", targets::WASM32])
+        .env("CARGO_TARGET_DIR", &target)
+        .env("RUSTFLAGS", flags)
+        .run()?;
+    Ok(target.join(targets::WASM32).join("release/picosampler_wasm.wasm"))
+}
+
+fn generate_glue(module: &Path, out: &Path) -> Result<()> {
+    Command::new(setup::wasm_bindgen()?)
+        .args(["--target=web", "--out-name=glue", "--omit-default-module-path"])
+        .args(["--remove-name-section", "--remove-producers-section", "--out-dir"])
+        .args([out, module])
+        .run()
+}
