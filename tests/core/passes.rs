@@ -1,0 +1,137 @@
+//! How often a stream is read, and how much a lazy mask is asked.
+
+use std::cell::Cell;
+
+use picosampler::{Chain, F32, Request, Sampler, Stream};
+
+use crate::rows::{RowPlan, Shape};
+use crate::support::{EACH_STAGE, first_name};
+
+#[path = "../../examples/common/npy.rs"]
+mod npy;
+
+const C: Chain = Chain::new();
+
+fn real_rows() -> Vec<Vec<f32>> {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/logits/gpt2.npy");
+    npy::read_rows(path.as_ref()).unwrap()
+}
+
+fn hard_rows(len: usize) -> [Vec<f32>; 5] {
+    [Shape::Flat, Shape::Rising, Shape::Falling, Shape::Tied, Shape::Realistic]
+        .map(|shape| RowPlan::plain(shape, len).logits())
+}
+
+/// Logits read in one step, over the length of the row. `is_edited` adds a history and lists.
+fn passes<const CAPACITY: usize>(chain: Chain, row: &[f32], is_edited: bool) -> f64 {
+    let mut sampler: Sampler<CAPACITY> = Sampler::new(chain, 5).unwrap();
+    let (mut read, mut tile) = (0, [0.0; 50]);
+    let fill = |first: usize, tile: &mut [f32]| {
+        read += tile.len();
+        tile.copy_from_slice(&row[first..first + tile.len()]);
+    };
+    let mask = |token: u32| token % 5 != 4;
+    let mut request = Request::new(Stream::new(row.len(), F32, &mut tile, fill));
+    if is_edited {
+        sampler.accept_all(&[900, 11, 13, 262, 11, 13, 2500, 11, 13]).unwrap();
+        sampler.set_bias(&[(2000, 3.0), (13, -1.0)]).unwrap();
+        request = request.ban(&[0, 198]).bias(&[(1500, 2.0), (7, 1.0)]).mask(&mask);
+    }
+    sampler.sample_with(request).unwrap();
+    read as f64 / row.len() as f64
+}
+
+const PREFIXES: [Chain; 5] = [
+    C,
+    C.temperature(0.7),
+    C.softcap(200.0),
+    C.penalties(64, 1.3, 0.1, 0.1).dry(0.8, 1.75, 2, 64).no_repeat_ngram(3),
+    C.softcap(200.0)
+        .penalties(64, 0.8, -0.5, 0.0)
+        .temperature(0.5)
+        .logit_bias()
+        .dry(-1.0, 2.0, 1, 64),
+];
+
+#[test]
+fn greedy_gumbel_and_a_top_k_that_fits_read_each_logit_once() {
+    for (nth, row) in real_rows().iter().take(2).chain(&hard_rows(3001)).enumerate() {
+        for prefix in PREFIXES {
+            for chain in [
+                prefix.greedy(),
+                prefix.temperature(0.0).dist(),
+                prefix.gumbel(),
+                prefix.top_k(40).top_p(0.95).min_p(0.05).temperature(0.8).dist(),
+                prefix.top_k(64).typical(0.9).tail_free(0.9).xtc(1.0, 0.1).mirostat(5.0, 0.1, 100),
+            ] {
+                for is_edited in [false, true] {
+                    assert_eq!(passes::<64>(chain, row, is_edited), 1.0, "row {nth}, {chain:?}");
+                }
+            }
+        }
+        assert_eq!(passes::<1>(C.top_k(1).dist(), row, true), 1.0);
+        assert_eq!(passes::<1024>(C.top_k(1024).dist(), row, true), 1.0);
+        assert_eq!(passes::<64>(Chain::llama_cpp(), row, true), 1.0);
+    }
+}
+
+#[test]
+fn a_min_p_that_fits_reads_each_logit_once() {
+    for survivors in [1, 2, 40, 63, 64] {
+        for mut row in hard_rows(4001) {
+            // These tokens are spared by the edits.
+            (0..survivors).for_each(|nth| row[nth * 60 + 21] = 50.0 + nth as f32 / 100.0);
+            for (prefix, is_edited) in PREFIXES.into_iter().flat_map(|c| [(c, false), (c, true)]) {
+                let chain = prefix.min_p(0.05).top_p(0.9).dist();
+                assert_eq!(passes::<64>(chain, &row, is_edited), 1.0, "{survivors}, {chain:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn reads_per_logit_stay_bounded_as_the_vocabulary_grows() {
+    for len in [2000, 20_000, 200_000] {
+        for (nth, row) in hard_rows(len)[..2].iter().enumerate() {
+            // `tail_free` reads a bufferful a pass, and needs a cut before it.
+            let chains = EACH_STAGE.into_iter().filter(|chain| first_name(chain) != "tail_free");
+            for chain in chains.chain([C.top_k(1000).dist(), C.top_k(60).tail_free(0.9).dist()]) {
+                let passes = passes::<64>(chain, row, false);
+                assert!(passes <= 12.0, "{passes} passes over row {nth} of {len}: {chain:?}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_lazy_mask_is_asked_about_few_tokens() {
+    for row in real_rows() {
+        for chain in [C.greedy(), Chain::llama_cpp(), C.min_p(0.3).dist()] {
+            let asked = Cell::new(0);
+            let mask = |token: u32| asked.replace(asked.get() + 1) < usize::MAX && token % 3 > 0;
+            let mut sampler: Sampler<64> = Sampler::new(chain, 0).unwrap();
+            sampler.sample_with(Request::new(&row).mask(&mask)).unwrap();
+            assert!(asked.get() * 20 < row.len(), "{asked:?} questions: {chain:?}");
+        }
+    }
+}
+
+/// `LOGITS=a.npy:b.npy cargo test --test core table_of_passes -- --ignored --nocapture`
+#[test]
+#[ignore = "a measurement for the docs"]
+fn table_of_passes() {
+    let rows = std::env::var_os("LOGITS").map_or_else(real_rows, |paths| {
+        std::env::split_paths(&paths).flat_map(|path| npy::read_rows(&path).unwrap()).collect()
+    });
+    let spread = |passes: &dyn Fn(&[f32]) -> f64| {
+        let mut all: Vec<f64> = rows.iter().map(|row| passes(row)).collect();
+        all.sort_by(f64::total_cmp);
+        format!("{:.2} / {:.2} / {:.2}", all[0], all[all.len() / 2], all[all.len() - 1])
+    };
+    println!("Least / median / most over {} rows, at capacities 64 and 1024", rows.len());
+    for chain in EACH_STAGE {
+        let small = spread(&|row| passes::<64>(chain, row, false));
+        let large = spread(&|row| passes::<1024>(chain, row, false));
+        println!("| {} | {small} | {large} |", first_name(&chain));
+    }
+}
