@@ -8,7 +8,7 @@ use tiny_model::VOCABULARY;
 use crate::{Error, HISTORY};
 
 /// The prompt when there is no `--prompt`.
-pub const DEFAULT_PROMPT: &str = "It is a truth universally acknowledged, that";
+pub const DEFAULT_PROMPT: &str = "\"My dear Miss Woodhouse,";
 /// The most tokens when there is no `-n`.
 pub const DEFAULT_LENGTH: u32 = 100;
 /// The seed when neither `--seed` nor [`Story::seed_or`] gives one.
