@@ -134,6 +134,9 @@ fn read_header(input: &mut impl Read) -> Result<Vec<u8>, String> {
     if text.matches(['{', '[', '(']).count() > 2 {
         return Err("it holds records; save a plain array of logits".into());
     }
+    if text.contains("'|O'") {
+        return Err("it holds pickled Python objects; save a plain array of logits".into());
+    }
     let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
     numbers
         .map(|digits| digits.parse::<i64>().ok())

@@ -1,0 +1,8 @@
+//! The flags, and the `sample` and `generate` commands as users run them.
+
+mod command;
+mod files;
+mod flags;
+mod generate;
+mod sample;
+mod split;
