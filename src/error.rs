@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::name::Name;
 use crate::{MAX_STAGES, MAX_UNSORTED, MAX_VOCABULARY};
 
 /// A refused call. The sampler is as it was before the call.
@@ -11,7 +12,9 @@ use crate::{MAX_STAGES, MAX_UNSORTED, MAX_VOCABULARY};
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Error {
     problem: Problem,
-    stage: Option<&'static str>,
+    stage: Option<Name>,
+    /// What the user calls a custom stage.
+    own_name: Option<&'static str>,
     position: Option<u8>,
 }
 
@@ -99,17 +102,17 @@ impl Problem {
     }
 
     /// The error of the stage at this position in the chain.
-    pub(crate) const fn at(self, position: usize, stage: &'static str) -> Error {
-        Error { problem: self, stage: Some(stage), position: Some(position as u8) }
+    pub(crate) const fn at(self, position: usize, stage: Name) -> Error {
+        Error { problem: self, own_name: None, stage: Some(stage), position: Some(position as u8) }
     }
 
     /// The error of something that is not in the chain, such as a ban.
-    pub(crate) const fn of(self, stage: &'static str) -> Error {
-        Error { problem: self, stage: Some(stage), position: None }
+    pub(crate) const fn of(self, stage: Name) -> Error {
+        Error { problem: self, own_name: None, stage: Some(stage), position: None }
     }
 
     pub(crate) const fn alone(self) -> Error {
-        Error { problem: self, stage: None, position: None }
+        Error { problem: self, own_name: None, stage: None, position: None }
     }
 }
 
@@ -151,7 +154,14 @@ impl Error {
     /// The stage at fault, or the one that removed the last candidate. Outside the chain, that can
     /// also be `ban`, `logit_bias` or `mask`.
     pub const fn stage(&self) -> Option<&'static str> {
-        self.stage
+        match (self.own_name, self.stage) {
+            (None, Some(stage)) => Some(stage.as_str()),
+            (own_name, _) => own_name,
+        }
+    }
+
+    pub(crate) const fn renamed(self, own_name: Option<&'static str>) -> Self {
+        Self { own_name, ..self }
     }
 
     /// That stage's position in the chain, from 0.
@@ -178,7 +188,7 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Problem::*;
-        match (self.stage, self.position) {
+        match (self.stage(), self.position) {
             (Some(stage), Some(position)) => write!(f, "{stage} (stage {position}): ")?,
             (Some(stage), None) => write!(f, "{stage}: ")?,
             (None, _) => {}

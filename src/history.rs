@@ -1,21 +1,22 @@
 //! The newest accepted tokens, in order and indexed by token.
 
+use core::mem;
+
 use heapless::VecView;
 
-use crate::kernel::Entries;
+use crate::kernel::{Entries, ROOMY};
 
 /// Ages and match lengths are `u16`.
 pub(crate) const MAX_HISTORY: usize = u16::MAX as usize;
 
 /// The sampler's history arrays, without their capacity in the type.
 ///
-/// Beside the tokens in order there is an index: the same tokens sorted, oldest first among
-/// equals, each with the count of tokens accepted before it. Keeping that sorted costs one move
+/// Beside the tokens in order there is an index: their *stamps*, sorted by token and oldest first
+/// among equals. A stamp is the count of tokens accepted before, modulo 2¹⁶. Keeping that sorted costs one move
 /// per accept, and spares every step a sort.
 pub(crate) struct History<'a> {
     /// Oldest first.
     pub recent: &'a mut VecView<u32>,
-    pub sorted: &'a mut [u32],
     pub stamps: &'a mut [u16],
     /// Scratch for [`Self::find_repeats`].
     pub repeats: &'a mut [u16],
@@ -51,67 +52,74 @@ impl History<'_> {
     }
 
     fn push(&mut self, token: u32) {
-        let mut place = self.index().partition_point(|&other| other <= token);
-        let mut vacated = self.recent.len();
+        let len = self.recent.len();
+        let (mut place, mut vacated) = (self.first_row(token + 1), len);
         if self.recent.push(token).is_err() {
-            let oldest = self.recent.first().copied().unwrap_or(token);
-            vacated = self.index().partition_point(|&other| other < oldest);
+            vacated = self.first_row(self.recent.first().copied().unwrap_or(token));
             place -= usize::from(vacated < place);
-            let newest = self.recent.len().saturating_sub(1);
-            move_gap(self.recent, 0, newest, token);
+            move_gap(self.recent, 0, len.saturating_sub(1), token);
         }
-        move_gap(self.sorted, vacated, place, token);
         move_gap(self.stamps, vacated, place, *self.accepted as u16);
         *self.accepted = self.accepted.wrapping_add(1);
     }
 
-    fn index(&self) -> &[u32] {
-        self.sorted.get(..self.recent.len()).unwrap_or_default()
+    /// The token of this row of the index.
+    #[inline(always)]
+    fn token_at(&self, row: usize) -> Option<u32> {
+        let len = self.recent.len();
+        let age = (*self.accepted as u16).wrapping_sub(*self.stamps.get(..len)?.get(row)?);
+        self.recent.get(len.wrapping_sub(age.into())).copied()
+    }
+
+    /// The first row whose token is at least `token`.
+    fn first_row(&self, token: u32) -> usize {
+        let (mut row, mut left) = (0, self.recent.len());
+        while left > 0 {
+            let half = left.div_ceil(2);
+            let is_below = self.token_at(row + half - 1).is_some_and(|other| other < token);
+            (row, left) = (row + half * usize::from(is_below), left - half);
+        }
+        row
     }
 
     pub fn largest_token(&self) -> Option<u32> {
-        self.index().last().copied()
+        self.token_at(self.recent.len().wrapping_sub(1))
     }
 
     /// The lowest token in the history that is at least `from`.
     pub fn next_token(&self, from: u32) -> Option<u32> {
-        let index = self.index();
-        index.get(index.partition_point(|&token| token < from)).copied()
+        self.token_at(self.first_row(from))
     }
 
     /// How many tokens ago `token` occurred, within the newest `window`; oldest first.
     pub fn ages(&self, token: u32, window: usize) -> Ages<'_> {
-        self.ages_at(self.index().partition_point(|&other| other < token), token, window)
+        Ages { history: self, row: self.first_row(token), token, window }
     }
 
-    #[inline]
-    fn ages_at(&self, row: usize, token: u32, window: usize) -> Ages<'_> {
-        let rows = self.index().get(row..).unwrap_or_default();
-        let len = rows.iter().take_while(|&&other| other == token).count();
-        let stamps = self.stamps.get(row..row + len).unwrap_or_default();
-        Ages { stamps: stamps.iter(), newest: (*self.accepted as u16).wrapping_sub(1), window }
-    }
-
-    /// Calls `edit` for each entry whose token is in the history.
-    #[inline]
-    pub fn for_each_seen(
+    /// The next entry whose token is in the history, and that token's ages. `cursor` starts at
+    /// its default, and keeps the place in both.
+    pub fn next_seen<'e>(
         &self,
-        entries: &mut Entries<'_>,
+        entries: &'e mut Entries<'_>,
+        cursor: &mut Cursor,
         window: usize,
-        mut edit: impl FnMut(u32, &mut f32, Ages<'_>),
-    ) {
-        let (index, Some(&first)) = (self.index(), entries.ids.first()) else { return };
-        let mut row = index.partition_point(|&token| token < first);
-        for (id, score) in entries.iter_mut() {
-            while index.get(row).is_some_and(|&token| token < id) {
+    ) -> Option<(&'e mut f32, Ages<'_>)> {
+        let Cursor { mut entry, mut row } = *cursor;
+        if entry == 0 {
+            row = self.first_row(*entries.ids.first()?);
+        }
+        let (mut id, mut token) = (*entries.ids.get(entry)?, self.token_at(row)?);
+        while id != token {
+            if token < id {
                 row += 1;
-            }
-            match index.get(row) {
-                Some(&token) if token == id => edit(id, score, self.ages_at(row, id, window)),
-                Some(_) => {}
-                None => break,
+                token = self.token_at(row)?;
+            } else {
+                entry += 1;
+                id = *entries.ids.get(entry)?;
             }
         }
+        *cursor = Cursor { entry: entry + 1, row };
+        Some((entries.scores.get_mut(entry)?, Ages { history: self, row, token, window }))
     }
 
     /// Prepares [`Self::repeat_before`] for windows up to `window`, in linear time: it is the
@@ -152,33 +160,52 @@ impl History<'_> {
     }
 }
 
+/// A place in a merge of entries with the index.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Cursor {
+    entry: usize,
+    row: usize,
+}
+
 /// The ages of one token's occurrences; 0 is the newest token.
 pub(crate) struct Ages<'a> {
-    stamps: core::slice::Iter<'a, u16>,
-    newest: u16,
+    history: &'a History<'a>,
+    row: usize,
+    pub token: u32,
     window: usize,
 }
 
 impl Iterator for Ages<'_> {
     type Item = usize;
 
-    #[inline]
     fn next(&mut self) -> Option<usize> {
-        let ages = self.stamps.by_ref().map(|&stamp| usize::from(self.newest.wrapping_sub(stamp)));
-        ages.into_iter().find(|&age| age < self.window)
+        while self.history.token_at(self.row)? == self.token {
+            let stamp = *self.history.stamps.get(self.row)?;
+            let age =
+                usize::from((*self.history.accepted as u16).wrapping_sub(stamp).wrapping_sub(1));
+            self.row += 1;
+            if age < self.window {
+                return Some(age);
+            }
+        }
+        None
     }
 }
 
 /// Drops the value at `from`, moves those up to `to` over by one, and puts `value` at `to`.
-fn move_gap<T: Copy>(values: &mut [T], from: usize, to: usize, value: T) {
+fn move_gap<T: Copy>(values: &mut [T], from: usize, to: usize, mut value: T) {
     let Some(span @ [_, ..]) = values.get_mut(from.min(to)..from.max(to) + 1) else { return };
-    let last = span.len() - 1;
-    if from < to {
-        span.copy_within(1.., 0);
+    let (last, is_leftward) = (span.len() - 1, from < to);
+    if ROOMY {
+        span.copy_within(
+            usize::from(is_leftward)..last + usize::from(is_leftward),
+            usize::from(!is_leftward),
+        );
+        values.get_mut(to).into_iter().for_each(|slot| *slot = value);
+    } else if is_leftward {
+        // A chip's `memmove` takes 1.5 KB of flash.
+        span.iter_mut().rev().for_each(|slot| value = mem::replace(slot, value));
     } else {
-        span.copy_within(..last, 1);
-    }
-    if let Some(slot) = values.get_mut(to) {
-        *slot = value;
+        span.iter_mut().for_each(|slot| value = mem::replace(slot, value));
     }
 }

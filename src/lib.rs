@@ -45,6 +45,7 @@ mod source;
 
 mod error;
 mod kernel;
+mod name;
 
 pub use candidates::{Candidate, Candidates, CustomSelector, CustomStage, Mask, Verdict};
 pub use chain::Chain;

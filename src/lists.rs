@@ -43,14 +43,19 @@ impl<'a> Lists<'a> {
         self.body(nth).as_chunks().0
     }
 
-    pub fn breakers(self, nth: u8) -> impl Iterator<Item = &'a [u32]> {
-        let mut rest = self.body(BREAKERS | nth);
-        iter::from_fn(move || {
-            let (&len, tail) = rest.split_first()?;
-            let breaker;
-            (breaker, rest) = tail.split_at_checked(len as usize)?;
-            Some(breaker)
-        })
+    pub fn breakers(self, nth: u8) -> Breakers<'a> {
+        Breakers(self.body(BREAKERS | nth))
+    }
+}
+
+pub(crate) struct Breakers<'a>(&'a [u32]);
+
+impl<'a> Iterator for Breakers<'a> {
+    type Item = &'a [u32];
+
+    fn next(&mut self) -> Option<&'a [u32]> {
+        let len = *self.0.split_off_first()?;
+        self.0.split_off(..len as usize)
     }
 }
 

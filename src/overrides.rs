@@ -19,8 +19,8 @@ pub(crate) trait Overriding {
     /// Refuses an override that would be ignored, or that has a wrong value.
     fn check(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error>;
 
-    /// The slot as this call runs it.
-    fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Result<(), Problem>;
+    /// Makes the slot what this call runs, and returns whether it acts.
+    fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Result<bool, Problem>;
 }
 
 impl Overriding for Overrides<'_> {
@@ -36,17 +36,17 @@ impl Overriding for Overrides<'_> {
             self.stages.into_iter().flat_map(Chain::stages).chain(single_values.iter().flatten())
         {
             if !chain.slots().iter().any(|slot| slot.is_kind_of(change)) {
-                return Err(Problem::NothingToOverride.of(change.name()));
+                return Err(Problem::NothingToOverride.of(change.id()));
             }
         }
         for (position, mut slot) in chain.slots().iter().copied().enumerate() {
             self.apply(&mut slot, history_capacity)
-                .map_err(|problem| problem.at(position, slot.stage.name()))?;
+                .map_err(|problem| problem.at(position, slot.stage.id()))?;
         }
         Ok(())
     }
 
-    fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Result<(), Problem> {
+    fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Result<bool, Problem> {
         for change in self.stages.map(Chain::slots).unwrap_or_default() {
             slot.replace_with(change);
         }

@@ -2,7 +2,7 @@
 
 use crate::candidates::{CustomSelector, CustomStage, Lent, Mask};
 use crate::chain::Chain;
-use crate::machine::Observer;
+use crate::machine::{Observer, PRELUDE, Prelude};
 use crate::overrides::{AsOverriding, Overrides, as_overriding};
 use crate::random::Randomness;
 use crate::source::Logits;
@@ -29,6 +29,7 @@ pub struct Request<'a, L> {
 pub(crate) struct Options<'a> {
     pub vocabulary: Option<usize>,
     pub lent: Lent<'a>,
+    pub prelude: Option<&'static Prelude>,
     pub overrides: Overrides<'a>,
     pub as_overriding: Option<AsOverriding>,
     pub randomness: Randomness<'a>,
@@ -36,12 +37,15 @@ pub(crate) struct Options<'a> {
     pub use_simd: bool,
 }
 
+// The builders are always inlined: otherwise each would leave a copy of the request on the stack.
 impl<'a, L: Logits> Request<'a, L> {
     /// A plain request for these logits.
+    #[inline(always)]
     pub fn new(logits: L) -> Self {
         let options = Options {
             vocabulary: None,
             lent: Lent::default(),
+            prelude: None,
             overrides: Overrides::default(),
             as_overriding: None,
             randomness: Randomness::BuiltIn,
@@ -52,51 +56,65 @@ impl<'a, L: Logits> Request<'a, L> {
     }
 
     /// Uses only the first `size` logits, for a model that pads its rows.
+    #[inline(always)]
     pub fn vocabulary(mut self, size: usize) -> Self {
         self.options.vocabulary = Some(size);
         self
     }
 
     /// Removes these tokens before any stage runs.
+    #[inline(always)]
     pub fn ban(mut self, tokens: &'a [u32]) -> Self {
-        self.options.lent.bans = tokens;
+        self.lists_and_masks().bans = tokens;
         self
     }
 
     /// Adds to these tokens' logits, on top of the [sampler's list](crate::Sampler::set_bias).
     /// −∞ bans a token, and +∞ forces it.
+    #[inline(always)]
     pub fn bias(mut self, bias: &'a [(u32, f32)]) -> Self {
-        self.options.lent.bias = bias;
+        self.lists_and_masks().bias = bias;
         self
     }
 
     /// Allows only the tokens whose bit is set: bit `token % 32` of word `token / 32`. The words
     /// must cover the vocabulary.
+    #[inline(always)]
     pub fn allow(mut self, words: &'a [u32]) -> Self {
-        self.options.lent.allowed = Some(words);
+        self.lists_and_masks().allowed = Some(words);
         self
     }
 
     /// Allows only the tokens that `mask` allows, asking about as few as it can.
+    #[inline(always)]
     pub fn mask(mut self, mask: &'a dyn Mask) -> Self {
-        self.options.lent.mask = Some(mask);
+        self.lists_and_masks().mask = Some(mask);
         self
+    }
+
+    #[inline(always)]
+    fn lists_and_masks(&mut self) -> &mut Lent<'a> {
+        self.options.prelude = Some(&PRELUDE);
+        &mut self.options.lent
     }
 
     /// Gives every `dry` stage these breakers, beside the
     /// [sampler's own](crate::Sampler::set_breakers).
+    #[inline(always)]
     pub fn breakers(mut self, breakers: &'a [&'a [u32]]) -> Self {
         self.options.lent.breakers = breakers;
         self
     }
 
     /// Lends the stages that [`Chain::custom`] refers to.
+    #[inline(always)]
     pub fn stages(mut self, stages: &'a [&'a dyn CustomStage]) -> Self {
         self.options.lent.stages = stages;
         self
     }
 
     /// Lends the selector that [`Chain::custom_selector`] refers to.
+    #[inline(always)]
     pub fn selector(mut self, selector: &'a dyn CustomSelector) -> Self {
         self.options.lent.selector = Some(selector);
         self
@@ -104,47 +122,55 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Changes the chain's values as [`Chain::with`] does. Here and in the four shorthands below,
     /// the call is refused if the chain has no such stage.
+    #[inline(always)]
     pub fn with(mut self, changes: &'a Chain) -> Self {
         self.overrides().stages = Some(changes);
         self
     }
 
     /// Overrides the temperature, plain or dynamic.
+    #[inline(always)]
     pub fn temperature(mut self, t: f32) -> Self {
         self.overrides().temperature = Some(t);
         self
     }
 
     /// Overrides `top_k`.
+    #[inline(always)]
     pub fn top_k(mut self, k: u32) -> Self {
         self.overrides().top_k = Some(k);
         self
     }
 
     /// Overrides the `p` of `top_p`.
+    #[inline(always)]
     pub fn top_p(mut self, p: f32) -> Self {
         self.overrides().top_p = Some(p);
         self
     }
 
     /// Overrides the `p` of `min_p`.
+    #[inline(always)]
     pub fn min_p(mut self, p: f32) -> Self {
         self.overrides().min_p = Some(p);
         self
     }
 
+    #[inline(always)]
     fn overrides(&mut self) -> &mut Overrides<'a> {
         self.options.as_overriding = Some(as_overriding);
         &mut self.options.overrides
     }
 
     /// Draws from a closure that gives 64 random bits, and leaves the built-in generator alone.
+    #[inline(always)]
     pub fn generator(mut self, next: &'a mut dyn FnMut() -> u64) -> Self {
         self.options.randomness = Randomness::Closure(next);
         self
     }
 
     /// Draws from a generator of rand_core 0.10. For other versions, use [`Self::generator`].
+    #[inline(always)]
     pub fn rand_core_0_10(mut self, generator: &'a mut dyn rand_core::Rng) -> Self {
         self.options.randomness = Randomness::RandCore(generator);
         self
@@ -154,12 +180,14 @@ impl<'a, L: Logits> Request<'a, L> {
     ///
     /// It serves *every* draw of the step, so `xtc`'s coin and the selector's draw are no longer
     /// independent. With `xtc`, use a generator for anything but tests.
+    #[inline(always)]
     pub fn draw(mut self, u: impl Into<f64>) -> Self {
         self.options.randomness = Randomness::fixed(u.into());
         self
     }
 
     /// Shows `observer` each state of the machine and each stage's survivors.
+    #[inline(always)]
     pub fn observer(mut self, observer: &'a mut dyn Observer) -> Self {
         self.options.observer = Some(observer);
         self
@@ -167,6 +195,7 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Runs the scalar loops even where there are vector ones. The token is the same; this lets
     /// a test on a host run the code that a chip runs.
+    #[inline(always)]
     pub fn without_simd(mut self) -> Self {
         self.options.use_simd = false;
         self

@@ -97,13 +97,13 @@ impl<'a> Buffer<'a> {
         }
         let mut entries = Entries::new(self.ids, self.scores, self.len);
         if !self.is_heap {
-            heapify(&mut entries, by_key);
+            heapify(&mut entries, BY_KEY);
             self.is_heap = true;
         }
-        let worst = entries.get(0).map_or(key, |root| Key(by_key(root)));
+        let worst = entries.get(0).map_or(key, |(id, score)| Key::new(score, id));
         self.rest = key.min(worst);
         if key > worst {
-            sink(&mut entries, 0, (id, score), by_key);
+            sink(&mut entries, 0, (id, score), BY_KEY);
         }
     }
 
@@ -121,32 +121,36 @@ impl<'a> Buffer<'a> {
 
     /// Best first. The buffer must be sorted by id again, or unloaded, before any other use.
     pub fn sort_by_key(&mut self) {
-        sort_descending(self.entries(), by_key);
+        sort_descending(self.entries(), BY_KEY);
     }
 
     pub fn sort_by_id(&mut self) {
-        sort_descending(self.entries(), |(id, _)| !id);
+        sort_descending(self.entries(), BY_ID);
     }
 }
 
-#[inline(always)]
-fn by_key((id, score): (u32, f32)) -> u64 {
-    Key::new(score, id).0
+/// Which bits of a score's rank take part in an order. Without them, keys order by id alone.
+#[derive(Clone, Copy)]
+struct Order(u32);
+
+const BY_KEY: Order = Order(u32::MAX);
+const BY_ID: Order = Order(0);
+
+impl Order {
+    #[inline(always)]
+    fn of(self, (id, score): (u32, f32)) -> u64 {
+        Key::new(score, id).0 & (u64::from(self.0) << 32 | u64::from(u32::MAX))
+    }
 }
 
 /// Puts `entry` into the hole `at` of a heap with its least entry on top.
-fn sink<K: Ord>(
-    heap: &mut Entries<'_>,
-    mut at: usize,
-    entry: (u32, f32),
-    order: impl Fn((u32, f32)) -> K,
-) {
+fn sink(heap: &mut Entries<'_>, mut at: usize, entry: (u32, f32), order: Order) {
     while let Some(left) = heap.get(2 * at + 1) {
         let (child, least) = match heap.get(2 * at + 2) {
-            Some(right) if order(right) < order(left) => (2 * at + 2, right),
+            Some(right) if order.of(right) < order.of(left) => (2 * at + 2, right),
             _ => (2 * at + 1, left),
         };
-        if order(entry) <= order(least) {
+        if order.of(entry) <= order.of(least) {
             break;
         }
         heap.set(at, least);
@@ -155,7 +159,7 @@ fn sink<K: Ord>(
     heap.set(at, entry);
 }
 
-fn heapify<K: Ord>(entries: &mut Entries<'_>, order: impl Fn((u32, f32)) -> K + Copy) {
+fn heapify(entries: &mut Entries<'_>, order: Order) {
     for at in (0..entries.len() / 2).rev() {
         if let Some(entry) = entries.get(at) {
             sink(entries, at, entry, order);
@@ -163,7 +167,7 @@ fn heapify<K: Ord>(entries: &mut Entries<'_>, order: impl Fn((u32, f32)) -> K + 
     }
 }
 
-fn sort_descending<K: Ord>(mut entries: Entries<'_>, order: impl Fn((u32, f32)) -> K + Copy) {
+fn sort_descending(mut entries: Entries<'_>, order: Order) {
     heapify(&mut entries, order);
     for last in (1..entries.len()).rev() {
         if let (Some(least), Some(entry)) = (entries.get(0), entries.get(last)) {

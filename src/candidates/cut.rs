@@ -14,7 +14,7 @@ impl Candidates<'_> {
         if bound <= Key::LOWEST {
             return;
         }
-        self.scanner.record(AT_LEAST.op_with_key(bound, [0.0; 3]));
+        self.scanner.record_cut(AT_LEAST.op_with_key(bound, [0.0; 3]));
         let kernel = self.scanner.context.kernel;
         self.buffer.edit(|entries| kernel.retain(entries, bound));
         self.buffer.cut_at(bound);

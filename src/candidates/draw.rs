@@ -1,7 +1,7 @@
 //! The draw: inverse CDF in ascending id order.
 
 use super::{Candidates, Empty, Next};
-use crate::kernel::{Batch, Key, ROOMY, Softmax};
+use crate::kernel::{Batch, Kernel, Key, ROOMY, Softmax};
 use crate::random::share;
 
 /// The one pass notes the running mass at this many places, and then only one part is read again.
@@ -15,12 +15,20 @@ pub(crate) struct Drawn {
     pub total: u64,
 }
 
+/// Gives scores their weights in a draw.
+pub(crate) trait Weigh {
+    fn mass(&self, kernel: Kernel, scores: &[f32]) -> u64;
+}
+
+impl Weigh for Softmax {
+    fn mass(&self, kernel: Kernel, scores: &[f32]) -> u64 {
+        kernel.mass(self, scores)
+    }
+}
+
 impl Candidates<'_> {
     pub(crate) fn draw(&mut self, softmax: &Softmax, u: u64) -> Result<Drawn, Empty> {
-        let kernel = self.scanner.context.kernel;
-        self.draw_by(u, self.scan_floor(softmax, Softmax::WEIGHTLESS), &|scores| {
-            kernel.mass(softmax, scores)
-        })
+        self.draw_by(u, self.scan_floor(softmax, Softmax::WEIGHTLESS), softmax)
     }
 
     /// The first candidate whose running mass exceeds u·total. Those below `floor` weigh nothing.
@@ -28,14 +36,15 @@ impl Candidates<'_> {
         &mut self,
         u: u64,
         floor: f32,
-        mass_of: &dyn Fn(&[f32]) -> u64,
+        weigh: &dyn Weigh,
     ) -> Result<Drawn, Empty> {
+        let kernel = self.scanner.context.kernel;
         let (found, total) = if self.buffer.holds_all_from(Key::below_all(floor)) {
             let entries = self.buffer.entries();
-            let total = mass_of(entries.scores);
-            (locate(entries.ids, entries.scores, &mut share(u, total).0, mass_of), total)
+            let total = weigh.mass(kernel, entries.scores);
+            (locate(entries.ids, entries.scores, &mut share(u, total).0, kernel, weigh), total)
         } else {
-            self.draw_from_source(u, floor, mass_of)
+            self.draw_from_source(u, floor, weigh)
         };
         // Only a source that changed between passes leaves nothing found.
         let key = match found {
@@ -46,12 +55,8 @@ impl Candidates<'_> {
     }
 
     #[inline(never)]
-    fn draw_from_source(
-        &mut self,
-        u: u64,
-        floor: f32,
-        mass_of: &dyn Fn(&[f32]) -> u64,
-    ) -> (Option<Key>, u64) {
+    fn draw_from_source(&mut self, u: u64, floor: f32, weigh: &dyn Weigh) -> (Option<Key>, u64) {
+        let kernel = self.scanner.context.kernel;
         let vocabulary = self.scanner.vocabulary;
         // Whole groups in each part, which the kernel takes faster.
         let part_len = vocabulary.div_ceil(PARTS * Batch::STRIDE) * Batch::STRIDE;
@@ -62,8 +67,8 @@ impl Candidates<'_> {
         let mut masses_before = [0; PARTS];
         for (index, before) in masses_before.iter_mut().enumerate() {
             *before = total;
-            self.scanner.scan(part(index), floor, &mut |_, scores| {
-                total += mass_of(scores);
+            self.scanner.scan(part(index), floor, |_, scores| {
+                total += weigh.mass(kernel, scores);
                 Next::Continue
             });
         }
@@ -71,8 +76,8 @@ impl Candidates<'_> {
         let passed = masses_before.iter().enumerate().take_while(|&(_, &before)| before <= target);
         let (index, &before) = passed.last().unwrap_or((0, &0));
         let (mut left, mut found) = (target - before, None);
-        self.scanner.scan(part(index), floor, &mut |ids, scores| {
-            found = locate(ids, scores, &mut left, mass_of);
+        self.scanner.scan(part(index), floor, |ids, scores| {
+            found = locate(ids, scores, &mut left, kernel, weigh);
             if found.is_some() { Next::Stop } else { Next::Continue }
         });
         (found, total)
@@ -84,11 +89,12 @@ fn locate(
     ids: &[u32],
     scores: &[f32],
     left: &mut u64,
-    mass_of: &dyn Fn(&[f32]) -> u64,
+    kernel: Kernel,
+    weigh: &dyn Weigh,
 ) -> Option<Key> {
     let (mut at, mut stride) = (0, STRIDE);
     while at < scores.len() {
-        let mass = mass_of(scores.get(at..(at + stride).min(scores.len()))?);
+        let mass = weigh.mass(kernel, scores.get(at..(at + stride).min(scores.len()))?);
         if mass <= *left {
             *left -= mass;
             at += stride;

@@ -1,7 +1,7 @@
 //! Questions about the best few candidates, which the buffer answers.
 
-use super::{Candidates, Empty, Goal, Next, Order};
-use crate::kernel::Key;
+use super::{Candidates, Empty, Next, Search, Visit};
+use crate::kernel::{Key, ROOMY};
 
 /// How many times a floor is guessed from block maxima, each time for more tokens.
 const GUESSES: usize = 3;
@@ -29,7 +29,7 @@ impl Candidates<'_> {
         if self.buffer.len() == n {
             return self.buffer.keys().min();
         }
-        self.boundary(&Order::BY_SCORE, Goal::Count(n))
+        self.boundary(&mut Search::count(n))
     }
 
     /// How many to load when `needed` would do for now. A pass over a stream recomputes the
@@ -50,20 +50,25 @@ impl Candidates<'_> {
             }
             match self.scanner.guess_floor(hoped).filter(|_| attempt < GUESSES) {
                 // Room for what the guess lets through spares the heap.
-                Some(floor) => self.fill(floor, Key::HIGHEST, 2 * hoped + 64),
-                None => return self.fill(f32::MIN, Key::HIGHEST, want),
+                Some(floor) => self.fill(floor, Key::HIGHEST, 2 * hoped + 64, false),
+                None => return self.fill(f32::MIN, Key::HIGHEST, want, false),
             }
             hoped = if want == 1 { hoped * 8 } else { hoped * 2 };
         }
     }
 
-    /// One scan for the best `limit` candidates between `floor` and `ceiling`.
-    fn fill(&mut self, floor: f32, ceiling: Key, limit: usize) {
+    /// One scan for the best `limit` candidates between `floor` and `ceiling`. With `all_or_none`
+    /// it gives up as soon as they are more.
+    pub(super) fn fill(&mut self, floor: f32, ceiling: Key, limit: usize, all_or_none: bool) {
         let (buffer, everything) = (&mut self.buffer, 0..self.scanner.vocabulary);
-        let limit = limit.min(buffer.capacity());
+        let (limit, mut gave_up) = (limit.min(buffer.capacity()), false);
         buffer.begin(floor);
-        self.scanner.scan(everything, floor, &mut |ids, scores| {
-            if ceiling < Key::HIGHEST || !buffer.append(ids, scores, limit) {
+        self.scanner.scan(everything, floor, |ids, scores| {
+            gave_up = all_or_none && buffer.len() + ids.len() > limit;
+            if gave_up {
+                return Next::Stop;
+            }
+            if !(ROOMY && ceiling == Key::HIGHEST && buffer.append(ids, scores, limit)) {
                 for (&id, &score) in ids.iter().zip(scores) {
                     if Key::new(score, id) <= ceiling {
                         buffer.offer(id, score, limit);
@@ -72,41 +77,40 @@ impl Candidates<'_> {
             }
             buffer.entry_floor().map_or(Next::Continue, Next::Raise)
         });
-        buffer.finish();
+        if gave_up { buffer.unload() } else { buffer.finish() }
     }
 
     /// After a cut: copies the survivors into the buffer if they fit. A stream is left alone,
     /// because a failed attempt would waste a pass, and loading its head finds out anyway.
     pub(crate) fn gather(&mut self) {
-        if self.buffer.is_complete() || self.scanner.source().is_streamed() {
-            return;
-        }
-        let (buffer, mut fits) = (&mut self.buffer, true);
-        buffer.begin(f32::MIN);
-        self.scanner.scan(0..self.scanner.vocabulary, f32::MIN, &mut |ids, scores| {
-            fits = buffer.append(ids, scores, buffer.capacity());
-            if fits { Next::Continue } else { Next::Stop }
-        });
-        if !fits {
-            buffer.unload();
+        if !self.buffer.is_complete() && !self.scanner.source().is_streamed() {
+            self.fill(f32::MIN, Key::HIGHEST, usize::MAX, true);
         }
     }
 
     /// Shows `visit` up to `limit` candidates, best first, while it returns true. This takes a
     /// scan for each bufferful.
-    pub(crate) fn each_sorted(&mut self, limit: usize, visit: &mut dyn FnMut(u32, f32) -> bool) {
+    #[inline(always)]
+    pub(crate) fn each_sorted(&mut self, limit: usize, mut visit: impl FnMut(u32, f32) -> bool) {
+        self.sorted_pages(limit, &mut |ids: &[u32], scores: &[f32]| {
+            let wants_more = ids.iter().zip(scores).all(|(&id, &score)| visit(id, score));
+            if wants_more { Next::Continue } else { Next::Stop }
+        });
+    }
+
+    fn sorted_pages(&mut self, limit: usize, visitor: &mut dyn Visit) {
         let mut left = limit.min(self.scanner.vocabulary);
         self.load_head(self.worth_loading(left));
         let mut is_head = true;
         loop {
             self.buffer.sort_by_key();
-            let mut page = self.buffer.keys().take(left);
-            let wants_more = page.all(|key| visit(key.id(), key.score()));
-            drop(page);
-            left = left.saturating_sub(self.buffer.len());
-            match self.buffer.keys().last() {
-                Some(last) if wants_more && left > 0 && !self.buffer.is_complete() => {
-                    self.fill(f32::MIN, last.previous(), left);
+            let mut page = self.buffer.entries();
+            page.truncate(page.len().min(left));
+            left -= page.len();
+            let last = page.get(page.len().wrapping_sub(1));
+            match (visitor.visit(page.ids, page.scores), last) {
+                (Next::Continue, Some((id, score))) if left > 0 && !self.buffer.is_complete() => {
+                    self.fill(f32::MIN, Key::new(score, id).previous(), left, false);
                     is_head = false;
                 }
                 _ if is_head => return self.buffer.sort_by_id(),

@@ -4,10 +4,12 @@
 //! of the best candidates, so its size changes how many scans a question takes, never the answer.
 
 mod buffer;
+mod centre;
 mod cut;
 mod draw;
 mod head;
 mod lent;
+mod log;
 mod op;
 mod report;
 mod scan;
@@ -15,13 +17,16 @@ mod search;
 mod sums;
 
 pub(crate) use buffer::Buffer;
+pub(crate) use centre::Centre;
+pub(crate) use draw::Weigh;
 pub(crate) use lent::Lent;
 pub use lent::{CustomSelector, CustomStage, Mask, Verdict};
+pub(crate) use log::Log;
 pub(crate) use op::{Context, Op, Rule};
 pub use report::Candidate;
 pub(crate) use report::scaled;
-pub(crate) use scan::{Next, Scanner};
-pub(crate) use search::{Goal, Order};
+pub(crate) use scan::{Next, Scanner, Visit};
+pub(crate) use search::Search;
 
 use crate::error::Problem;
 use crate::kernel::{Key, Softmax};
@@ -68,7 +73,7 @@ impl<'a> Candidates<'a> {
 
     /// Records an operation that may change or remove any score.
     pub(crate) fn record(&mut self, op: Op) {
-        self.scanner.record(op);
+        self.scanner.record_edit(op);
         self.best = None;
         if self.buffer.is_complete() {
             let context = &self.scanner.context;
@@ -83,19 +88,24 @@ impl<'a> Candidates<'a> {
 
     /// Shows `visit` the candidates in ascending id order, a run at a time. Some or all of those
     /// below `floor` may be left out.
-    pub(crate) fn scan(&mut self, floor: f32, visit: &mut dyn FnMut(&[u32], &[f32]) -> Next) {
-        if self.buffer.holds_all_from(Key::below_all(floor)) {
+    #[inline(always)]
+    pub(crate) fn scan(&mut self, floor: f32, mut visit: impl FnMut(&[u32], &[f32]) -> Next) {
+        self.scan_from(self.buffer.holds_all_from(Key::below_all(floor)), floor, &mut visit);
+    }
+
+    fn scan_from(&mut self, from_buffer: bool, floor: f32, visitor: &mut dyn Visit) {
+        if from_buffer {
             let entries = self.buffer.entries();
-            visit(entries.ids, entries.scores);
+            visitor.visit(entries.ids, entries.scores);
         } else {
-            self.scanner.scan(0..self.scanner.vocabulary, floor, visit);
+            self.scanner.run(0..self.scanner.vocabulary, floor, visitor);
         }
     }
 
     /// Like [`Self::scan`], one candidate at a time and to the end.
     #[inline]
     pub(crate) fn each(&mut self, floor: f32, mut visit: impl FnMut(u32, f32)) {
-        self.scan(floor, &mut |ids, scores| {
+        self.scan(floor, |ids, scores| {
             ids.iter().zip(scores).for_each(|(&id, &score)| visit(id, score));
             Next::Continue
         });
@@ -108,7 +118,7 @@ impl<'a> Candidates<'a> {
             entries.ids.binary_search(&token).ok().and_then(|at| entries.scores.get(at).copied());
         let token = token as usize;
         if score.is_none() && !self.buffer.is_complete() && token < self.scanner.vocabulary {
-            self.scanner.scan(token..token + 1, f32::MIN, &mut |_, scores| {
+            self.scanner.scan(token..token + 1, f32::MIN, |_, scores| {
                 score = scores.first().copied();
                 Next::Stop
             });
@@ -118,10 +128,10 @@ impl<'a> Candidates<'a> {
 
     /// Runs `ask` on the logits as they came, then puts the operations back.
     pub(crate) fn afresh<R>(&mut self, ask: impl FnOnce(&mut Self) -> R) -> R {
-        let (log, scale) = (core::mem::take(&mut self.scanner.log), self.scale);
+        let (scale, hidden) = (self.scale, self.scanner.log.hide());
         self.forget(1.0);
         let answer = ask(self);
-        self.scanner.log = log;
+        self.scanner.log.restore(hidden);
         self.forget(scale);
         answer
     }

@@ -55,7 +55,7 @@ impl Candidates<'_> {
     /// How many candidates there are, however improbable.
     pub fn count(&mut self) -> usize {
         let mut count = 0;
-        self.scan(f32::MIN, &mut |ids, _| {
+        self.scan(f32::MIN, |ids, _| {
             count += ids.len();
             Next::Continue
         });
@@ -83,7 +83,7 @@ impl Candidates<'_> {
     pub fn top<'out>(&mut self, out: &'out mut [Candidate]) -> &'out [Candidate] {
         let mut len = 0;
         if let Some(distribution) = self.distribution() {
-            self.each_sorted(out.len(), &mut |token, score| {
+            self.each_sorted(out.len(), |token, score| {
                 if let Some(slot) = out.get_mut(len) {
                     *slot = distribution.describe(token, score);
                     len += 1;
@@ -121,7 +121,7 @@ impl Candidates<'_> {
             let (kernel, mut sums) = (model.scanner.context.kernel, Sums::default());
             // The scanner's floor is exact, unlike the buffer's.
             let floor = softmax.floor_at(LEAST_LOG_PROBABILITY + log_mass);
-            model.scanner.scan(0..model.vocabulary(), floor, &mut |_, scores| {
+            model.scanner.scan(0..model.vocabulary(), floor, |_, scores| {
                 sums = sums + kernel.sums(&softmax, scores);
                 Next::Continue
             });

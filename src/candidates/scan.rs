@@ -3,14 +3,9 @@
 
 use core::ops::Range;
 
-use super::{Context, Op};
-use crate::MAX_STAGES;
+use super::{Context, Log, Op};
 use crate::kernel::{Batch, Gate, Key, Peaks, Sieve, rank};
 use crate::source::Source;
-
-/// One for each stage, and the mask, the bans and two biases that need no stage.
-const MAX_OPS: usize = MAX_STAGES + 4;
-const WORD: usize = u32::BITS as usize;
 
 /// What a scan does after a run of candidates.
 pub(crate) enum Next {
@@ -20,26 +15,31 @@ pub(crate) enum Next {
     Stop,
 }
 
-/// The operations so far.
-#[derive(Default)]
-pub(crate) struct Log<'a> {
-    ops: heapless::Vec<Op, MAX_OPS>,
-    /// For each, the value of [`Scanner::origin`] when it was recorded.
-    origins: [u8; MAX_OPS],
-    /// The bit mask that one of them applies, if any; scans jump over its empty words.
-    pub allowed: &'a [u32],
+/// Is shown runs of candidates. Unlike `dyn FnMut`, it does not put a second copy of each closure
+/// in flash.
+pub(crate) trait Visit {
+    fn visit(&mut self, ids: &[u32], scores: &[f32]) -> Next;
+}
+
+impl<F: FnMut(&[u32], &[f32]) -> Next> Visit for F {
+    #[inline(always)]
+    fn visit(&mut self, ids: &[u32], scores: &[f32]) -> Next {
+        self(ids, scores)
+    }
 }
 
 pub(crate) struct Scanner<'a> {
     pub context: Context<'a>,
     pub vocabulary: usize,
-    pub log: Log<'a>,
+    pub log: &'a mut Log,
     /// Who is recording operations, to name it if they leave nothing.
     pub origin: u8,
     source: &'a mut dyn Source,
     batch: &'a mut Batch,
     peaks: &'a mut Peaks,
     has_peaks: bool,
+    /// Set by the operations that can leave nothing, so that only they link it.
+    undo_until_found: Option<fn(&mut Self) -> Option<u8>>,
 }
 
 impl<'a> Scanner<'a> {
@@ -47,13 +47,15 @@ impl<'a> Scanner<'a> {
     pub fn new(
         source: &'a mut dyn Source,
         context: Context<'a>,
+        log: &'a mut Log,
         batch: &'a mut Batch,
         peaks: &'a mut Peaks,
     ) -> Self {
         Self {
             context,
             vocabulary: 0,
-            log: Log::default(),
+            log,
+            undo_until_found: None,
             origin: 0,
             source,
             batch,
@@ -66,21 +68,27 @@ impl<'a> Scanner<'a> {
         self.source
     }
 
-    pub fn record(&mut self, op: Op) {
-        if let Some(origin) = self.log.origins.get_mut(self.log.ops.len()) {
-            *origin = self.origin;
-        }
-        // `MAX_OPS` covers the longest chain.
-        let _ = self.log.ops.push(op);
+    /// Records an operation that leaves a candidate.
+    pub fn record_cut(&mut self, op: Op) {
+        self.log.push(op, self.origin);
+    }
+
+    /// Records an operation that may leave none.
+    pub fn record_edit(&mut self, op: Op) {
+        self.log.push(op, self.origin);
+        self.undo_until_found = Some(Self::undo_until_found);
     }
 
     /// A score that about `want` candidates are likely to reach. The first call makes the pass
     /// that finds the block maxima.
     pub fn guess_floor(&mut self, want: usize) -> Option<f32> {
         let kernel = self.context.kernel;
+        if !kernel.is_vector() {
+            return None;
+        }
         self.has_peaks =
             self.has_peaks || self.source.find_peaks(kernel, self.vocabulary, self.peaks);
-        if !self.has_peaks || self.log.ops.iter().any(|op| op.rule.rewrites_all) {
+        if !self.has_peaks || self.log.ops().iter().any(|op| op.rule.rewrites_all) {
             return None;
         }
         let guess = kernel.guess_floor(self.peaks, want)?;
@@ -90,39 +98,38 @@ impl<'a> Scanner<'a> {
 
     /// The lowest logit that can come through the operations with at least `floor`.
     fn raw_floor(&self, floor: f32) -> f32 {
-        self.log.ops.iter().rev().fold(floor, |floor, op| (op.rule.floor_before)(op, floor))
+        self.log.ops().iter().rev().fold(floor, |floor, op| (op.rule.floor_before)(op, floor))
     }
 
     /// The next token that must be replayed whatever its logit.
     fn next_raised(&self, from: usize) -> usize {
         let raised = self
             .log
-            .ops
+            .ops()
             .iter()
             .filter_map(|op| op.rule.next_raised?(op, &self.context, from as u32));
         raised.fold(usize::MAX, |first, token| first.min(token as usize))
     }
 
-    /// The next run of tokens in `range` that the bit mask does not rule out a word at a time.
     fn next_run(&self, range: Range<usize>) -> Range<usize> {
-        let Some(words @ [_, ..]) =
-            self.log.allowed.get(range.start / WORD..range.end.div_ceil(WORD))
-        else {
-            return range;
-        };
-        let empty = words.iter().take_while(|&&word| word == 0).count();
-        let used = words.iter().skip(empty).take_while(|&&word| word != 0).count();
-        let start = (range.start / WORD + empty) * WORD;
-        start.max(range.start)..(start + used * WORD).min(range.end)
+        match self.log.next_run {
+            Some(next_run) => next_run(&self.context, range),
+            None => range,
+        }
     }
 
     /// Shows `visit` the candidates among the tokens `range` whose score is at least `floor`.
+    #[inline(always)]
     pub fn scan(
         &mut self,
         range: Range<usize>,
-        mut floor: f32,
-        visit: &mut dyn FnMut(&[u32], &[f32]) -> Next,
+        floor: f32,
+        mut visit: impl FnMut(&[u32], &[f32]) -> Next,
     ) {
+        self.run(range, floor, &mut visit);
+    }
+
+    pub fn run(&mut self, range: Range<usize>, mut floor: f32, visitor: &mut dyn Visit) {
         let kernel = self.context.kernel;
         let mut raised = self.next_raised(range.start);
         let mut run = self.next_run(range.clone());
@@ -154,16 +161,16 @@ impl<'a> Scanner<'a> {
                 }
             }
             let mut entries = self.batch.entries();
-            for op in &self.log.ops {
+            for op in self.log.ops() {
                 (op.rule.apply)(op, &self.context, &mut entries);
             }
-            if !self.log.ops.is_empty() {
+            if !self.log.ops().is_empty() {
                 kernel.retain(&mut entries, Key::below_all(floor));
             }
             if entries.len() == 0 {
                 continue;
             }
-            match visit(entries.ids, entries.scores) {
+            match visitor.visit(entries.ids, entries.scores) {
                 Next::Raise(higher) if rank(higher) > rank(floor) => {
                     (floor, pushed_down) = (higher, None)
                 }
@@ -176,15 +183,18 @@ impl<'a> Scanner<'a> {
     /// With no candidates left: the origin of the operation that removed the last, if there were
     /// any to begin with. This undoes the operations.
     pub fn blame(&mut self) -> Option<u8> {
-        self.log.allowed = &[];
-        while self.log.ops.pop().is_some() {
+        self.undo_until_found?(self)
+    }
+
+    fn undo_until_found(&mut self) -> Option<u8> {
+        while let Some(origin) = self.log.pop() {
             let mut found = false;
-            self.scan(0..self.vocabulary, f32::MIN, &mut |_, _| {
+            self.scan(0..self.vocabulary, f32::MIN, |_, _| {
                 found = true;
                 Next::Stop
             });
             if found {
-                return self.log.origins.get(self.log.ops.len()).copied();
+                return Some(origin);
             }
         }
         None

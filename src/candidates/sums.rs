@@ -13,7 +13,7 @@ impl Candidates<'_> {
     /// The sum of the weights.
     pub(crate) fn mass(&mut self, softmax: &Softmax) -> u64 {
         let (kernel, mut mass) = (self.scanner.context.kernel, 0);
-        self.scan(self.scan_floor(softmax, Softmax::WEIGHTLESS), &mut |_, scores| {
+        self.scan(self.scan_floor(softmax, Softmax::WEIGHTLESS), |_, scores| {
             mass += kernel.mass(softmax, scores);
             Next::Continue
         });
@@ -23,7 +23,7 @@ impl Candidates<'_> {
     /// The lowest score, and how many candidates there are.
     pub(crate) fn worst_and_count(&mut self) -> (f32, usize) {
         let (mut worst, mut count) = (rank(f32::INFINITY), 0);
-        self.scan(f32::MIN, &mut |_, scores| {
+        self.scan(f32::MIN, |_, scores| {
             worst = scores.iter().fold(worst, |worst, &score| worst.min(rank(score)));
             count += scores.len();
             Next::Continue
@@ -39,7 +39,7 @@ impl Candidates<'_> {
     /// The sums over the candidates with a gap of at least `least_gap`.
     pub(crate) fn sums(&mut self, softmax: &Softmax, least_gap: f32) -> Sums {
         let (kernel, mut sums) = (self.scanner.context.kernel, Sums::default());
-        self.scan(self.scan_floor(softmax, least_gap), &mut |_, scores| {
+        self.scan(self.scan_floor(softmax, least_gap), |_, scores| {
             sums = sums + kernel.sums(softmax, scores);
             Next::Continue
         });

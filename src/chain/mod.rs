@@ -3,9 +3,10 @@
 mod builders;
 mod presets;
 
-use core::{fmt, mem};
+use core::fmt;
 
 use crate::error::{Error, Problem};
+use crate::name::Name;
 use crate::stage::{Run, Stage};
 
 /// A stage and the code that runs it. Only the stage's builder names that code, so firmware links
@@ -22,7 +23,7 @@ enum Mistake {
     TooManyStages,
     StrayMinKeep,
     StrayWindow,
-    NothingToReplace(&'static str),
+    NothingToReplace(Name),
 }
 
 /// The stages that a sampler runs, in order, ending in one selector.
@@ -41,6 +42,8 @@ enum Mistake {
 pub struct Chain {
     slots: [Slot; Chain::MAX_STAGES],
     len: u8,
+    /// A bit for each stage that acts, set by [`Self::settle`].
+    acting: u16,
     mistake: Option<Mistake>,
 }
 
@@ -53,8 +56,7 @@ impl Chain {
 
     /// A chain with no stages yet.
     pub const fn new() -> Self {
-        const UNUSED: Slot = Slot { stage: Stage::TopK { k: 0 }, run: |_, _| Ok(()) };
-        Self { slots: [UNUSED; Self::MAX_STAGES], len: 0, mistake: None }
+        Self { slots: [Slot::UNUSED; Self::MAX_STAGES], len: 0, acting: 0, mistake: None }
     }
 
     /// The stages, in order.
@@ -104,7 +106,7 @@ impl Chain {
         }
         for change in changes.slots() {
             if !self.slots().iter().any(|slot| slot.is_kind_of(&change.stage)) {
-                self.note(Mistake::NothingToReplace(change.stage.name()));
+                self.note(Mistake::NothingToReplace(change.stage.id()));
             }
             self.slots_mut().iter_mut().for_each(|slot| slot.replace_with(change));
         }
@@ -158,29 +160,38 @@ impl Chain {
         if let Err(error) = self.check_building() {
             return Err(error);
         }
-        let (mut rest, mut position) = (self.slots_mut(), 0);
+        let (mut rest, mut position, mut acting) = (self.slots_mut(), 0, 0);
         while let [Slot { stage, .. }, later @ ..] = rest {
-            let problem = match stage.settle(capacity) {
-                Err(problem) => problem,
-                Ok(()) if !stage.is_selector() => {
-                    (rest, position) = (later, position + 1);
-                    continue;
+            match stage.settle(capacity) {
+                Ok(acts) => acting |= (acts as u16) << position,
+                Err(problem) => return Err(problem.at(position, stage.id())),
+            }
+            if stage.is_selector() {
+                if !later.is_empty() {
+                    return Err(Problem::SelectorNotLast.at(position, stage.id()));
                 }
-                Ok(()) if later.is_empty() => return Ok(()),
-                Ok(()) => Problem::SelectorNotLast,
-            };
-            return Err(problem.at(position, stage.name()));
+                self.acting = acting;
+                return Ok(());
+            }
+            (rest, position) = (later, position + 1);
         }
         Err(Problem::NoSelector.alone())
+    }
+
+    /// [`Stage::acts`] for the stage at this position of a settled chain.
+    pub(crate) const fn acts_at(&self, position: usize) -> bool {
+        self.acting.wrapping_shr(position as u32) & 1 == 1
     }
 }
 
 impl Slot {
+    pub const UNUSED: Self = Self { stage: Stage::Mask {}, run: |_, _| Ok(()) };
+
     pub fn is_kind_of(&self, other: &Stage) -> bool {
         let is_temperature = |stage: &Stage| {
             matches!(stage, Stage::Temperature { .. } | Stage::DynamicTemperature { .. })
         };
-        mem::discriminant(&self.stage) == mem::discriminant(other)
+        self.stage.id() == other.id()
             || self.stage.is_selector() && other.is_selector()
             || is_temperature(&self.stage) && is_temperature(other)
     }

@@ -2,7 +2,7 @@
 
 use core::mem;
 
-use super::{Key, ROOMY};
+use super::ROOMY;
 
 /// Candidates that are being edited. A score of −∞ marks one as removed.
 pub struct Entries<'a> {
@@ -47,11 +47,11 @@ impl<'a> Entries<'a> {
         }
     }
 
-    /// Marks the entries that `removed` picks by their key.
+    /// Marks the entries that `removed` picks by their id and score.
     #[inline]
-    pub fn remove_if(&mut self, removed: impl Fn(Key) -> bool) {
+    pub fn remove_if(&mut self, removed: impl Fn(u32, f32) -> bool) {
         for (id, score) in self.iter_mut() {
-            *score = if removed(Key::new(*score, id)) { f32::NEG_INFINITY } else { *score };
+            *score = if removed(id, *score) { f32::NEG_INFINITY } else { *score };
         }
     }
 }

@@ -4,6 +4,7 @@ mod entries;
 mod key;
 mod peaks;
 mod scalar;
+mod soft_float;
 mod softmax;
 #[cfg(test)]
 mod tests;
@@ -27,6 +28,7 @@ pub(crate) use entries::{Batch, Entries};
 pub(crate) use key::{Key, is_live, rank, saturate, unrank};
 pub(crate) use peaks::Peaks;
 pub(crate) use scalar::{Encoding, Gate};
+pub(crate) use soft_float::product;
 pub(crate) use softmax::{Softmax, Sums};
 use vector::Vector;
 
@@ -53,6 +55,10 @@ impl Kernel {
 
     pub fn fastest() -> Self {
         Self(Vector::detect())
+    }
+
+    pub fn is_vector(self) -> bool {
+        self.0.is_some()
     }
 
     /// Fills `peaks` from a whole row. The scalar path has none: a second pass costs it more
@@ -84,14 +90,11 @@ impl Kernel {
         rest.iter().fold(sums, |sums, &score| sums + softmax.terms(score))
     }
 
-    /// Writes the weight of each score.
-    pub fn weights(self, softmax: &Softmax, scores: &[f32], weights: &mut [u32]) {
-        let done = match (self.0, softmax.factor()) {
+    /// Writes the weights of as many scores as the vector path can take, and returns that number.
+    pub fn weights(self, softmax: &Softmax, scores: &[f32], weights: &mut [u32]) -> usize {
+        match (self.0, softmax.factor()) {
             (Some(vector), Some(factor)) => vector.weights(softmax.max(), factor, scores, weights),
             _ => 0,
-        };
-        for (weight, &score) in weights.iter_mut().zip(scores).skip(done) {
-            *weight = softmax.weight(score);
         }
     }
 

@@ -7,7 +7,7 @@
 use core::f32::consts::{LN_2, LOG2_E};
 use core::ops::{Add, BitAnd, BitXor, Mul, Shr, Sub};
 
-use super::{is_live, rank, unrank};
+use super::{is_live, product, rank, unrank};
 
 /// Depths below the maximum are counted in 2⁻²³ of a halving.
 const STEPS_PER_HALVING: f32 = (1 << 23) as f32;
@@ -80,14 +80,20 @@ impl Softmax {
     /// ln(p / p_max), which is −∞ for a finite score under an infinite maximum.
     #[inline]
     pub fn gap(&self, score: f32) -> f32 {
-        let difference = score - self.max;
+        self.gap_between(score, self.max)
+    }
+
+    /// ln of the ratio of two scores' probabilities, the first being the lower.
+    #[inline]
+    pub fn gap_between(&self, score: f32, higher: f32) -> f32 {
+        let difference = score - higher;
         if is_live(difference) {
             difference * self.scale
-        } else if rank(score) >= rank(self.max) {
+        } else if rank(score) >= rank(higher) {
             0.0
         } else {
             // Halves cannot overflow, and a high temperature may bring the gap back in range.
-            (score * 0.5 - self.max * 0.5) * self.scale * 2.0
+            (score * 0.5 - higher * 0.5) * self.scale * 2.0
         }
     }
 
@@ -110,7 +116,7 @@ impl Softmax {
     #[inline(always)]
     fn depth(&self, score: f32) -> f32 {
         let depth = match self.factor {
-            Some(factor) => (self.max - score) * factor,
+            Some(factor) => product(self.max - score, factor),
             None => self.extreme_depth(score),
         };
         f32::from_bits(depth.abs().to_bits().min(DEEPEST.to_bits()))

@@ -1,8 +1,10 @@
 //! The state machine. A call runs it to completion, from `Ready` to `Ready`.
 
+mod prelude;
 mod sampling;
 mod state;
 
+pub(crate) use prelude::{PRELUDE, Prelude};
 pub(crate) use sampling::Sampling;
 pub use state::{Observer, State};
 
@@ -55,8 +57,13 @@ pub(crate) fn handle(
                 step.prepare(observer.as_deref_mut());
                 ApplySamplers
             }
-            (ApplySamplers, false, SampleLogits(step)) if step.has_more_stages() => SampleDecision,
-            (ApplySamplers, false, SampleLogits(_)) => SampleCompleteDecision,
+            (ApplySamplers, false, SampleLogits(step)) => {
+                if step.next_stage() {
+                    SampleDecision
+                } else {
+                    SampleCompleteDecision
+                }
+            }
             (SampleDecision, false, SampleLogits(step)) => {
                 unless_refused(step.apply_stage(), SampleCall)
             }

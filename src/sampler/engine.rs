@@ -4,13 +4,13 @@ use heapless::VecView;
 
 use super::Counters;
 use crate::MAX_VOCABULARY;
-use crate::candidates::{Buffer, Candidates, Context, Scanner};
-use crate::chain::Chain;
+use crate::candidates::{Buffer, Candidates, Context, Log, Scanner};
+use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
 use crate::history::History;
 use crate::kernel::{Batch, Kernel, Peaks};
 use crate::lists::Lists;
-use crate::machine::{self, Event, Sampling, State};
+use crate::machine::{self, Event, Prelude, Sampling, State};
 use crate::random::Generator;
 use crate::request::Options;
 use crate::source::Source;
@@ -21,6 +21,8 @@ use crate::stage::{Feedback, Pass};
 pub(crate) struct Core {
     pub chain: Chain,
     pub state: State,
+    /// Set once there is a bias list.
+    pub prelude: Option<&'static Prelude>,
     pub generator: Generator,
     pub feedback: Feedback,
     /// The last sampled token, and what the selector learns if it is accepted.
@@ -60,10 +62,12 @@ impl Engine<'_> {
         let started = Core::now(core.clock);
         let kernel = if options.use_simd { Kernel::fastest() } else { Kernel::SCALAR };
         let context = Context { kernel, history, lists: Lists(lists), lent: &options.lent };
-        let (mut batch, mut peaks) = (Batch::EMPTY, Peaks::EMPTY);
+        let mut log = Log::new();
+        let mut batch = Batch::EMPTY;
+        let mut peaks = Peaks::EMPTY;
         let pass = Pass {
             candidates: Candidates::new(
-                Scanner::new(source, context, &mut batch, &mut peaks),
+                Scanner::new(source, context, &mut log, &mut batch, &mut peaks),
                 buffer,
             ),
             randomness: options.randomness.reborrow(),
@@ -75,7 +79,16 @@ impl Engine<'_> {
         };
         let overrides =
             options.as_overriding.map(|as_overriding| as_overriding(&options.overrides));
-        let mut step = Sampling::new(pass, &core.chain, overrides, options.vocabulary);
+        let mut step = Sampling {
+            pass,
+            chain: &core.chain,
+            overrides,
+            prelude: options.prelude.or(core.prelude),
+            vocabulary: options.vocabulary,
+            position: 0,
+            slot: Slot::UNUSED,
+            outcome: Ok(()),
+        };
         machine::handle(
             &mut core.state,
             Event::SampleLogits(&mut step),

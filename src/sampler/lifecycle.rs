@@ -4,9 +4,9 @@ use super::{Counters, Sampler};
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
 use crate::lists;
-use crate::machine::{self, Event, Observer};
+use crate::machine::{self, Event, Observer, PRELUDE};
+use crate::name::Name;
 use crate::random::Generator;
-use crate::stage::Stage;
 
 /// The history.
 impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
@@ -140,9 +140,11 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         nth: usize,
         list: impl Fn(&mut dyn FnMut((u32, f32))),
     ) -> Result<(), Error> {
-        self.list_number(nth, |stage| matches!(stage, Stage::LogitBias {}))
+        self.list_number(nth, Name::LogitBias)
             .and_then(|nth| lists::set_bias(self.lists.as_mut_view(), nth, &list))
-            .map_err(|problem| problem.of("logit_bias"))
+            .map_err(|problem| problem.of(Name::LogitBias))?;
+        self.core.prelude = Some(&PRELUDE);
+        Ok(())
     }
 
     /// Replaces the token sequences over which no repeat reaches, for the first `dry` stage.
@@ -174,13 +176,14 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         nth: usize,
         list: impl Fn(&mut dyn FnMut(&[u32])),
     ) -> Result<(), Error> {
-        self.list_number(nth, |stage| matches!(stage, Stage::Dry { .. }))
+        self.list_number(nth, Name::Dry)
             .and_then(|nth| lists::set_breakers(self.lists.as_mut_view(), nth, &list))
-            .map_err(|problem| problem.of("dry"))
+            .map_err(|problem| problem.of(Name::Dry))
     }
 
-    fn list_number(&self, nth: usize, is_kind: fn(&&Stage) -> bool) -> Result<u8, Problem> {
-        let exists = nth == 0 || self.chain().stages().filter(is_kind).count() > nth;
+    fn list_number(&self, nth: usize, kind: Name) -> Result<u8, Problem> {
+        let exists =
+            nth == 0 || self.chain().stages().filter(|stage| stage.id() == kind).count() > nth;
         if exists { Ok(nth as u8) } else { Err(Problem::NoSuchStage) }
     }
 }

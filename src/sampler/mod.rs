@@ -29,7 +29,7 @@ use crate::stage::Feedback;
 ///
 /// - `CANDIDATES` (8 bytes each, at least 1) is the size of a cache. It changes the speed and the
 ///   number of passes over the logits, never the token.
-/// - `HISTORY` (12 bytes each, at most 65,535) is how many accepted tokens are remembered. No
+/// - `HISTORY` (8 bytes each, at most 65,535) is how many accepted tokens are remembered. No
 ///   stage's window may be longer.
 /// - `LISTS` (4 bytes each) is the room for the sampler's own bias lists and DRY breakers: one word
 ///   for each list, two for a bias entry, and for a breaker one more than its length.
@@ -45,7 +45,6 @@ pub struct Sampler<
     scores: [f32; CANDIDATES],
     // Integers need no dropping, and a `Result` without a destructor can be unwrapped in a `const`.
     recent: ManuallyDrop<Vec<u32, HISTORY>>,
-    sorted: [u32; HISTORY],
     stamps: [u16; HISTORY],
     repeats: [u16; HISTORY],
     accepted: u64,
@@ -102,6 +101,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             core: Core {
                 chain,
                 state: State::Ready,
+                prelude: None,
                 generator: Generator::new(seed),
                 feedback: Feedback::INITIAL,
                 proposal: None,
@@ -111,7 +111,6 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             ids: [0; CANDIDATES],
             scores: [0.0; CANDIDATES],
             recent: ManuallyDrop::new(Vec::new()),
-            sorted: [0; HISTORY],
             stamps: [0; HISTORY],
             repeats: [0; HISTORY],
             accepted: 0,
@@ -126,6 +125,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// [`InvalidRequest`](crate::ErrorKind::InvalidRequest) if there are no logits or more than
     /// [`MAX_VOCABULARY`](crate::MAX_VOCABULARY), or if the history or a bias names a token past
     /// them. [`NoCandidates`](crate::ErrorKind::NoCandidates) if no token is left.
+    #[inline(always)]
     pub fn sample(&mut self, logits: impl Logits) -> Result<u32, Error> {
         self.sample_with(Request::new(logits))
     }
@@ -135,6 +135,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// # Errors
     ///
     /// As [`Self::sample`], and for anything wrong in the request.
+    #[inline(always)]
     pub fn sample_with(&mut self, mut request: Request<'_, impl Logits>) -> Result<u32, Error> {
         self.engine().sample(&mut request.logits, &mut request.options, None)
     }
@@ -178,7 +179,6 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             buffer: Buffer::new(&mut self.ids, &mut self.scores),
             history: History {
                 recent: self.recent.as_mut_view(),
-                sorted: &mut self.sorted,
                 stamps: &mut self.stamps,
                 repeats: &mut self.repeats,
                 repeats_window: 0,

@@ -2,7 +2,7 @@
 
 use core::marker::PhantomData;
 
-use crate::kernel::{Encoding, Gate, rank};
+use crate::kernel::{Encoding, Gate, product, rank};
 
 /// How logits are stored: [`F32`], [`F16`], [`Bf16`] or [`Scaled`] integers.
 ///
@@ -154,7 +154,7 @@ impl<T: Integer> Encoding for Scaled<T> {
 
     #[inline(always)]
     fn score(&self, raw: T) -> f32 {
-        raw.into().saturating_sub(self.zero_point) as f32 * self.scale
+        product(raw.into().saturating_sub(self.zero_point) as f32, self.scale)
     }
 
     #[inline(always)]

@@ -1,8 +1,8 @@
 //! `adaptive_p`, as in llama.cpp: favours tokens whose probability keeps a running average on target.
 
 use super::{Outcome, Pass, Stage, select};
-use crate::candidates::{Op, Rule};
-use crate::kernel::{Softmax, is_live, rank, unrank};
+use crate::candidates::{Op, Rule, Weigh};
+use crate::kernel::{Kernel, Softmax, is_live, rank, unrank};
 
 const WIDTH: f32 = 0.3;
 const PEAK: f32 = 5.0;
@@ -20,6 +20,18 @@ struct Shape {
     softmax: Softmax,
     per_weight: f32,
     aim: f32,
+}
+
+/// The softmax of the new logits.
+struct Reshaped<'a> {
+    shape: &'a Shape,
+    softmax: Softmax,
+}
+
+impl Weigh for Reshaped<'_> {
+    fn mass(&self, _: Kernel, scores: &[f32]) -> u64 {
+        scores.iter().map(|&score| u64::from(self.softmax.weight(self.shape.logit(score)))).sum()
+    }
 }
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
@@ -41,13 +53,10 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     }
     let mut highest = rank(f32::MIN);
     pass.candidates.each(f32::MIN, |_, score| highest = highest.max(rank(shape.logit(score))));
-    let reshaped = Softmax::new(unrank(highest), 1.0);
-    let mass_of = |scores: &[f32]| {
-        scores.iter().map(|&score| u64::from(reshaped.weight(shape.logit(score)))).sum()
-    };
+    let reshaped = Reshaped { shape: &shape, softmax: Softmax::new(unrank(highest), 1.0) };
     let u = pass.draw();
     // Drawing before the operation is recorded keeps the token's old score at hand.
-    let drawn = pass.candidates.draw_by(u, f32::MIN, &mass_of)?.key;
+    let drawn = pass.candidates.draw_by(u, f32::MIN, &reshaped)?.key;
 
     pass.feedback.averages =
         Some((shape.probability(drawn.score()) + decay * sum, 1.0 + decay * weight));

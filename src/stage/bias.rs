@@ -17,6 +17,11 @@ static LOWERING: Rule = Rule::lowering(apply);
 static RAISING: Rule = Rule { next_raised: Some(next_listed), ..Rule::lowering(apply) };
 
 pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    apply_lists(pass)
+}
+
+/// The sampler's list for this stage, and with the first one, the call's.
+pub fn apply_lists(pass: &mut Pass<'_>) -> Outcome {
     record(pass, pass.nth.into())?;
     if pass.nth == 0 { record(pass, LENT) } else { Ok(()) }
 }

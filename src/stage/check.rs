@@ -1,6 +1,6 @@
 //! Which values a stage may have.
 
-use super::{Outcome, Stage};
+use super::Stage;
 use crate::WHOLE_HISTORY;
 use crate::error::Bounds::{self, Finite, NotNegative, Positive, Probability};
 use crate::error::Problem;
@@ -61,8 +61,8 @@ impl Stage {
     }
 
     /// Checks the stage for a history of `capacity` tokens, and turns a window of
-    /// [`WHOLE_HISTORY`] into that number.
-    pub(crate) const fn settle(&mut self, capacity: usize) -> Outcome {
+    /// [`WHOLE_HISTORY`] into that number. Returns whether the stage acts.
+    pub(crate) const fn settle(&mut self, capacity: usize) -> Result<bool, Problem> {
         let (values, mut parameters) = self.reals();
         let mut values = values.as_slice();
         while let ([value, later_values @ ..], [(parameter, bounds), later @ ..]) =
@@ -86,7 +86,7 @@ impl Stage {
             Self::NoRepeatNgram { n, last_n } if acts && n > last_n => {
                 Err(Problem::NgramTooLong { n, window: last_n })
             }
-            _ => Ok(()),
+            _ => Ok(acts),
         }
     }
 }

@@ -26,14 +26,13 @@ pub fn is_lent(stage: &Stage, lent: &Lent<'_>) -> bool {
     }
 }
 
-/// The user's name for a custom stage, or else the library's.
-pub fn name(stage: &Stage, lent: &Lent<'_>) -> &'static str {
-    let own = match *stage {
+/// The user's name for a custom stage or selector.
+pub fn name(stage: &Stage, lent: &Lent<'_>) -> Option<&'static str> {
+    match *stage {
         Stage::Custom { slot } => lent.stages.get(usize::from(slot)).map(|stage| stage.name()),
         Stage::CustomSelector {} => lent.selector.map(|selector| selector.name()),
         _ => None,
-    };
-    own.unwrap_or(stage.name())
+    }
 }
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {

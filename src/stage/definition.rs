@@ -1,6 +1,7 @@
 //! Stages as plain values.
 
 use crate::kernel::rank;
+use crate::name::Name;
 
 /// One stage of a [`Chain`](crate::Chain), as a value to read. The chain's builder of the same
 /// name makes it, and documents its fields.
@@ -195,33 +196,37 @@ pub enum Stage {
 impl Stage {
     /// The name of the builder that makes it, such as `top_k`.
     pub const fn name(&self) -> &'static str {
+        self.id().as_str()
+    }
+
+    pub(crate) const fn id(&self) -> Name {
         match self {
-            Self::Mask {} => "mask",
-            Self::LogitBias {} => "logit_bias",
-            Self::Softcap { .. } => "softcap",
-            Self::Penalties { .. } => "penalties",
-            Self::Dry { .. } => "dry",
-            Self::NoRepeatNgram { .. } => "no_repeat_ngram",
-            Self::TopNSigma { .. } => "top_n_sigma",
-            Self::TopK { .. } => "top_k",
-            Self::TailFree { .. } => "tail_free",
-            Self::Typical { .. } => "typical",
-            Self::TopP { .. } => "top_p",
-            Self::MinP { .. } => "min_p",
-            Self::TopA { .. } => "top_a",
-            Self::Epsilon { .. } => "epsilon",
-            Self::Eta { .. } => "eta",
-            Self::Xtc { .. } => "xtc",
-            Self::Temperature { .. } => "temperature",
-            Self::DynamicTemperature { .. } => "dynamic_temperature",
-            Self::Custom { .. } => "custom",
-            Self::Greedy {} => "greedy",
-            Self::Dist {} => "dist",
-            Self::Gumbel {} => "gumbel",
-            Self::Mirostat { .. } => "mirostat",
-            Self::MirostatV2 { .. } => "mirostat_v2",
-            Self::AdaptiveP { .. } => "adaptive_p",
-            Self::CustomSelector {} => "custom_selector",
+            Self::Mask {} => Name::Mask,
+            Self::LogitBias {} => Name::LogitBias,
+            Self::Softcap { .. } => Name::Softcap,
+            Self::Penalties { .. } => Name::Penalties,
+            Self::Dry { .. } => Name::Dry,
+            Self::NoRepeatNgram { .. } => Name::NoRepeatNgram,
+            Self::TopNSigma { .. } => Name::TopNSigma,
+            Self::TopK { .. } => Name::TopK,
+            Self::TailFree { .. } => Name::TailFree,
+            Self::Typical { .. } => Name::Typical,
+            Self::TopP { .. } => Name::TopP,
+            Self::MinP { .. } => Name::MinP,
+            Self::TopA { .. } => Name::TopA,
+            Self::Epsilon { .. } => Name::Epsilon,
+            Self::Eta { .. } => Name::Eta,
+            Self::Xtc { .. } => Name::Xtc,
+            Self::Temperature { .. } => Name::Temperature,
+            Self::DynamicTemperature { .. } => Name::DynamicTemperature,
+            Self::Custom { .. } => Name::Custom,
+            Self::Greedy {} => Name::Greedy,
+            Self::Dist {} => Name::Dist,
+            Self::Gumbel {} => Name::Gumbel,
+            Self::Mirostat { .. } => Name::Mirostat,
+            Self::MirostatV2 { .. } => Name::MirostatV2,
+            Self::AdaptiveP { .. } => Name::AdaptiveP,
+            Self::CustomSelector {} => Name::CustomSelector,
         }
     }
 

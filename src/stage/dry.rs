@@ -1,11 +1,11 @@
 //! `dry` ("don't repeat yourself"), as in llama.cpp: a penalty on the token that would extend a
 //! repeat, exponential in the repeat's length.
 
-use core::cmp::Reverse;
-
 use super::{Outcome, Pass, Stage, edit_finite};
 use crate::candidates::{Context, Op, Rule};
+use crate::history::Cursor;
 use crate::kernel::{Entries, saturate};
+use crate::lists;
 
 /// ln f32::MAX
 const LARGEST_LOG: f32 = 88.722_84;
@@ -21,7 +21,7 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let (nth, amount) = (pass.nth, pass.unscaled(multiplier));
     let context = &mut pass.candidates.scanner.context;
     let window = context.history.recent.len().min(last_n as usize);
-    let reach = tokens_since_breaker(context, nth, window).unwrap_or(window);
+    let reach = tokens_since_breaker(context, nth, window);
     if window <= allowed_length as usize || reach < allowed_length as usize {
         return Ok(());
     }
@@ -33,43 +33,74 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     Ok(())
 }
 
-fn breakers<'a>(context: &Context<'a>, nth: u8) -> impl Iterator<Item = &'a [u32]> + use<'a> {
-    context.lists.breakers(nth).chain(context.lent.breakers.iter().copied())
+/// The stage's own breakers, then the call's.
+struct Breakers<'a> {
+    own: lists::Breakers<'a>,
+    lent: &'a [&'a [u32]],
+}
+
+impl<'a> Breakers<'a> {
+    fn of(context: &Context<'a>, nth: u8) -> Self {
+        Self { own: context.lists.breakers(nth), lent: context.lent.breakers }
+    }
+}
+
+impl<'a> Iterator for Breakers<'a> {
+    type Item = &'a [u32];
+
+    fn next(&mut self) -> Option<&'a [u32]> {
+        self.own.next().or_else(|| self.lent.split_off_first().copied())
+    }
 }
 
 /// How many tokens follow the breaker that began last, and of those that did, the longest.
-fn tokens_since_breaker(context: &Context<'_>, nth: u8, window: usize) -> Option<usize> {
+fn tokens_since_breaker(context: &Context<'_>, nth: u8, window: usize) -> usize {
     let history = &context.history;
-    let occurrences = breakers(context, nth).filter_map(|breaker| {
-        let is_complete = |&age: &usize| {
-            let from_there = history
-                .recent
-                .get(history.recent.len().wrapping_sub(age + 1)..)
-                .unwrap_or_default();
-            from_there.len() >= breaker.len() && from_there.iter().zip(breaker).all(|(a, b)| a == b)
-        };
-        let age = history.ages(*breaker.first()?, window).filter(is_complete).last()?;
-        Some((age, Reverse(breaker.len())))
-    });
-    occurrences.min().map(|(age, Reverse(len))| (age + 1).saturating_sub(len))
+    let (mut newest, mut after) = (window, window);
+    for breaker in Breakers::of(context, nth) {
+        let [head, rest @ ..] = breaker else { continue };
+        for age in history.ages(*head, window) {
+            let since =
+                history.recent.get(history.recent.len().wrapping_sub(age)..).unwrap_or_default();
+            let is_complete = age >= rest.len() && since.iter().zip(rest).all(|(a, b)| a == b);
+            if is_complete && (age, age - rest.len()) < (newest, after) {
+                (newest, after) = (age, age - rest.len());
+            }
+        }
+    }
+    after
 }
 
 fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
     let [amount, base, allowed_length, reach] = op.values;
-    let (allowed_length, reach) = (allowed_length as usize, reach as usize);
     let (nth, window) = ((op.index >> 16) as u8, op.index as usize & 0xffff);
+    let (history, mut cursor) = (&context.history, Cursor::default());
     // Nothing stands before the oldest token of the window, so it follows no repeat.
-    context.history.for_each_seen(entries, window.saturating_sub(1), |token, score, ages| {
-        let longest = ages.map(|age| context.history.repeat_before(age, window).min(reach)).max();
-        let Some(excess) = longest.and_then(|length| length.checked_sub(allowed_length)) else {
-            return;
-        };
-        if breakers(context, nth).any(|breaker| matches!(*breaker, [only] if only == token)) {
-            return;
+    while let Some((score, ages)) =
+        history.next_seen(entries, &mut cursor, window.saturating_sub(1))
+    {
+        let (token, mut longest) = (ages.token, None);
+        for age in ages {
+            longest = longest.max(Some(history.repeat_before(age, window).min(reach as usize)));
         }
-        let most =
-            if base > 1.000_001 { (LARGEST_LOG / libm::logf(base)) as usize } else { excess };
-        let penalty = saturate(amount * saturate(libm::powf(base, excess.min(most) as f32)));
-        edit_finite(score, |score| score - penalty);
-    });
+        if let Some(excess) = longest.and_then(|length| length.checked_sub(allowed_length as usize))
+            && !Breakers::of(context, nth)
+                .any(|breaker| matches!(*breaker, [only] if only == token))
+        {
+            edit_finite(score, |score| score - saturate(amount * capped_power(base, excess)));
+        }
+    }
+}
+
+/// `base` to the power `exponent`, or to the highest whole power that is finite.
+fn capped_power(base: f32, exponent: usize) -> f32 {
+    let most = if base > 1.000_001 { (LARGEST_LOG / libm::logf(base)) as usize } else { exponent };
+    let (mut power, mut square, mut bits) = (1.0, base, exponent.min(most));
+    while bits > 0 {
+        if bits & 1 == 1 {
+            power = saturate(power * square);
+        }
+        (square, bits) = (square * square, bits >> 1);
+    }
+    power
 }

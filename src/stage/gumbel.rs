@@ -23,7 +23,7 @@ struct Leader {
 pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let (salt, scale) = (pass.draw(), pass.candidates.scale);
     let mut leader: Option<Leader> = None;
-    pass.candidates.scan(f32::MIN, &mut |ids, scores| {
+    pass.candidates.scan(f32::MIN, |ids, scores| {
         for (&token, &score) in ids.iter().zip(scores) {
             let hash = mix(mix(token ^ salt as u32).wrapping_add(mix((salt >> 32) as u32)));
             if leader.as_ref().is_none_or(|leader| leader.loses_to(score, hash)) {
@@ -50,7 +50,7 @@ impl Leader {
         let lead = if rank(score) <= rank(self.softmax.max()) {
             self.softmax.gap(score)
         } else {
-            -Softmax::new(score, self.softmax.scale()).gap(self.softmax.max())
+            -self.softmax.gap_between(self.softmax.max(), score)
         };
         // The hash's leading zeros bound the noise, which spares most tokens two logarithms.
         let needed = self.noise - lead;

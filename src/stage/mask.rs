@@ -1,21 +1,21 @@
 //! The call's bit mask and lazy mask.
 
+use core::ops::Range;
+
 use super::{Outcome, Pass, Stage};
-use crate::candidates::Rule;
+use crate::candidates::{Context, Rule};
 use crate::kernel::is_live;
+
+const WORD: usize = u32::BITS as usize;
 
 static MASK: Rule = Rule::lowering(|_, context, entries| {
     if let Some(words) = context.lent.allowed {
-        entries.remove_if(|key| {
-            words.get(key.id() as usize / 32).is_none_or(|word| word >> (key.id() % 32) & 1 == 0)
+        entries.remove_if(|id, _| {
+            words.get(id as usize / WORD).is_none_or(|word| word >> (id as usize % WORD) & 1 == 0)
         });
     }
     if let Some(mask) = context.lent.mask {
-        for (id, score) in entries.iter_mut() {
-            if is_live(*score) && !mask.allows(id) {
-                *score = f32::NEG_INFINITY;
-            }
-        }
+        entries.remove_if(|id, score| is_live(score) && !mask.allows(id));
     }
 });
 
@@ -27,7 +27,19 @@ pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
 pub fn apply(pass: &mut Pass<'_>) {
     let lent = pass.candidates.scanner.context.lent;
     if lent.allowed.is_some() || lent.mask.is_some() {
-        pass.candidates.scanner.log.allowed = lent.allowed.unwrap_or_default();
+        pass.candidates.scanner.log.next_run = Some(next_run);
         pass.candidates.record(MASK.op([0.0; 4], 0));
     }
+}
+
+/// The next run of tokens in `range` that the bit mask does not rule out a word at a time.
+fn next_run(context: &Context<'_>, range: Range<usize>) -> Range<usize> {
+    let words = context.lent.allowed.unwrap_or_default();
+    let Some(words @ [_, ..]) = words.get(range.start / WORD..range.end.div_ceil(WORD)) else {
+        return range;
+    };
+    let empty = words.iter().take_while(|&&word| word == 0).count();
+    let used = words.iter().skip(empty).take_while(|&&word| word != 0).count();
+    let start = (range.start / WORD + empty) * WORD;
+    start.max(range.start)..(start + used * WORD).min(range.end)
 }

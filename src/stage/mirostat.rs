@@ -47,14 +47,14 @@ fn draw_and_learn(pass: &mut Pass<'_>, mu: f32, tau: f32, eta: f32) -> Outcome {
 
 /// The least-squares exponent of Zipf's law over the best `m`; NaN with fewer than two.
 fn zipf_slope(candidates: &mut Candidates<'_>, m: u32) -> f32 {
-    let scale = candidates.scale;
+    let softmax = Softmax::new(0.0, candidates.scale);
     let (mut products, mut squares) = (CompensatedSum::default(), CompensatedSum::default());
     let (mut above, mut place) = (None, 0u32);
-    candidates.each_sorted(m as usize, &mut |_, score| {
+    candidates.each_sorted(m as usize, |_, score| {
         if let Some(above) = above.replace(score) {
             place += 1;
             let step = log1pf(1.0 / place as f32);
-            products.add(-step * Softmax::new(above, scale).gap(score));
+            products.add(-step * softmax.gap_between(score, above));
             squares.add(step * step);
         }
         true

@@ -2,14 +2,16 @@
 
 use super::{Outcome, Pass, Stage};
 use crate::candidates::Rule;
+use crate::history::Cursor;
 
 static NO_REPEAT: Rule = Rule::lowering(|op, context, entries| {
     let (n, window) = (op.index as usize >> 16, op.index as usize & 0xffff);
-    context.history.for_each_seen(entries, window, |_, score, mut ages| {
+    let mut cursor = Cursor::default();
+    while let Some((score, mut ages)) = context.history.next_seen(entries, &mut cursor, window) {
         if ages.any(|age| context.history.repeat_before(age, window) + 1 >= n) {
             *score = f32::NEG_INFINITY;
         }
-    });
+    }
 });
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {

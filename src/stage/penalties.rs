@@ -2,6 +2,7 @@
 
 use super::{Outcome, Pass, Stage, edit_finite};
 use crate::candidates::{Context, Op, Rule};
+use crate::history::Cursor;
 use crate::kernel::{Entries, rank, saturate};
 
 static LOWERING: Rule = Rule::lowering(apply);
@@ -21,10 +22,13 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
     let [repeat, frequency, presence, scale] = op.values;
     let subtracts = rank(frequency) != rank(0.0) || rank(presence) != rank(0.0);
-    context.history.for_each_seen(entries, op.index as usize, |_, score, ages| {
+    let mut cursor = Cursor::default();
+    while let Some((score, ages)) =
+        context.history.next_seen(entries, &mut cursor, op.index as usize)
+    {
         let count = ages.count();
         if count == 0 {
-            return;
+            continue;
         }
         edit_finite(
             score,
@@ -35,5 +39,5 @@ fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
                 score - saturate((count as f32 * frequency + presence) / scale)
             });
         }
-    });
+    }
 }

@@ -21,23 +21,12 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let least = libm::expf(softmax.gap(worst)) * PARTS;
     let flat = FLAT * candidates.partition(&softmax) * PARTS;
 
-    let mut total = 0;
-    walk(candidates, &softmax, &mut |sum, slope, height| {
-        total = sum;
-        // No second difference is larger than the two first differences in it.
-        let rest = slope + 2.0 * (height - least);
-        rest > TOLERANCE * sum as f32 && sum as f32 + rest > flat
-    });
-    let mut kept = 0;
-    if total as f32 > flat {
-        let allowed = share(as_draw(z), total).0;
-        walk(candidates, &softmax, &mut |sum, _, _| {
-            kept += u64::from(sum <= allowed);
-            sum <= allowed
-        });
+    let (total, _) = walk(candidates, &softmax, Until::Settled { least, flat });
+    let mut kept = if total as f32 > flat {
+        walk(candidates, &softmax, Until::Exceeds(share(as_draw(z), total).0)).1
     } else {
-        kept = share(as_draw(z), positions).0;
-    }
+        share(as_draw(z), positions).0
+    };
     kept = kept.max(min_keep.max(1).into());
     if kept < positions {
         candidates.keep_best(kept as usize);
@@ -45,22 +34,35 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     Ok(())
 }
 
-/// For each position, tells `visit` the sum of the absolute second differences up to it, and the
-/// last slope and height that went into them, until it returns false.
-fn walk(
-    candidates: &mut Candidates<'_>,
-    softmax: &Softmax,
-    visit: &mut dyn FnMut(u64, f32, f32) -> bool,
-) {
-    let (mut above, mut last_slope, mut sum) = (None, None, 0u64);
-    candidates.each_sorted(usize::MAX, &mut |_, score| {
+/// Where a walk ends.
+#[derive(Clone, Copy)]
+enum Until {
+    /// Where the heights, which are no lower than `least`, can add nothing that matters.
+    Settled { least: f32, flat: f32 },
+    /// At the first position that takes the sum past this.
+    Exceeds(u64),
+}
+
+/// Sums the absolute second differences, and counts the positions before the one that ends it.
+fn walk(candidates: &mut Candidates<'_>, softmax: &Softmax, until: Until) -> (u64, u64) {
+    let (mut above, mut last_slope, mut sum, mut passed) = (None, None, 0u64, 0u32);
+    candidates.each_sorted(usize::MAX, |_, score| {
         let height = libm::expf(softmax.gap(score)) * PARTS;
         let Some((score_above, height_above)) = above.replace((score, height)) else { return true };
         // From the scores, since the difference of two close heights is mostly rounding.
-        let slope: f32 =
-            -height_above * libm::expm1f(Softmax::new(score_above, softmax.scale()).gap(score));
+        let slope: f32 = -height_above * libm::expm1f(softmax.gap_between(score, score_above));
         let Some(slope_above) = last_slope.replace(slope) else { return true };
         sum = sum.saturating_add((slope_above - slope).abs() as u64);
-        visit(sum, slope, height)
+        let goes_on = match until {
+            Until::Settled { least, flat } => {
+                // No second difference is larger than the two first differences in it.
+                let (sum, rest) = (sum as f32, slope + 2.0 * (height - least));
+                rest > TOLERANCE * sum && sum + rest > flat
+            }
+            Until::Exceeds(allowed) => sum <= allowed,
+        };
+        passed += u32::from(goes_on);
+        goes_on
     });
+    (sum, passed.into())
 }

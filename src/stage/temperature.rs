@@ -22,7 +22,12 @@ pub fn run_dynamic(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
         let entropy = pass.candidates.sums(&softmax, Softmax::NEGLIGIBLE).entropy();
         let evenness = entropy / libm::logf(count as f32);
         let (low, high) = (if t > delta { t - delta } else { 0.0 }, saturate(t + delta));
-        let share = saturate(libm::powf(if evenness < 1.0 { evenness } else { 1.0 }, exponent));
+        let share = if exponent == 0.0 || evenness >= 1.0 {
+            1.0
+        } else {
+            // As exact as the entropy deserves, and `powf` would take 1.4 KB of flash.
+            saturate(libm::expf(exponent * libm::logf(evenness)))
+        };
         divide_by(saturate(low + (high - low) * share), pass);
     }
     Ok(())

@@ -1,7 +1,7 @@
 //! `top_k` and `top_p`: the best candidates, by count or by mass.
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::{Candidates, Goal, Order};
+use crate::candidates::{Candidates, Search};
 use crate::kernel::{Key, Softmax, rank};
 use crate::random::{as_draw, share};
 
@@ -22,13 +22,11 @@ pub fn run_top_p(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = candidates.softmax()?;
     let total = candidates.mass(&softmax);
     let (rounded_down, is_exact) = share(as_draw(p), total);
-    let mass = rounded_down + u64::from(!is_exact);
-    let least_merit = match tail_gap(candidates, total.saturating_sub(mass)) {
-        Some(gap) => softmax.floor_at(gap),
-        None => f32::MIN,
-    };
+    let need = rounded_down + u64::from(!is_exact);
+    let low = tail_gap(candidates, total.saturating_sub(need))
+        .map_or(Key::LOWEST, |gap| Key::below_all(softmax.floor_at(gap)));
     let last =
-        candidates.boundary(&Order::BY_SCORE, Goal::Mass { mass, softmax: &softmax, least_merit });
+        candidates.boundary(&mut Search { centre: None, softmax: Some(&softmax), need, low });
     Ok(candidates.keep_from(last.unwrap_or(Key::LOWEST), min_keep)?)
 }
 
@@ -38,6 +36,8 @@ pub fn tail_gap(candidates: &Candidates<'_>, spare: u64) -> Option<f32> {
     if candidates.are_gathered() {
         return None;
     }
-    let gap = libm::logf(spare as f32 / (Softmax::UNIT * candidates.vocabulary() as f32)) - 0.01;
+    // In 2⁻⁸ of the best weight, rounded down: converting a `u32` needs no library routine.
+    let spare = (spare >> 23) as u32 as f32;
+    let gap = libm::logf(spare / (256.0 * candidates.vocabulary() as f32)) - 0.01;
     Some(if rank(gap) > rank(Softmax::WEIGHTLESS) { gap } else { Softmax::WEIGHTLESS })
 }

@@ -22,7 +22,7 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
         return Ok(());
     }
     let (mut sum, mut squares) = (0u64, 0u128);
-    candidates.scan(f32::MIN, &mut |_, scores| {
+    candidates.scan(f32::MIN, |_, scores| {
         for &score in scores {
             let parts = u64::from(((max * shrink - score * shrink) / range * PARTS) as u32);
             sum += parts;

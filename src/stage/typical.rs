@@ -1,71 +1,50 @@
 //! `typical`: keeps the tokens whose surprise is nearest the entropy (Meister et al., 2022).
+//!
+//! |−ln p − H| is the distance of a candidate's gap from the mean gap.
 
 use super::top::tail_gap;
 use super::{Outcome, Pass, Stage};
-use crate::candidates::{Goal, Op, Order, Rule};
-use crate::kernel::{Key, Softmax, is_live, rank, saturate};
+use crate::candidates::{Centre, Op, Rule, Search};
+use crate::kernel::{Key, Softmax, rank};
 use crate::random::{as_draw, share};
-
-/// |−ln p − H| is the distance of a candidate's gap from the mean gap.
-struct Centre {
-    softmax: Softmax,
-    mean_gap: f32,
-}
 
 static NEAR: Rule = Rule {
     floor_before: |op, floor| {
-        let own = Centre::of(op).floor(op.key().score());
+        let own = centre_of(op).floor(op.key().score());
         if rank(own) > rank(floor) { own } else { floor }
     },
     ..Rule::lowering(|op, _, entries| {
-        let (centre, bound) = (Centre::of(op), op.key());
-        entries.remove_if(|key| Key::new(centre.merit(key.score()), key.id()) < bound);
+        let (centre, bound) = (centre_of(op), op.key());
+        entries.remove_if(|id, score| Key::new(centre.nearness(score), id) < bound);
     })
 };
+
+fn centre_of(op: &Op) -> Centre {
+    let [_, max, scale, mean_gap] = op.values;
+    Centre::new(Softmax::new(max, scale), mean_gap)
+}
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Typical { p, min_keep } = *stage else { return Ok(()) };
     let candidates = &mut pass.candidates;
     let softmax = candidates.softmax()?;
     let sums = candidates.sums(&softmax, Softmax::NEGLIGIBLE);
-    let centre = Centre { softmax, mean_gap: sums.mean_gap() };
-    let to_merits =
-        |scores: &mut [f32]| scores.iter_mut().for_each(|score| *score = centre.merit(*score));
-    let order = Order { merits: Some(&to_merits), floor: &|merit| centre.floor(merit) };
+    let mean_gap = sums.mean_gap();
+    let centre = Centre::new(softmax, mean_gap);
 
-    let mass = share(as_draw(p), sums.mass).0 + 1;
+    let need = share(as_draw(p), sums.mass).0 + 1;
     // A distance that takes in the best candidate and all but the tail.
-    let least_merit =
-        tail_gap(candidates, sums.mass.saturating_sub(mass)).map_or(f32::MIN, |tail| {
-            let to_tail = tail - centre.mean_gap;
-            if to_tail < centre.mean_gap { to_tail } else { centre.mean_gap }
-        });
-    let mut last = candidates.boundary(&order, Goal::Mass { mass, softmax: &softmax, least_merit });
+    let low = tail_gap(candidates, sums.mass.saturating_sub(need))
+        .map_or(Key::LOWEST, |tail| Key::below_all(tail - mean_gap).min(Key::below_all(mean_gap)));
+    let mut search = Search { centre: Some(&centre), softmax: Some(&softmax), need, low };
+    let mut last = candidates.boundary(&mut search);
     if min_keep > 1 {
-        last = last.min(candidates.boundary(&order, Goal::Count(min_keep as usize)));
+        search = Search { centre: Some(&centre), ..Search::count(min_keep as usize) };
+        last = last.min(candidates.boundary(&mut search));
     }
     if let Some(last) = last {
-        candidates
-            .record(NEAR.op_with_key(last, [softmax.max(), softmax.scale(), centre.mean_gap]));
+        candidates.record(NEAR.op_with_key(last, [softmax.max(), softmax.scale(), mean_gap]));
         candidates.gather();
     }
     Ok(())
-}
-
-impl Centre {
-    fn of(op: &Op) -> Self {
-        let [_, max, scale, mean_gap] = op.values;
-        Self { softmax: Softmax::new(max, scale), mean_gap }
-    }
-
-    #[inline]
-    fn merit(&self, score: f32) -> f32 {
-        saturate(-(self.softmax.gap(score) - self.mean_gap).abs())
-    }
-
-    /// A score below which no candidate has this merit, with a margin for rounding.
-    fn floor(&self, merit: f32) -> f32 {
-        let gap = (self.mean_gap + merit) * 1.001 - 0.001;
-        if is_live(gap) { self.softmax.floor_at(gap) } else { f32::MIN }
-    }
 }

@@ -5,7 +5,8 @@ use crate::candidates::Rule;
 use crate::kernel::{Key, rank};
 use crate::random::as_draw;
 
-static AT_MOST: Rule = Rule::lowering(|op, _, entries| entries.remove_if(|key| key > op.key()));
+static AT_MOST: Rule =
+    Rule::lowering(|op, _, entries| entries.remove_if(|id, score| Key::new(score, id) > op.key()));
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Xtc { probability, threshold, min_keep } = *stage else { return Ok(()) };

@@ -1,0 +1,68 @@
+//! The operations that a step has recorded so far.
+
+use core::ops::Range;
+
+use heapless::Vec;
+
+use super::{Context, Op};
+use crate::MAX_STAGES;
+
+/// One for each stage but the selector, whose place a report may use; adaptive-p's; and the mask,
+/// the bans and two biases that need no stage.
+const MAX_OPS: usize = MAX_STAGES + 5;
+
+/// The next run of tokens in a range that is worth reading.
+pub(crate) type NextRun = fn(&Context<'_>, Range<usize>) -> Range<usize>;
+
+pub(crate) struct Log {
+    ops: Vec<Op, MAX_OPS>,
+    /// Who recorded each, to name it if it leaves no candidates.
+    origins: [u8; MAX_OPS],
+    /// The operations before this one are hidden.
+    first: usize,
+    /// Set with a bit mask's operation, so that scans jump over its empty words.
+    pub next_run: Option<NextRun>,
+}
+
+/// What [`Log::hide`] changed.
+pub(crate) struct Hidden {
+    shown: Range<usize>,
+    next_run: Option<NextRun>,
+}
+
+impl Log {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { ops: Vec::new(), origins: [0; MAX_OPS], first: 0, next_run: None }
+    }
+
+    pub fn ops(&self) -> &[Op] {
+        self.ops.get(self.first..).unwrap_or_default()
+    }
+
+    pub fn push(&mut self, op: Op, origin: u8) {
+        if let Some(slot) = self.origins.get_mut(self.ops.len()) {
+            *slot = origin;
+        }
+        // `MAX_OPS` covers the longest chain.
+        let _ = self.ops.push(op);
+    }
+
+    /// Undoes the last operation, and returns its origin.
+    pub fn pop(&mut self) -> Option<u8> {
+        self.next_run = None;
+        self.ops.pop().and(self.origins.get(self.ops.len()).copied())
+    }
+
+    /// Hides the operations so far, until [`Self::restore`].
+    pub fn hide(&mut self) -> Hidden {
+        let shown = self.first..self.ops.len();
+        self.first = shown.end;
+        Hidden { shown, next_run: self.next_run.take() }
+    }
+
+    pub fn restore(&mut self, hidden: Hidden) {
+        self.ops.truncate(hidden.shown.end);
+        (self.first, self.next_run) = (hidden.shown.start, hidden.next_run);
+    }
+}
