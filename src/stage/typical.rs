@@ -42,7 +42,10 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
         search = Search { centre: Some(&centre), ..Search::count(min_keep as usize) };
         last = last.min(candidates.boundary(&mut search));
     }
-    if let Some(last) = last {
+    if last.is_some_and(|last| last.rank() == rank(f32::MIN)) {
+        // `min_keep` reaches distances that overflow, and so tie. Out there, nearer means better.
+        candidates.keep_best(min_keep as usize);
+    } else if let Some(last) = last {
         candidates.record(NEAR.op_with_key(last, [softmax.max(), softmax.scale(), mean_gap]));
         candidates.gather();
     }

@@ -2,12 +2,13 @@
 
 use std::cell::RefCell;
 
-use picosampler::{Candidate, Candidates, Observer, Stage};
+use picosampler::{Candidate, Candidates, Chain, Observer, Request, Stage};
 use proptest::test_runner::TestCaseError;
 
 use crate::case::{Case, Op, STEPS, for_plans, slices};
 use crate::oracle::{Oracle, Seen, Tally, Verdict};
 use crate::rows::hash;
+use crate::support::{sampler, survivors};
 
 #[derive(Default)]
 pub struct Views(pub Vec<Vec<Candidate>>);
@@ -116,4 +117,10 @@ fn the_oracle_notices_a_value_that_is_slightly_off() {
         assert_eq!(judge(&run(op), &steps, &mut Tally::default()), Ok(()));
         assert!(judge(&run(other), &steps, &mut Tally::default()).is_err(), "{other:?}");
     }
+}
+
+#[test]
+fn typical_fills_min_keep_with_the_best_when_distances_overflow() {
+    let mut sampler = sampler(Chain::new().temperature(1e-38).typical(0.5).min_keep(2).dist());
+    assert_eq!(survivors(&mut sampler, Request::new(&[0.0, 10.0, 20.0, 30.0])), [2, 3]);
 }

@@ -81,6 +81,7 @@ fn reborrow<'s>(options: &'s mut Options<'_>) -> Options<'s> {
     Options {
         vocabulary: options.vocabulary,
         lent: options.lent,
+        prelude: options.prelude,
         overrides: options.overrides,
         as_overriding: options.as_overriding,
         randomness: options.randomness.reborrow(),

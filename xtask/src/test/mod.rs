@@ -58,9 +58,11 @@ fn no_default_features() -> Result<()> {
     cargo().args(["test", "--quiet", "--no-default-features"]).run()
 }
 
-/// The unit tests on an emulated 64-bit Arm, where the vector kernels use NEON.
+/// The unit, frozen and invariance tests on an emulated 64-bit Arm, where the kernels use NEON.
 fn neon() -> Result<()> {
-    aarch64::cargo()?.args(["test", "--quiet", "--lib", "--target", targets::AARCH64]).run()
+    let test = ["test", "--quiet", "--target", targets::AARCH64];
+    aarch64::cargo()?.args(test).arg("--lib").run()?;
+    aarch64::cargo()?.args(test).args(["--test", "core", "--", "frozen::", "invariance::"]).run()
 }
 
 fn oldest_rust() -> Result<()> {
