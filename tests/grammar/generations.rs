@@ -1,7 +1,5 @@
 //! Whole texts under the JSON grammar, through the sampler.
 
-use std::path::Path;
-
 use picosampler::grammar::{Constrained, JSON, Matcher};
 use picosampler::vocabulary::Vocabulary;
 use picosampler::{Chain, Request, Sampler};
@@ -64,6 +62,32 @@ fn a_thousand_texts_from_random_logits_all_parse() {
 
 #[test]
 fn a_thousand_texts_from_gpt2s_logits_all_parse() {
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/data/logits/gpt2.npy");
-    all_parse("gpt2-vocab.json", |_| npy::read_rows(&path).unwrap());
+    all_parse("gpt2-vocab.json", |_| gpt2_rows());
+}
+
+/// The npm package's tests expect the same file.
+#[test]
+fn seeds_give_the_frozen_tokens() {
+    let table = cases::vocabulary_table(&support::data("gpt2-vocab.json")).unwrap();
+    let (vocabulary, rows) = (Vocabulary::from_bytes(&table).unwrap(), gpt2_rows());
+    let runs = std::fs::read_to_string(support::data("seeded.jsonl")).unwrap();
+    assert_eq!(runs.lines().count(), 8);
+    for line in runs.lines() {
+        let run: Value = serde_json::from_str(line).unwrap();
+        let grammar = support::compile(run["grammar"].as_str().unwrap_or(JSON)).unwrap();
+        let hot = Chain::new().temperature(1.5).dist();
+        let chain = if run["chain"] == "hot" { hot } else { Chain::llama_cpp() };
+        let sampler: Sampler = Sampler::new(chain, run["seed"].as_u64().unwrap()).unwrap();
+        let matcher = Matcher::new(grammar, vocabulary, [0; 1280]).unwrap();
+        let mut sampler = Constrained::new(sampler, matcher);
+        for (expected, row) in run["tokens"].as_array().unwrap().iter().zip(rows.iter().cycle()) {
+            let token = sampler.sample(row).unwrap();
+            assert_eq!(*expected, token, "{line}");
+            sampler.accept(token, true).unwrap();
+        }
+    }
+}
+
+fn gpt2_rows() -> Vec<Vec<f32>> {
+    npy::read_rows(&support::data("../logits/gpt2.npy")).unwrap()
 }

@@ -30,7 +30,11 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("tests/no-panic", targets::THUMBV6M),
     ("embedded-examples/measure", targets::THUMBV6M),
     ("wasm", targets::WASM32),
+    ("wasm/grammar", targets::WASM32),
 ];
+
+/// Crates whose dependencies are slow to check, and so are built in the cache, once for a machine.
+const SLOW_CRATES: [&str; 3] = ["benches/peers", "benches/grammar", "fuzz"];
 
 /// Folders of generated or downloaded files.
 const NOT_SOURCE: [&str; 4] = ["target", "node_modules", "pkg", "generated"];
@@ -117,7 +121,7 @@ fn cargo_in(folder: &Path, subcommand: &str) -> Result<Command> {
     let mut command = target.map_or_else(|| Ok(cargo()), targets::cargo)?;
     command.current_dir(folder).args([subcommand, "--quiet"]);
     command.args(target.map(|target| format!("--target={target}")));
-    if folder == paths::root().join("benches/peers") {
+    if SLOW_CRATES.iter().any(|path| folder == paths::root().join(path)) {
         command.env("CARGO_TARGET_DIR", paths::peers_target()?);
     }
     Ok(command)

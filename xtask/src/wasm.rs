@@ -35,16 +35,13 @@ pub fn build() -> Result<PathBuf> {
     paths::make_empty(&package)?;
     let mut glues = Vec::new();
     for (name, flags) in BUILDS {
-        generate_glue(&compile(name, flags)?, &generated)?;
+        let module = compile(&folder(), name, flags)?.join("picosampler_wasm.wasm");
+        bind(&module, "glue", &package.join(format!("{name}.wasm")))?;
         glues.push(fs::read(generated.join("glue.js"))?);
-        Command::new(conda::wasm_opt()?)
-            .args(["-Oz", "--converge"])
-            .arg(generated.join("glue_bg.wasm"))
-            .arg("-o")
-            .arg(package.join(format!("{name}.wasm")))
-            .run()?;
     }
     ensure!(glues[0] == glues[1], "the two builds need different glue, but share one");
+    let grammar = compile(&folder().join("grammar"), "plain", "")?;
+    bind(&grammar.join("picosampler_grammar_wasm.wasm"), "grammar", &package.join("grammar.wasm"))?;
 
     node::node()?.arg("bundle.mjs").run()?;
     node::tool("tsc")?.run()?;
@@ -55,22 +52,31 @@ pub fn build() -> Result<PathBuf> {
     Ok(package)
 }
 
-fn compile(name: &str, flags: &str) -> Result<PathBuf> {
+/// Builds the crate in `source`, and returns the folder that holds its module.
+fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
     // A folder for each build, or the change of flags would recompile everything each time.
     let target = paths::target().join(format!("wasm-{name}"));
     targets::cargo(targets::WASM32)?
-        .current_dir(folder())
+        .current_dir(source)
         .args(["build", "--quiet", "--release", "--target", targets::WASM32])
         .env("CARGO_TARGET_DIR", &target)
         .env("RUSTFLAGS", flags)
         .run()?;
-    Ok(target.join(targets::WASM32).join("release/picosampler_wasm.wasm"))
+    Ok(target.join(targets::WASM32).join("release"))
 }
 
-fn generate_glue(module: &Path, out: &Path) -> Result<()> {
+/// Writes a module's JavaScript as `generated/GLUE.js`, and the optimised module to `out`.
+fn bind(module: &Path, glue: &str, out: &Path) -> Result<()> {
+    let generated = folder().join("generated");
     Command::new(setup::wasm_bindgen()?)
-        .args(["--target=web", "--out-name=glue", "--omit-default-module-path"])
+        .args(["--target=web", "--out-name", glue, "--omit-default-module-path"])
         .args(["--remove-name-section", "--remove-producers-section", "--out-dir"])
-        .args([out, module])
+        .args([&generated, module])
+        .run()?;
+    Command::new(conda::wasm_opt()?)
+        .args(["-Oz", "--converge"])
+        .arg(generated.join(format!("{glue}_bg.wasm")))
+        .arg("-o")
+        .arg(out)
         .run()
 }

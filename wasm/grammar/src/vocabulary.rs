@@ -1,0 +1,72 @@
+//! A vocabulary that owns its table.
+
+use picosampler::vocabulary::Vocabulary;
+use wasm_bindgen::prelude::*;
+
+use crate::keeper::Keeper;
+use crate::{refuse, tokenizer};
+
+#[wasm_bindgen]
+pub struct Table {
+    pub(crate) vocabulary: Vocabulary<'static>,
+    pub(crate) keeper: Keeper,
+}
+
+impl Table {
+    fn build(tokens: &[&[u8]], ends: &[u32]) -> Result<Self, JsValue> {
+        let count = tokens.len() as u32;
+        let total_bytes = tokens.iter().map(|token| token.len()).sum();
+        let mut table = vec![0; Vocabulary::table_size(count, total_bytes)];
+        Vocabulary::build(count, |id| tokens[id as usize], ends, &mut table)
+            .map_err(refuse("vocabulary"))?;
+        let mut keeper = Keeper::default();
+        // SAFETY: the keeper goes wherever the vocabulary does.
+        let table = unsafe { keeper.keep(table) };
+        Ok(Self {
+            vocabulary: Vocabulary::from_bytes(table).map_err(refuse("vocabulary"))?,
+            keeper,
+        })
+    }
+}
+
+#[wasm_bindgen]
+impl Table {
+    /// From the text of a `tokenizer.json`.
+    pub fn from_tokenizer(json: &str, ends: &[u32]) -> Result<Table, JsValue> {
+        let tokens = tokenizer::read(json).map_err(refuse("tokenizer"))?;
+        Self::build(&tokens.iter().map(|token| &*token.bytes).collect::<Vec<_>>(), ends)
+    }
+
+    /// From all the tokens' bytes end to end, and each token's length.
+    pub fn from_tokens(mut bytes: &[u8], lengths: &[u32], ends: &[u32]) -> Result<Table, JsValue> {
+        let next = |&length: &u32| bytes.split_off(..length as usize).unwrap_or_default();
+        Self::build(&lengths.iter().map(next).collect::<Vec<_>>(), ends)
+    }
+
+    pub fn size(&self) -> u32 {
+        self.vocabulary.token_count()
+    }
+
+    pub fn bytes(&self, token: u32) -> Vec<u8> {
+        self.vocabulary.bytes(token).unwrap_or_default().into()
+    }
+
+    pub fn is_end(&self, token: u32) -> bool {
+        self.vocabulary.is_end(token)
+    }
+
+    pub fn encode(&self, text: &str) -> Result<Vec<u32>, JsValue> {
+        let mut buffer = [0; 256];
+        Ok(self.vocabulary.encode(text.as_bytes(), &mut buffer).map_err(refuse("text"))?.into())
+    }
+
+    /// Each breaker is its length and then its tokens.
+    pub fn breakers(&self, text: &str) -> Vec<u32> {
+        let mut words = Vec::new();
+        self.vocabulary.dry_breakers(text, |breaker| {
+            words.push(breaker.len() as u32);
+            words.extend(breaker);
+        });
+        words
+    }
+}

@@ -1,0 +1,144 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { fileURLToPath } from "node:url";
+import { Grammar, GrammarError, JSON_GRAMMAR, Stops, Vocabulary } from "../../pkg/grammar.js";
+import { createSampler, presets, SamplerError } from "../../pkg/index.js";
+import { readRows } from "../rows.mjs";
+import { allowedIds, dataFile, readJson, readJsonLines, readVocabulary } from "./data.mjs";
+
+const EURO = [Uint8Array.of(0xe2, 0x82), Uint8Array.of(0xac)];
+const TOKENS = ["", "y", "es", "no", "Hi.\nUs", "er: so", "(", ...EURO, "\uFEFF"];
+const small = () => Vocabulary.fromTokens(TOKENS, { eos_token_id: 0 });
+const YES_OR_NO = 'root ::= "yes" | "no"';
+const vocabulary = await small();
+
+test("seeded tokens are native Rust's, by the whole mask and lazily", async () => {
+  const gpt2 = await readVocabulary(dataFile("gpt2-vocab.json"));
+  const rows = readRows(fileURLToPath(dataFile("../logits/gpt2.npy")));
+  const settings = { llama_cpp: { chain: presets.llama_cpp }, hot: { temperature: 1.5 } };
+  const ways = [
+    (grammar) => ({ allow: grammar.mask() }),
+    (grammar) => ({ mask: (token) => grammar.allows(token) }),
+  ];
+  const runs = readJsonLines(dataFile("seeded.jsonl"));
+  assert.equal(runs.length, 8);
+  for (const { grammar: text, chain, seed, tokens } of runs) {
+    for (const way of chain === "hot" ? ways.slice(0, 1) : ways) {
+      const sampler = await createSampler({ ...settings[chain], seed });
+      const grammar = new Grammar(text ?? JSON_GRAMMAR, gpt2);
+      tokens.forEach((token, step) => {
+        assert.equal(sampler.sample(rows[step % rows.length], way(grammar)), token);
+        sampler.accept(token);
+        grammar.accept(token);
+      });
+    }
+  }
+});
+
+test("a grammar moves, is cloned and reset, and a forbidden token changes nothing", () => {
+  const grammar = new Grammar(YES_OR_NO, vocabulary);
+  assert.deepEqual(allowedIds(grammar.mask()), [1, 3]);
+  assert.equal(grammar.accept(1n), false);
+  assert.throws(() => grammar.accept(3), { code: "forbidden_token", option: "token" });
+  const twin = grammar.clone();
+  grammar.accept(2);
+  assert.deepEqual([grammar.isComplete, twin.isComplete], [true, false]);
+  assert.equal(grammar.accept(0), true);
+  grammar.reset();
+  assert.deepEqual([allowedIds(grammar.mask()), allowedIds(twin.mask())], [[1, 3], [2]]);
+});
+
+test("padded logits are never chosen", async () => {
+  const logits = Float32Array.from({ length: 100 }, (_, token) => token);
+  const allow = new Grammar(YES_OR_NO, vocabulary).mask(logits.length);
+  assert.equal((await createSampler({ temperature: 0 })).sample(logits, { allow }), 3);
+});
+
+test("a fault has its line, column, offset and reason", () => {
+  const text = '\uFEFF# a comment\r\nroot ::= "😀" missing';
+  const reason = "this rule is not defined; define it or correct its name";
+  const compile = () => new Grammar(text, vocabulary);
+  assert.throws(compile, GrammarError);
+  assert.throws(compile, SamplerError);
+  assert.throws(compile, {
+    code: "invalid_grammar",
+    message: `grammar: line 2, column 14: ${reason}`,
+    reason,
+    line: 2,
+    column: 14,
+    offset: text.indexOf("missing"),
+  });
+  assert.throws(() => new Grammar('root ::= root "a"', vocabulary), /left-recursive/);
+  assert.throws(() => new Grammar(YES_OR_NO, vocabulary, { root: "pet" }), /root rule is missing/);
+  assert.throws(() => new Grammar(YES_OR_NO.padEnd(2 ** 27), vocabulary), /over 1 MiB/);
+});
+
+test("running out of storage is an error, and the grammar lives on", () => {
+  const grammar = new Grammar('root ::= "(" root "y" | "no"', vocabulary);
+  const nest = () => Array.from({ length: 20_000 }, () => grammar.accept(6));
+  assert.throws(nest, { code: "storage_full" });
+  grammar.reset();
+  assert.deepEqual(allowedIds(grammar.mask()), [3, 6]);
+});
+
+test("stops hold back what may still match, and half characters", () => {
+  const stops = new Stops(vocabulary, { strings: ["never", "\nUser:"], sequences: [[1, 2]] });
+  const push = (own, ...tokens) => tokens.map((token) => own.push(token));
+  assert.deepEqual(push(stops, 9, 7, 8, 4), ["\uFEFF", "", "€", "Hi."]);
+  const twin = stops.clone();
+  assert.deepEqual(push(stops, 5, 3), ["", ""]);
+  assert.deepEqual([stops.matched, stops.flush()], [{ list: "strings", index: 1 }, ""]);
+  assert.deepEqual([twin.matched, twin.flush()], [undefined, "\nUs"]);
+  stops.reset();
+  assert.deepEqual(push(stops, 1, 3, 1, 2), ["", "yno", "", ""]);
+  assert.deepEqual(stops.matched, { list: "sequences", index: 0 });
+  assert.deepEqual([stops.cut("a\nUser: b"), stops.cut("a\nUs")], ["a", "a\nUs"]);
+  assert.throws(() => new Stops(vocabulary, { strings: ["x".repeat(257)] }), /256 bytes/);
+});
+
+test("a vocabulary comes from a parsed tokenizer.json", async () => {
+  const file = readJson(dataFile("sentencepiece.tokenizer.json"));
+  await assert.rejects(Vocabulary.fromTokenizer(file), { option: "eos_token_id" });
+  const pieces = await Vocabulary.fromTokenizer(file, { eos_token_id: [1] });
+  const bytes = Array.from({ length: pieces.size }, (_, id) => Buffer.from(pieces.bytes(id)));
+  assert.equal(bytes.map((it) => it.toString("latin1")).join("|"), "||\n|\xE2| the|  |\xC3\xA9");
+  assert.deepEqual([pieces.isEnd(0), pieces.isEnd(1)], [false, true]);
+  const wordPiece = { model: { vocab: { a: 0 } }, decoder: { type: "WordPiece" } };
+  await assert.rejects(Vocabulary.fromTokenizer(wordPiece, { eos_token_id: 0 }), /SentencePiece/);
+});
+
+test("bias keys and breakers are found from text", () => {
+  assert.deepEqual(vocabulary.encode("no"), [3]);
+  assert.throws(() => vocabulary.encode("?"), /no token spells byte 0/);
+  assert.deepEqual(vocabulary.breakers(["\n", ":"]), [[4], [5]]);
+});
+
+test("wrong arguments are named", async () => {
+  const grammar = new Grammar(YES_OR_NO, vocabulary);
+  const calls = {
+    grammar: () => new Grammar(undefined, vocabulary),
+    vocabulary: () => new Grammar(YES_OR_NO, small()),
+    start: () => new Grammar(YES_OR_NO, vocabulary, { start: "root" }),
+    token: () => grammar.accept(1.5),
+    strings: () => new Stops(vocabulary, { strings: "stop" }),
+    sequences: () => new Stops(vocabulary, { sequences: [1, 2] }),
+    tokenizer: () => Vocabulary.fromTokenizer("gpt2"),
+    "tokens[1]": () => Vocabulary.fromTokens(["a", 7], { eos_token_id: [] }),
+  };
+  for (const [option, call] of Object.entries(calls)) {
+    await assert.rejects(async () => call(), { name: "SamplerError", option });
+  }
+});
+
+test("objects are disposed of in any order", async () => {
+  const own = await small();
+  const [grammar, stops] = [new Grammar(YES_OR_NO, own), new Stops(own, { strings: ["es"] })];
+  const twins = [grammar.clone(), stops.clone()];
+  for (const object of [own, grammar, stops, own]) object.dispose();
+  assert.throws(() => grammar.mask(), { code: "disposed" });
+  // This would be written over whatever was freed too soon.
+  const other = await Vocabulary.fromTokens(TOKENS.toReversed(), { eos_token_id: [] });
+  new Grammar('root ::= "no" | "yes" "("', other);
+  assert.deepEqual(allowedIds(twins[0].mask()), [1, 3]);
+  assert.deepEqual([twins[1].push(1), twins[1].push(2)], ["y", ""]);
+});
