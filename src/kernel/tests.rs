@@ -182,8 +182,10 @@ fn weights_and_sums_are_the_same_on_every_kernel() {
         let case = format!("{len} scores up to {max}, times {scale}");
         for kernel in kernels() {
             let mut weights = vec![1; len];
-            kernel.weights(&softmax, &scores, &mut weights);
-            assert!(weights == expected, "{case}");
+            let weighed = kernel.weights(&softmax, &scores, &mut weights);
+            assert!(weights[..weighed] == expected[..weighed], "{case}");
+            let can_weigh = kernel.is_vector() && softmax.factor().is_some();
+            assert!(!can_weigh || len - weighed < 8, "{case}");
             let sums = kernel.sums(&softmax, &scores);
             assert_eq!((kernel.mass(&softmax, &scores), sums.mass), (mass, mass), "{case}");
             assert_eq!(sums, Kernel::SCALAR.sums(&softmax, &scores), "{case}");
