@@ -3,6 +3,7 @@
 use core::fmt;
 
 use crate::name::Name;
+use crate::table::TableError;
 use crate::{MAX_STAGES, MAX_UNSORTED, MAX_VOCABULARY};
 
 /// A refused call. The sampler is as it was before the call.
@@ -27,6 +28,8 @@ pub enum ErrorKind {
     InvalidConfig,
     /// The logits, a token or something lent for this call is wrong.
     InvalidRequest,
+    /// Saved state is cut short, damaged, or from a newer release.
+    InvalidState,
     /// No token is left to choose from.
     NoCandidates,
     /// A custom stage, a custom selector or a lazy mask returned an error of its own.
@@ -41,6 +44,7 @@ impl ErrorKind {
         match self {
             Self::InvalidConfig => "invalid_config",
             Self::InvalidRequest => "invalid_request",
+            Self::InvalidState => "invalid_state",
             Self::NoCandidates => "no_candidates",
             Self::StageFailed => "stage_failed",
             Self::Internal => "internal_error",
@@ -72,6 +76,7 @@ pub enum Problem {
     NoSuchStage,
     NanBias { token: u32 },
     ListsFull { needed: usize, capacity: usize },
+    HistoryTooLong { needed: usize, capacity: usize },
 
     NoLogits,
     VocabularyTooLarge { len: usize },
@@ -86,7 +91,11 @@ pub enum Problem {
     NothingToOverride,
     NotLent,
     NotACandidate { token: u32 },
+    BadDraft,
+    DraftImpossible,
+    BufferTooSmall { needed: usize },
 
+    Unreadable(TableError),
     NoCandidates,
     Refused { reason: &'static str },
     Interrupted,
@@ -131,7 +140,8 @@ impl Error {
             | StrayWindow
             | NoSuchStage
             | NanBias { .. }
-            | ListsFull { .. } => ErrorKind::InvalidConfig,
+            | ListsFull { .. }
+            | HistoryTooLong { .. } => ErrorKind::InvalidConfig,
             NoLogits
             | VocabularyTooLarge { .. }
             | VocabularyBeyondRow { .. }
@@ -144,7 +154,11 @@ impl Error {
             | MaskTooShort { .. }
             | NothingToOverride
             | NotLent
-            | NotACandidate { .. } => ErrorKind::InvalidRequest,
+            | NotACandidate { .. }
+            | BadDraft
+            | DraftImpossible
+            | BufferTooSmall { .. } => ErrorKind::InvalidRequest,
+            Unreadable(_) => ErrorKind::InvalidState,
             NoCandidates => ErrorKind::NoCandidates,
             Refused { .. } => ErrorKind::StageFailed,
             Interrupted => ErrorKind::Internal,
@@ -232,6 +246,10 @@ impl fmt::Display for Error {
                 f,
                 "the lists need {needed} words but the sampler holds {capacity}; raise its LISTS capacity or lend the list with each request"
             ),
+            HistoryTooLong { needed, capacity } => write!(
+                f,
+                "the saved history has {needed} tokens but the sampler holds {capacity}; raise the history capacity"
+            ),
             NoLogits => f.write_str("the vocabulary is empty; give at least one logit"),
             VocabularyTooLarge { len } => write!(
                 f,
@@ -267,6 +285,28 @@ impl fmt::Display for Error {
             NotLent => f.write_str("the request does not lend this stage; lend it with every call"),
             NotACandidate { token } => {
                 write!(f, "token {token} is not a candidate; choose among those that are left")
+            }
+            BadDraft => f.write_str(
+                "the draft's probabilities must be from 0 to 1 and add up to 1; give its whole final distribution, not logits",
+            ),
+            DraftImpossible => f.write_str(
+                "the draft token has probability 0; give the distribution that it was drawn from",
+            ),
+            BufferTooSmall { needed } => {
+                write!(f, "the state does not fit; raise the buffer to {needed} bytes")
+            }
+            Unreadable(TableError::WrongKind) => {
+                f.write_str("the bytes are not a saved sampler; give what save wrote")
+            }
+            Unreadable(TableError::UnknownVersion(version)) => write!(
+                f,
+                "the saved state has format version {version}; restore it with a newer release"
+            ),
+            Unreadable(TableError::Truncated) => {
+                f.write_str("the saved state is cut short; give all of its bytes")
+            }
+            Unreadable(TableError::Damaged) => {
+                f.write_str("the saved state is damaged; use another copy")
             }
             NoCandidates if self.stage.is_some() => {
                 f.write_str("it removed the last candidate; loosen it or the stages before it")

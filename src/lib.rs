@@ -17,8 +17,6 @@ pub mod grammar;
 mod heapsort;
 pub mod stop;
 #[cfg(feature = "grammar")]
-mod table;
-#[cfg(feature = "grammar")]
 pub mod vocabulary;
 
 // From the top layer down; each uses only those after it.
@@ -46,8 +44,9 @@ mod source;
 mod error;
 mod kernel;
 mod name;
+mod table;
 
-pub use candidates::{Candidate, Candidates, CustomSelector, CustomStage, Mask, Verdict};
+pub use candidates::{Candidate, Candidates, CustomSelector, CustomStage, Draft, Mask, Verdict};
 pub use chain::Chain;
 pub use error::{Error, ErrorKind};
 pub use machine::{Observer, State};

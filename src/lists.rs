@@ -4,13 +4,13 @@
 //! and a body. A bias entry is a token and the bits of its value, sorted by token. A breaker is a
 //! length and that many tokens.
 
-use core::iter;
 use core::ops::Range;
+use core::{iter, mem};
 
 use heapless::VecView;
 
-use crate::MAX_VOCABULARY;
 use crate::error::Problem;
+use crate::{MAX_STAGES, MAX_VOCABULARY};
 
 const LENGTH_BITS: u32 = 24;
 pub(crate) const MAX_LIST_WORDS: usize = (1 << LENGTH_BITS) - 1;
@@ -81,7 +81,7 @@ pub(crate) fn set_bias(
     for newest in 1..entries.len() {
         for at in (0..newest).rev() {
             match entries.get_mut(at..) {
-                Some([before, after, ..]) if before[0] > after[0] => core::mem::swap(before, after),
+                Some([before, after, ..]) if before[0] > after[0] => mem::swap(before, after),
                 _ => break,
             }
         }
@@ -109,6 +109,34 @@ pub(crate) fn check_bias_entry(token: u32, value: f32, vocabulary: usize) -> Res
         return Err(Problem::NanBias { token });
     }
     Problem::check_token(token, vocabulary)
+}
+
+/// Whether saved words are records as [`set_bias`] and [`set_breakers`] write them.
+pub(crate) fn are_sound(mut words: impl Iterator<Item = u32>) -> bool {
+    let mut names = 0_u32;
+    while let Some(header) = words.next() {
+        let name = (header >> LENGTH_BITS) as u8;
+        let (nth, are_breakers) = (usize::from(name & !BREAKERS), name & BREAKERS != 0);
+        let bit = 1 << (nth % MAX_STAGES + MAX_STAGES * usize::from(are_breakers));
+        if nth >= MAX_STAGES || names & bit != 0 {
+            return false;
+        }
+        names |= bit;
+        let (mut left, mut previous) = (header as usize & MAX_LIST_WORDS, 0);
+        while left > 0 {
+            let (Some(first), Some(second)) = (words.next(), words.next()) else { return false };
+            let len = if are_breakers { (first as usize).saturating_add(1) } else { 2 };
+            let is_sound = if are_breakers {
+                first > 0 && len <= left && (2..len).all(|_| words.next().is_some())
+            } else {
+                first >= mem::replace(&mut previous, first)
+                    && check_bias_entry(first, f32::from_bits(second), MAX_VOCABULARY).is_ok()
+            };
+            let Some(rest) = left.checked_sub(len).filter(|_| is_sound) else { return false };
+            left = rest;
+        }
+    }
+    true
 }
 
 /// Swaps in a record with this body, or changes nothing if it does not fit.

@@ -16,6 +16,19 @@ impl Generator {
     pub const fn new(seed: u64) -> Self {
         Self { seed, state: None }
     }
+
+    /// The inverse of [`Self::to_bytes`]. The generator never reaches a state of all zeros.
+    pub fn resume(seed: u64, state: &[u8; 16]) -> Option<Self> {
+        (*state != [0; 16]).then(|| Self { seed, state: Some(SeedableRng::from_seed(*state)) })
+    }
+
+    pub fn to_bytes(&self) -> [u8; 16] {
+        self.clone().seeded().state()
+    }
+
+    fn seeded(&mut self) -> &mut Xoshiro128PlusPlus {
+        self.state.get_or_insert_with(|| Xoshiro128PlusPlus::seed_from_u64(self.seed))
+    }
 }
 
 /// Where a step's draws come from.
@@ -43,13 +56,7 @@ impl Randomness<'_> {
 
     pub fn draw(&mut self, built_in: &mut Generator) -> u64 {
         match self {
-            Self::BuiltIn => {
-                let seed = built_in.seed;
-                built_in
-                    .state
-                    .get_or_insert_with(|| Xoshiro128PlusPlus::seed_from_u64(seed))
-                    .next_u64()
-            }
+            Self::BuiltIn => built_in.seeded().next_u64(),
             Self::Fixed(draw) => draw.unwrap_or(0),
             Self::Closure(next) => next(),
             Self::RandCore(generator) => generator.next_u64(),

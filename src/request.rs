@@ -1,6 +1,6 @@
 //! One call's logits, and what holds for that call only.
 
-use crate::candidates::{CustomSelector, CustomStage, Lent, Mask};
+use crate::candidates::{CustomSelector, CustomStage, Draft, Lent, Mask};
 use crate::chain::Chain;
 use crate::machine::{Observer, PRELUDE, Prelude};
 use crate::overrides::{AsOverriding, Overrides, as_overriding};
@@ -89,6 +89,14 @@ impl<'a, L: Logits> Request<'a, L> {
     #[inline(always)]
     pub fn mask(mut self, mask: &'a dyn Mask) -> Self {
         self.lists_and_masks().mask = Some(mask);
+        self
+    }
+
+    /// Verifies a token that a cheaper model proposed. The call returns that token if it stands,
+    /// and otherwise its replacement.
+    #[inline(always)]
+    pub fn draft(mut self, draft: &'a Draft<'a>) -> Self {
+        self.lists_and_masks().draft = Some(draft);
         self
     }
 

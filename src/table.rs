@@ -53,7 +53,7 @@ impl Format {
 
     /// Checks the header and returns the table, less any padding after it.
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], TableError> {
-        if bytes.first_chunk() != Some(&self.magic) {
+        if bytes.iter().zip(self.magic).any(|(&byte, magic)| byte != magic) {
             return Err(TableError::WrongKind);
         }
         if bytes.len() < HEADER {

@@ -27,10 +27,6 @@ impl Weigh for Softmax {
 }
 
 impl Candidates<'_> {
-    pub(crate) fn draw(&mut self, softmax: &Softmax, u: u64) -> Result<Drawn, Empty> {
-        self.draw_by(u, self.scan_floor(softmax, Softmax::WEIGHTLESS), softmax)
-    }
-
     /// The first candidate whose running mass exceeds u·total. Those below `floor` weigh nothing.
     pub(crate) fn draw_by(
         &mut self,

@@ -1,6 +1,6 @@
 //! What a caller lends for one call: lists, masks, and stages of their own.
 
-use super::Candidates;
+use super::{Candidates, Verify};
 
 /// Says which tokens may come next, when asked. A grammar is one.
 ///
@@ -117,4 +117,5 @@ pub(crate) struct Lent<'a> {
     pub breakers: &'a [&'a [u32]],
     pub stages: &'a [&'a dyn CustomStage],
     pub selector: Option<&'a dyn CustomSelector>,
+    pub draft: Option<&'a dyn Verify>,
 }

@@ -6,6 +6,7 @@
 mod buffer;
 mod centre;
 mod cut;
+mod draft;
 mod draw;
 mod head;
 mod lent;
@@ -18,7 +19,9 @@ mod sums;
 
 pub(crate) use buffer::Buffer;
 pub(crate) use centre::Centre;
-pub(crate) use draw::Weigh;
+pub use draft::Draft;
+pub(crate) use draft::Verify;
+pub(crate) use draw::{Drawn, Weigh};
 pub(crate) use lent::Lent;
 pub use lent::{CustomSelector, CustomStage, Mask, Verdict};
 pub(crate) use log::Log;

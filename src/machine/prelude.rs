@@ -32,7 +32,8 @@ fn check(pass: &Pass<'_>) -> Result<(), Error> {
     {
         bias::check(candidates, list).map_err(|problem| problem.of(name))?;
     }
-    Ok(())
+    let draft = candidates.scanner.context.lent.draft;
+    draft.map_or(Ok(()), |draft| draft.check(candidates.vocabulary()).map_err(Problem::alone))
 }
 
 fn apply(pass: &mut Pass<'_>, chain: &Chain) {

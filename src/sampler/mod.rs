@@ -3,6 +3,7 @@
 mod counters;
 mod engine;
 mod lifecycle;
+mod saved;
 
 use core::fmt;
 use core::mem::ManuallyDrop;

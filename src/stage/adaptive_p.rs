@@ -54,13 +54,11 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let mut highest = rank(f32::MIN);
     pass.candidates.each(f32::MIN, |_, score| highest = highest.max(rank(shape.logit(score))));
     let reshaped = Reshaped { shape: &shape, softmax: Softmax::new(unrank(highest), 1.0) };
-    let u = pass.draw();
     // Drawing before the operation is recorded keeps the token's old score at hand.
-    let drawn = pass.candidates.draw_by(u, f32::MIN, &reshaped)?.key;
+    let drawn = pass.choose_by(f32::MIN, &reshaped)?.key;
 
     pass.feedback.averages =
         Some((shape.probability(drawn.score()) + decay * sum, 1.0 + decay * weight));
-    pass.token = Ok(drawn.id());
     pass.candidates.record(RESHAPE.op([softmax.max(), softmax.scale(), per_weight, aim], 0));
     pass.candidates.scale = 1.0;
     Ok(())

@@ -22,6 +22,12 @@ struct Leader {
 
 pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let (salt, scale) = (pass.draw(), pass.candidates.scale);
+    if let Some(draft) = pass.candidates.scanner.context.lent.draft {
+        let softmax = pass.candidates.softmax()?;
+        let floor = softmax.floor_at(Softmax::WEIGHTLESS);
+        pass.token = Ok(draft.verify(&mut pass.candidates, salt, floor, &softmax)?.key.id());
+        return Ok(());
+    }
     let mut leader: Option<Leader> = None;
     pass.candidates.scan(f32::MIN, |ids, scores| {
         for (&token, &score) in ids.iter().zip(scores) {

@@ -37,11 +37,9 @@ pub fn run_v2(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 
 fn draw_and_learn(pass: &mut Pass<'_>, mu: f32, tau: f32, eta: f32) -> Outcome {
     let softmax = pass.candidates.softmax()?;
-    let u = pass.draw();
-    let drawn = pass.candidates.draw(&softmax, u)?;
+    let drawn = pass.choose(&softmax)?;
     let surprise = (Sums::log_mass(drawn.total) - softmax.gap(drawn.key.score())) * LOG2_E;
     pass.feedback.mu = Some(saturate(mu - eta * saturate(surprise - tau)));
-    pass.token = Ok(drawn.key.id());
     Ok(())
 }
 

@@ -23,9 +23,9 @@ pub(crate) mod xtc;
 
 pub use definition::Stage;
 
-use crate::candidates::Candidates;
+use crate::candidates::{Candidates, Drawn, Weigh};
 use crate::error::Problem;
-use crate::kernel::{is_live, saturate};
+use crate::kernel::{Softmax, is_live, saturate};
 use crate::random::{Generator, Randomness};
 
 pub(crate) type Outcome = Result<(), Problem>;
@@ -65,6 +65,21 @@ impl Feedback {
 impl Pass<'_> {
     pub fn draw(&mut self) -> u64 {
         if self.is_decided { 0 } else { self.randomness.draw(&mut self.generator) }
+    }
+
+    /// The selector's draw, or its verdict on the call's draft. Scores below `floor` weigh nothing.
+    pub fn choose_by(&mut self, floor: f32, weigh: &dyn Weigh) -> Result<Drawn, Problem> {
+        let u = self.draw();
+        let drawn = match self.candidates.scanner.context.lent.draft {
+            Some(draft) => draft.verify(&mut self.candidates, u, floor, weigh)?,
+            None => self.candidates.draw_by(u, floor, weigh)?,
+        };
+        self.token = Ok(drawn.key.id());
+        Ok(drawn)
+    }
+
+    pub fn choose(&mut self, softmax: &Softmax) -> Result<Drawn, Problem> {
+        self.choose_by(self.candidates.scan_floor(softmax, Softmax::WEIGHTLESS), softmax)
     }
 
     /// An amount to add to a logit, in the units of the unscaled scores.

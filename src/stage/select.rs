@@ -10,7 +10,5 @@ pub fn run_greedy(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
 
 pub fn run_dist(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = pass.candidates.softmax()?;
-    let u = pass.draw();
-    pass.token = Ok(pass.candidates.draw(&softmax, u)?.key.id());
-    Ok(())
+    pass.choose(&softmax).map(drop)
 }

@@ -1,7 +1,9 @@
 //! The sampler's proof, through its public API. One binary, because each one costs a link.
 
 mod case;
+mod forgery;
 mod oracle;
+mod reseal;
 mod rows;
 mod support;
 
@@ -14,4 +16,6 @@ mod machine;
 mod passes;
 mod properties;
 mod reports;
+mod saved;
+mod speculative;
 mod statistics;

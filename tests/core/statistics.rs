@@ -31,7 +31,7 @@ fn deviation(outcomes: impl Iterator<Item = usize>, weights: &[f64]) -> f64 {
 
 /// Fails a true distribution about three times in 100,000.
 #[track_caller]
-fn assert_fits(outcomes: impl Iterator<Item = usize>, weights: &[f64]) {
+pub fn assert_fits(outcomes: impl Iterator<Item = usize>, weights: &[f64]) {
     let deviation = deviation(outcomes, weights);
     assert!(deviation < 4.0, "{deviation} standard deviations off");
 }

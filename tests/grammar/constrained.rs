@@ -255,3 +255,32 @@ fn a_bare_lazy_mask_fails_the_step_too() {
     let error = sampler.sample_with(Request::new(&FLAT).mask(&matcher.lazy_mask())).unwrap_err();
     assert_eq!((error.kind(), error.stage()), (ErrorKind::StageFailed, Some("mask")));
 }
+
+#[test]
+fn saved_state_has_the_position_in_the_grammar() {
+    const GRAMMAR: &str = r#"root ::= "(" [a-z]{9} ")" [0-9]{30}"#;
+    let saved = |sampler: &Constrained<'_, Vec<u16>>| {
+        let mut bytes = vec![0; sampler.saved_size()];
+        assert!(sampler.save(&mut bytes[1..]).is_err() && bytes.iter().all(|&byte| byte == 0));
+        assert_eq!(sampler.save(&mut bytes), Ok(bytes.len()));
+        bytes
+    };
+    let mut original = constrained(Chain::new().dist(), GRAMMAR);
+    generate(&mut original, 5);
+    let bytes = saved(&original);
+
+    let mut restored = constrained(Chain::new().greedy(), GRAMMAR);
+    let mut other = constrained(Chain::new().greedy(), r#"root ::= "a""#);
+    let mut free = Constrained::without_grammar(restored.sampler().clone());
+    let refuses = |sampler: &mut Constrained<'_, Vec<u16>>, bytes: &[u8]| {
+        let before = saved(sampler);
+        sampler.restore(bytes).is_err() && saved(sampler) == before
+    };
+    assert!((0..bytes.len()).all(|len| refuses(&mut restored, &bytes[..len])));
+    assert!(refuses(&mut other, &bytes) && refuses(&mut free, &bytes));
+
+    assert_eq!(restored.restore(&bytes), Ok(bytes.len()));
+    assert_eq!(generate(&mut restored, 20), generate(&mut original, 20));
+    let plain = saved(&free);
+    assert_eq!(free.restore(&plain), Ok(plain.len()));
+}

@@ -1,10 +1,11 @@
 //! A sampler and a grammar that move together.
 
+mod saved;
 mod step;
 
 use core::fmt;
 
-use super::{MatchError, Matcher};
+use super::{MatchError, Matcher, PositionError};
 use crate::{Candidates, Error, Logits, Request, Sampler};
 
 /// Why a [`Constrained`] sampler refused a call. Neither it nor its grammar has changed.
@@ -17,6 +18,8 @@ pub enum ConstrainedError {
     Sampler(Error),
     /// The matcher refused.
     Grammar(MatchError),
+    /// The position in the grammar could not be saved or restored.
+    Position(PositionError),
 }
 
 impl From<Error> for ConstrainedError {
@@ -36,6 +39,7 @@ impl fmt::Display for ConstrainedError {
         match self {
             Self::Sampler(error) => error.fmt(f),
             Self::Grammar(error) => error.fmt(f),
+            Self::Position(error) => error.fmt(f),
         }
     }
 }

@@ -11,6 +11,7 @@ use core::fmt;
 
 pub use lazy::LazyMask;
 pub use position::PositionError;
+pub(super) use position::is_position;
 
 use super::Grammar;
 use crate::vocabulary::Vocabulary;

@@ -51,6 +51,11 @@ impl fmt::Display for PositionError {
 
 impl core::error::Error for PositionError {}
 
+/// Whether `bytes` start as a saved position does.
+pub(crate) fn is_position(bytes: &[u8]) -> bool {
+    bytes.first_chunk() == Some(&FORMAT.magic)
+}
+
 fn write_pair(buffer: &mut [u8], at: usize, first: u16, second: u16) {
     table::write_u32(buffer, at, u32::from(first) | u32::from(second) << 16);
 }

@@ -4,7 +4,7 @@ use core::convert::Infallible;
 use core::hint::black_box;
 
 use picosampler::{
-    Bf16, Candidate, Candidates, Chain, CustomSelector, CustomStage, Error, F16, F32, Format,
+    Bf16, Candidate, Candidates, Chain, CustomSelector, CustomStage, Draft, Error, F16, F32, Format,
     Logits, Observer, Request, Row, Sampler, Scaled, Stage, State, Stream, Verdict,
 };
 
@@ -132,7 +132,10 @@ fn sample<const C: usize, const H: usize, const L: usize>(
         request.breakers(any()).stages(&[&Anything]).selector(&Anything).observer(&mut observer);
     let request = request.with(&changes).temperature(any()).top_k(any()).top_p(any()).min_p(any());
     let request = black_box(request.generator(&mut next)).rand_core_0_10(&mut generator);
-    let request = black_box(request).draw(any::<f64>()).without_simd();
+    let probability = |_| any::<f32>();
+    keep([Draft::certain(any()), Draft::with_function(any(), &probability)]);
+    keep([Draft::with_probabilities(any(), any()), Draft::with_candidates(any(), any())]);
+    let request = black_box(request).draft(any()).draw(any::<f64>()).without_simd();
     examine(sampler.sample_and(black_box(request), |_, candidates| question(candidates)));
 }
 
@@ -156,6 +159,8 @@ fn live<const C: usize, const H: usize, const L: usize>(sampler: &mut Sampler<C,
     examine(sampler.set_nth_bias(any(), any()));
     examine(sampler.set_breakers(any()));
     examine(sampler.set_nth_breakers(any(), any()));
+    examine(sampler.save(any()));
+    examine(sampler.restore(any()));
     examine(sampler.check_preselected(any(), any()));
     examine(sampler.check_preselected_observed(any(), any(), &mut Anything));
     keep((

@@ -1,0 +1,12 @@
+//! Any bytes are refused as saved state, or else work as it.
+#![no_main]
+
+#[path = "../../tests/core/forgery.rs"]
+mod forgery;
+#[path = "../../tests/core/reseal.rs"]
+mod reseal;
+
+libfuzzer_sys::fuzz_target!(|body: &[u8]| {
+    forgery::restore_anything(body);
+    forgery::restore_anything(&reseal::reseal([b"psSS\x01\0\0\0........", body].concat()));
+});

@@ -1,0 +1,199 @@
+//! Speculative decoding: keeps a draft token with chance min(1, p/q), and otherwise draws from
+//! what is left of p once q is taken away (Leviathan et al., 2023).
+
+use core::cell::Cell;
+use core::fmt;
+
+use super::draw::Drawn;
+use super::{Candidate, Candidates, Next, Weigh};
+use crate::error::Problem;
+use crate::kernel::{Key, rank};
+use crate::random::{as_draw, share};
+
+/// How far a draft's probabilities may be from adding up to 1. Half precision gets this close.
+const TOLERANCE: f32 = 0.01;
+
+/// A token that a cheaper model proposed, and the distribution q that it was drawn from.
+///
+/// Give it to [`Request::draft`](crate::Request::draft). The sampled token then has the same
+/// distribution as without a draft, and is the draft token as often as can be.
+/// `docs/speculative.md` has the whole loop.
+///
+/// ```
+/// use picosampler::{Chain, Draft, Request, Sampler};
+///
+/// let mut sampler: Sampler = Sampler::new(Chain::new().top_k(2).dist(), 1)?;
+/// let logits = [3.0, 3.0, 0.0];
+/// let likely = Draft::with_probabilities(1, &[0.3, 0.4, 0.3]);
+/// assert_eq!(sampler.sample_with(Request::new(&logits).draft(&likely))?, 1);
+/// assert_ne!(sampler.sample_with(Request::new(&logits).draft(&Draft::certain(2)))?, 2);
+/// # Ok::<(), picosampler::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+pub struct Draft<'a> {
+    token: u32,
+    distribution: Distribution<'a>,
+}
+
+#[derive(Clone, Copy)]
+enum Distribution<'a> {
+    Certain,
+    ByToken(&'a [f32]),
+    Listed(&'a [Candidate]),
+    Asked(&'a dyn Fn(u32) -> f32),
+}
+
+impl<'a> Draft<'a> {
+    /// A token that was not drawn at random, as by a greedy draft model or an n-gram lookup. This
+    /// is also right for a drawn token whose distribution is not at hand, but keeps it less often.
+    pub const fn certain(token: u32) -> Self {
+        Self { token, distribution: Distribution::Certain }
+    }
+
+    /// A token drawn with these probabilities, one for each id. Ids past the end have none.
+    pub const fn with_probabilities(token: u32, probabilities: &'a [f32]) -> Self {
+        Self { token, distribution: Distribution::ByToken(probabilities) }
+    }
+
+    /// A token drawn from these candidates, as [`Candidates::top`] gives them. They must be all of
+    /// them, and few: the list is searched for each token that the chain leaves.
+    pub const fn with_candidates(token: u32, candidates: &'a [Candidate]) -> Self {
+        Self { token, distribution: Distribution::Listed(candidates) }
+    }
+
+    /// A token drawn with the probabilities that `probability` gives, which must add up to 1. It is
+    /// asked about the tokens that the chain leaves, and only if the draft is turned down.
+    pub const fn with_function(token: u32, probability: &'a dyn Fn(u32) -> f32) -> Self {
+        Self { token, distribution: Distribution::Asked(probability) }
+    }
+
+    /// The proposed token.
+    pub const fn token(&self) -> u32 {
+        self.token
+    }
+
+    /// q(token), unless that is not a probability.
+    fn probability(&self, token: u32) -> Option<f32> {
+        let probability = match self.distribution {
+            Distribution::Certain => f32::from(token == self.token),
+            Distribution::ByToken(all) => all.get(token as usize).copied().unwrap_or(0.0),
+            Distribution::Listed(all) => {
+                all.iter().find(|other| other.token == token).map_or(0.0, Candidate::probability)
+            }
+            Distribution::Asked(probability) => probability(token),
+        };
+        is_probability(probability).then_some(probability)
+    }
+}
+
+impl fmt::Debug for Draft<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Draft").field("token", &self.token).finish_non_exhaustive()
+    }
+}
+
+fn is_probability(value: f32) -> bool {
+    (rank(0.0)..=rank(1.0 + TOLERANCE)).contains(&rank(value))
+}
+
+/// Summed as integers, so that a long tail of small terms is not lost.
+fn add_up_to_one(probabilities: impl Iterator<Item = f32>) -> bool {
+    const ONE: f32 = (1 << 30) as f32;
+    let (sum, are_valid) = probabilities.fold((0_u64, true), |(sum, are_valid), value| {
+        (sum.wrapping_add((value * ONE + 0.5) as i32 as u64), are_valid & is_probability(value))
+    });
+    are_valid && sum.abs_diff(ONE as u64) <= (TOLERANCE * ONE) as u64
+}
+
+/// The code for drafts. It is reached through this trait, so firmware without them links none.
+pub(crate) trait Verify {
+    fn check(&self, vocabulary: usize) -> Result<(), Problem>;
+
+    /// Stands in for [`Candidates::draw_by`].
+    fn verify(
+        &self,
+        candidates: &mut Candidates<'_>,
+        u: u64,
+        floor: f32,
+        weigh: &dyn Weigh,
+    ) -> Result<Drawn, Problem>;
+}
+
+impl Verify for Draft<'_> {
+    fn check(&self, vocabulary: usize) -> Result<(), Problem> {
+        Problem::check_token(self.token, vocabulary)?;
+        let is_whole = match self.distribution {
+            Distribution::ByToken(all) => add_up_to_one(all.iter().copied()),
+            Distribution::Listed(all) => add_up_to_one(all.iter().map(Candidate::probability)),
+            Distribution::Certain | Distribution::Asked(_) => true,
+        };
+        let own = self.probability(self.token).filter(|_| is_whole).ok_or(Problem::BadDraft)?;
+        if rank(own) > rank(0.0) { Ok(()) } else { Err(Problem::DraftImpossible) }
+    }
+
+    fn verify(
+        &self,
+        candidates: &mut Candidates<'_>,
+        u: u64,
+        floor: f32,
+        weigh: &dyn Weigh,
+    ) -> Result<Drawn, Problem> {
+        let (kernel, mut total) = (candidates.scanner.context.kernel, 0);
+        candidates.scan(floor, |_, scores| {
+            total += weigh.mass(kernel, scores);
+            Next::Continue
+        });
+        // Both distributions as weights that add up to `total`.
+        let is_sound = Cell::new(true);
+        let p = |score| weigh.mass(kernel, &[score]);
+        let q = |token| {
+            let probability = self.probability(token);
+            is_sound.set(is_sound.get() && probability.is_some());
+            share(as_draw(probability.unwrap_or(0.0)), total).0
+        };
+
+        let own = candidates.score_of(self.token).filter(|&score| p(score) > 0);
+        let mut u = u;
+        if let Some(score) = own {
+            match after_refusal(u, p(score), q(self.token)) {
+                Some(fresh) => u = fresh,
+                None => return Ok(Drawn { key: Key::new(score, self.token), total }),
+            }
+        }
+        let key = candidates.draw_each(u, floor, &|token, score| p(score).saturating_sub(q(token)));
+        match key {
+            _ if !is_sound.get() => Err(Problem::BadDraft),
+            Some(key) => Ok(Drawn { key, total }),
+            // Nothing is left only if q is p but for rounding.
+            None => Ok(candidates.draw_by(u, floor, weigh)?),
+        }
+    }
+}
+
+/// `None` if u < p/q. Otherwise u's place between p/q and 1, which is a fresh even draw. So a step
+/// takes one draw with a draft as without, and a caller's fixed u is not used twice.
+fn after_refusal(u: u64, p: u64, q: u64) -> Option<u64> {
+    let ratio = u64::try_from((u128::from(p) << 64).checked_div(q.into())?).ok()?;
+    let beyond = u128::from(u.checked_sub(ratio)?) << 64;
+    beyond.checked_div((1 << 64) - u128::from(ratio)).map(|fresh| fresh as u64)
+}
+
+impl Candidates<'_> {
+    /// The draw for weights that depend on the token, unless they are all zero.
+    fn draw_each(&mut self, u: u64, floor: f32, weight: &dyn Fn(u32, f32) -> u64) -> Option<Key> {
+        let mut total = 0;
+        self.each(floor, |token, score| total += weight(token, score));
+        let (mut left, mut found) = (share(u, total).0, None);
+        self.scan(floor, |ids, scores| {
+            for (&token, &score) in ids.iter().zip(scores) {
+                let Some(less) = left.checked_sub(weight(token, score)) else {
+                    found = Some(Key::new(score, token));
+                    return Next::Stop;
+                };
+                left = less;
+            }
+            Next::Continue
+        });
+        found
+    }
+}

@@ -1,0 +1,179 @@
+//! A sampler's state as bytes. `docs/saved-state.md` describes the format.
+
+mod stages;
+mod words;
+
+use words::{DAMAGED, Reader, Writer};
+
+use super::Sampler;
+use super::engine::{Core, Engine};
+use crate::MAX_VOCABULARY;
+use crate::chain::Chain;
+use crate::error::{Error, Problem};
+use crate::lists;
+use crate::machine::{PRELUDE, State};
+use crate::random::Generator;
+use crate::stage::Feedback;
+use crate::table::{Format, HEADER};
+
+const FORMAT: Format = Format { magic: *b"psSS", version: 1 };
+/// The generator (6), the feedback (3), the proposal (4), the count of tokens (2) and three lengths.
+const FIXED_WORDS: usize = 18;
+
+/// Saved state.
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
+    Sampler<CANDIDATES, HISTORY, LISTS>
+{
+    /// A buffer of this many bytes holds any [saved](Self::save) state of this type of sampler.
+    pub const MAX_SAVED_SIZE: usize =
+        HEADER + 4 * (FIXED_WORDS + Chain::MAX_STAGES * stages::MOST_WORDS + HISTORY + LISTS);
+
+    /// How many bytes [`Self::save`] would write now.
+    pub fn saved_size(&self) -> usize {
+        write(&self.core, self.accepted, &self.recent, &self.lists, &mut [])
+    }
+
+    /// Writes all that decides later tokens to the start of `buffer`, and returns its size. The
+    /// bytes are the same on every target. The counters and the clock are not saved.
+    ///
+    /// ```
+    /// use picosampler::{Chain, Sampler};
+    ///
+    /// let mut sampler: Sampler = Sampler::new(Chain::llama_cpp(), 42)?;
+    /// sampler.accept_all(&[2, 0, 1])?;
+    /// let mut buffer = [0; <Sampler>::MAX_SAVED_SIZE];
+    /// let size = sampler.save(&mut buffer)?;
+    ///
+    /// let mut other: Sampler<8, 64, 0> = Sampler::new(Chain::new().greedy(), 0)?;
+    /// other.restore(&buffer[..size])?;
+    /// assert_eq!(other.sample(&[1.0; 3])?, sampler.sample(&[1.0; 3])?);
+    /// # Ok::<(), picosampler::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the buffer is shorter than [`Self::saved_size`]; nothing is then written.
+    pub fn save(&self, buffer: &mut [u8]) -> Result<usize, Error> {
+        let needed = self.saved_size();
+        let saved = buffer.get_mut(..needed).ok_or(Problem::BufferTooSmall { needed }.alone())?;
+        write(&self.core, self.accepted, &self.recent, &self.lists, saved);
+        FORMAT.seal(saved);
+        Ok(needed)
+    }
+
+    /// Takes on the state saved at the start of `saved`, chain included, and returns its size. What
+    /// follows it is not read. The capacities need not be those that it was saved under.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidState`](crate::ErrorKind::InvalidState) if the bytes are cut short, damaged or from
+    /// a newer release. [`InvalidConfig`](crate::ErrorKind::InvalidConfig) if `HISTORY` or `LISTS`
+    /// cannot hold them. The sampler is then untouched.
+    pub fn restore(&mut self, saved: &[u8]) -> Result<usize, Error> {
+        self.restore_if(saved, |_| Ok(()))
+    }
+
+    /// [`Self::restore`], if the state is sound and then `rest` accepts the bytes after it.
+    pub(crate) fn restore_if<E: From<Error>>(
+        &mut self,
+        bytes: &[u8],
+        rest: impl FnOnce(&[u8]) -> Result<(), E>,
+    ) -> Result<usize, E> {
+        let mut chain = Chain::new();
+        let saved = Saved::open(bytes, &mut chain).map_err(Problem::alone)?;
+        saved.check_room(&mut chain, HISTORY, LISTS)?;
+        rest(bytes.get(saved.size..).unwrap_or_default())?;
+        saved.install(&chain, self.engine());
+        Ok(saved.size)
+    }
+}
+
+/// Writes as much of the body as fits, and returns the size of the whole state.
+fn write(core: &Core, accepted: u64, history: &[u32], lists: &[u32], bytes: &mut [u8]) -> usize {
+    let mut out = Writer { bytes, len: HEADER };
+    out.put_long(core.generator.seed);
+    Reader(core.generator.to_bytes().as_chunks().0).for_each(|word| out.put(word));
+    write_feedback(core.feedback, &mut out);
+    out.put(core.proposal.map(|(token, _)| token));
+    write_feedback(core.proposal.map_or(Feedback::INITIAL, |(_, feedback)| feedback), &mut out);
+    out.put_long(accepted);
+    out.put(core.chain.stages().len() as u32);
+    core.chain.stages().for_each(|stage| stages::write(stage, &mut out));
+    out.put_list(history);
+    out.put_list(lists);
+    out.len
+}
+
+fn write_feedback(Feedback { mu, averages }: Feedback, out: &mut Writer<'_>) {
+    out.put(mu);
+    out.put(averages.map(|(sum, _)| sum));
+    out.put(averages.map(|(_, weight)| weight));
+}
+
+fn read_feedback(words: &mut Reader<'_>) -> Result<Feedback, Problem> {
+    let (mu, sum, weight): (_, Option<f32>, _) = (words.word()?, words.word()?, words.word()?);
+    Ok(Feedback { mu, averages: sum.zip(weight) })
+}
+
+/// A state that has been checked. Its chain is kept apart, so that it is not copied about.
+struct Saved<'a> {
+    size: usize,
+    generator: Generator,
+    feedback: Feedback,
+    proposal: Option<(u32, Feedback)>,
+    accepted: u64,
+    history: Reader<'a>,
+    lists: Reader<'a>,
+}
+
+impl<'a> Saved<'a> {
+    fn open(bytes: &'a [u8], chain: &mut Chain) -> Result<Self, Problem> {
+        let table = FORMAT.open(bytes).map_err(Problem::Unreadable)?;
+        let (body, odd_bytes) = table.get(HEADER..).unwrap_or_default().as_chunks();
+        let mut words = Reader(body);
+        let seed = words.long()?;
+        let state = words.0.split_off(..4).and_then(|state| state.as_flattened().first_chunk());
+        let generator = state.and_then(|state| Generator::resume(seed, state)).ok_or(DAMAGED)?;
+        let feedback = read_feedback(&mut words)?;
+        let proposal = words.word::<Option<u32>>()?.zip(Some(read_feedback(&mut words)?));
+        let accepted = words.long()?;
+        for _ in 0..words.word::<u8>()? {
+            stages::read(chain, &mut words)?;
+        }
+        let (history, lists) = (words.list()?, words.list()?);
+        let is_sound = words.0.is_empty()
+            && odd_bytes.is_empty()
+            && accepted >= history.0.len() as u64
+            && history.into_iter().all(|token| (token as usize) < MAX_VOCABULARY)
+            && lists::are_sound(lists);
+        let size = table.len();
+        is_sound
+            .then_some(Self { size, generator, feedback, proposal, accepted, history, lists })
+            .ok_or(DAMAGED)
+    }
+
+    fn check_room(&self, chain: &mut Chain, history: usize, lists: usize) -> Result<(), Error> {
+        chain.settle(history)?;
+        let (tokens, words) = (self.history.0.len(), self.lists.0.len());
+        if tokens > history {
+            Err(Problem::HistoryTooLong { needed: tokens, capacity: history }.alone())
+        } else if words > lists {
+            Err(Problem::ListsFull { needed: words, capacity: lists }.alone())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn install(&self, chain: &Chain, Engine { core, mut history, lists, .. }: Engine<'_>) {
+        core.chain = *chain;
+        core.state = State::Ready;
+        core.prelude = Some(&PRELUDE);
+        core.generator = self.generator.clone();
+        (core.feedback, core.proposal) = (self.feedback, self.proposal);
+        history.clear();
+        *history.accepted = self.accepted - self.history.0.len() as u64;
+        self.history.for_each(|token| history.extend(&[token]));
+        lists.clear();
+        self.lists.for_each(|word| _ = lists.push(word));
+    }
+}
