@@ -197,10 +197,12 @@ fn move_gap<T: Copy>(values: &mut [T], from: usize, to: usize, mut value: T) {
     let Some(span @ [_, ..]) = values.get_mut(from.min(to)..from.max(to) + 1) else { return };
     let (last, is_leftward) = (span.len() - 1, from < to);
     if ROOMY {
-        span.copy_within(
-            usize::from(is_leftward)..last + usize::from(is_leftward),
-            usize::from(!is_leftward),
-        );
+        // Apart, or the compiler cannot see that the ranges fit and keeps a panic.
+        if is_leftward {
+            span.copy_within(1.., 0)
+        } else {
+            span.copy_within(..last, 1)
+        }
         values.get_mut(to).into_iter().for_each(|slot| *slot = value);
     } else if is_leftward {
         // A chip's `memmove` takes 1.5 KB of flash.

@@ -10,6 +10,12 @@ pub trait Encoding {
     /// The logit's value.
     fn score(&self, raw: Self::Raw) -> f32;
 
+    /// The values as they lie, if they are scores. At opt-level s a loop would copy them singly.
+    #[inline(always)]
+    fn as_scores<const N: usize>(_raw: &[Self::Raw; N]) -> Option<&[f32; N]> {
+        None
+    }
+
     /// The bits of `raw`, sign-extended.
     fn word(raw: Self::Raw) -> i32;
 

@@ -56,6 +56,11 @@ impl Encoding for F32 {
     }
 
     #[inline(always)]
+    fn as_scores<const N: usize>(raw: &[f32; N]) -> Option<&[f32; N]> {
+        Some(raw)
+    }
+
+    #[inline(always)]
     fn word(raw: f32) -> i32 {
         raw.to_bits() as i32
     }

@@ -17,6 +17,9 @@ mod peaks;
 mod sift;
 mod weigh;
 
+#[cfg(target_arch = "wasm32")]
+use core::arch::wasm32::{f32x4_pmax, f32x4_pmin, v128};
+
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, u32x8};
 
@@ -69,6 +72,9 @@ impl Vector {
 
     #[inline(always)]
     fn decode<E: Encoding>(self, encoding: &E, raw: &[E::Raw; LANES]) -> Floats {
+        if let Some(scores) = E::as_scores(raw) {
+            return self.load(scores);
+        }
         let mut scores = [0.0; LANES];
         for (score, &raw) in scores.iter_mut().zip(raw) {
             *score = encoding.score(raw);
@@ -91,6 +97,25 @@ fn raise(best: Floats, scores: Floats) -> Floats {
         );
         greater_or_second(best.simd, scores, best)
     }
-    #[cfg(not(target_arch = "x86_64"))]
+    #[cfg(target_arch = "wasm32")]
+    return by_halves(|a, b| f32x4_pmax(a, b), best, scores);
+    #[cfg(target_arch = "aarch64")]
     scores.simd_gt(best).select(scores, best)
+}
+
+/// A minimum of values that are not NaN. WebAssembly's own `min` takes eight instructions on x86.
+#[inline(always)]
+fn lower(first: Floats, second: Floats) -> Floats {
+    #[cfg(target_arch = "wasm32")]
+    return by_halves(|a, b| f32x4_pmin(a, b), first, second);
+    #[cfg(not(target_arch = "wasm32"))]
+    first.min(second)
+}
+
+#[cfg(target_arch = "wasm32")]
+#[inline(always)]
+fn by_halves(operation: impl Fn(v128, v128) -> v128, first: Floats, second: Floats) -> Floats {
+    let (cpu, (a, b), (c, d)) = (first.simd, first.split(), second.split());
+    let (low, high) = (operation(a.into(), c.into()), operation(b.into(), d.into()));
+    cpu.combine_f32x4(low.simd_into(cpu), high.simd_into(cpu))
 }

@@ -3,7 +3,7 @@
 use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
-use super::{Cpu, Floats, LANES, LOWEST, Vector, Words, raise};
+use super::{Cpu, Floats, LANES, LOWEST, Vector, Words, lower, raise};
 use crate::kernel::Sums;
 use crate::kernel::softmax::{DEEPEST, NATS_PER_STEP, power_bits};
 
@@ -14,7 +14,7 @@ impl Vector {
     /// Each lane's depth and unrounded weight, as [`crate::kernel::Softmax`] computes them.
     #[inline(always)]
     fn weigh(self, max: f32, factor: f32, scores: &[f32; LANES]) -> (Floats, Floats) {
-        let depth = ((self.floats(max) - self.load(scores)) * factor).min(DEEPEST);
+        let depth = lower((self.floats(max) - self.load(scores)) * factor, self.floats(DEEPEST));
         let bits = power_bits(
             truncate(depth),
             #[inline(always)]
