@@ -14,13 +14,16 @@ const LINKER: &str = "aarch64-link";
 const RUNNER: &str = "aarch64-run";
 
 /// Cargo's variables, each with the launcher that it names.
-pub const CARGO_SETTINGS: [(&str, &str); 2] = [
+pub const CARGO_SETTINGS: [(&str, &str); 3] = [
+    // The examples' `.npy` reader depends on a crate with some assembly in it.
+    ("CC_aarch64_unknown_linux_gnu", LINKER),
     ("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", LINKER),
     ("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER", RUNNER),
 ];
 
-/// As much of Debian 12's cross compiler as linking needs.
+/// As much of Debian 12's cross compiler as assembling and linking need.
 const PACKAGES: &[&str] = &[
+    "cpp-12-aarch64-linux-gnu",
     "gcc-12-aarch64-linux-gnu",
     "binutils-aarch64-linux-gnu",
     "libc6-arm64-cross",
@@ -50,7 +53,7 @@ fn linker_and_root() -> Result<(String, PathBuf)> {
     {
         return Ok((quote(&gcc), "/".into()));
     }
-    let root = cache::install("aarch64-gcc-12", |folder| debian::unpack(folder, PACKAGES))
+    let root = cache::install("aarch64-gcc-cpp-12", |folder| debian::unpack(folder, PACKAGES))
         .with_context(|| format!("install {GCC} and its C library with your package manager"))?;
     let gcc = debian::command(&root, &format!("{GCC}-12"));
     Ok((format!("{gcc} --sysroot={}", quote(&root)), root))
