@@ -14,6 +14,6 @@ const DATA: &str = "../../tests/data";
 fn main() -> Result {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={DATA}");
-    memory::write(&out, &env::var("TARGET")?)?;
+    memory::write(&out, Some("baseline"))?;
     rows::write(&out)
 }

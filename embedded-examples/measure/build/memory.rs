@@ -1,25 +1,24 @@
 //! The emulated machines' memory maps.
 
-use std::{fs, path::Path};
+use std::{env, fs, path::Path};
 
 use crate::Result;
 
-/// Gives the baseline 1 MB of RAM, and every other program 16 KB. All have 4 MB of flash.
-pub fn write(out: &Path, target: &str) -> Result {
-    let is_riscv = target.starts_with("riscv");
-    let (flash, ram): (u32, u32) =
-        if is_riscv { (0x8000_0000, 0x8040_0000) } else { (0, 0x2000_0000) };
+/// Links a chip's programs with 4 MB of flash and 16 KB of RAM, or for `large` with 1 MB.
+pub fn write(out: &Path, large: Option<&str>) -> Result {
+    let (flash, ram, regions): (u32, u32, _) = match env::var("CARGO_CFG_TARGET_ARCH")?.as_str() {
+        "arm" => (0, 0x2000_0000, ""),
+        "riscv32" => (0x8000_0000, 0x8040_0000, include_str!("../../riscv-regions.x")),
+        _ => return Ok(()),
+    };
+    let large = large.map(|name| (format!("-bin={name}"), "1M"));
     // The linker takes the first `memory.x` that it finds.
-    for (scope, size) in [("-bin=baseline", "1M"), ("", "16K")] {
-        let mut script = format!(
-            "MEMORY {{\nFLASH : ORIGIN = {flash}, LENGTH = 4M\nRAM : ORIGIN = {ram}, LENGTH = {size}\n}}\n"
-        );
-        if is_riscv {
-            script += include_str!("../../riscv-regions.x");
-        }
+    for (scope, size) in large.into_iter().chain([(String::new(), "16K")]) {
+        let flash = format!("FLASH : ORIGIN = {flash}, LENGTH = 4M");
+        let ram = format!("RAM : ORIGIN = {ram}, LENGTH = {size}");
         let folder = out.join(size);
         fs::create_dir_all(&folder)?;
-        fs::write(folder.join("memory.x"), script)?;
+        fs::write(folder.join("memory.x"), format!("MEMORY {{\n{flash}\n{ram}\n}}\n{regions}"))?;
         println!("cargo::rustc-link-arg{scope}=-L{}", folder.display());
     }
     println!("cargo::rustc-link-arg=-Tlink.x");

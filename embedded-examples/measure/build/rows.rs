@@ -36,7 +36,7 @@ pub fn write(out: &Path) -> Result {
 }
 
 /// Spreads the row's range over all 256 values. Returns the scale, the zero point and the values.
-pub fn to_i8(row: &[f32]) -> (f32, i32, Vec<i8>) {
+fn to_i8(row: &[f32]) -> (f32, i32, Vec<i8>) {
     let least = row.iter().copied().fold(f32::INFINITY, f32::min);
     let most = row.iter().copied().fold(f32::NEG_INFINITY, f32::max);
     let scale = (most - least) / 255.0;

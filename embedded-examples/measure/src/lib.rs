@@ -2,6 +2,7 @@
 #![no_std]
 
 pub mod chains;
+#[cfg(target_os = "none")]
 pub mod chip;
 pub mod flash;
 pub mod rows;
@@ -33,12 +34,14 @@ impl<T> Once<T> {
 }
 
 /// Whether the command line has this word.
+#[cfg(target_os = "none")]
 pub fn is_asked_for(word: &str) -> bool {
     let args = semihosting::experimental::env::args::<128>().expect("no command line");
     (&args).any(|arg| arg.is_ok_and(|arg| arg == word))
 }
 
 /// Ends the emulator with a failure, and says why.
+#[cfg(target_os = "none")]
 pub fn fail(info: &core::panic::PanicInfo) -> ! {
     semihosting::eprintln!("{info}");
     semihosting::process::exit(101)

@@ -89,13 +89,13 @@ fn measure_all(figures: &[Figure], options: &Options) -> Result<Vec<(Figure, f64
 /// Measures figures that come from one program.
 fn measure(group: &[Figure], options: &Options) -> Result<Vec<f64>> {
     let first = group[0];
-    let program = Program::build(first.program(), first.chip, first.level)?;
+    let program = Program::build("measure", first.program(), first.chip, first.level)?;
     if options.symbols {
         elf::show_symbols(&program.elf)?;
     }
     let output = program.read(&group.iter().map(|figure| figure.quantity).collect::<Vec<_>>())?;
     if first.family() == "flash" {
-        let bare = Program::build("flash-none", first.chip, first.level)?;
+        let bare = Program::build("measure", "flash-none", first.chip, first.level)?;
         return Ok(vec![(elf::flash_bytes(&program.elf)? - elf::flash_bytes(&bare.elf)?) as f64]);
     }
     group.iter().map(|&figure| worst_run(figure, &output, options)).collect()

@@ -1,4 +1,4 @@
-//! Building and running the programs of `embedded-examples/measure`.
+//! Building and running the programs of `embedded-examples/measure` and `checks`.
 
 use std::{path::PathBuf, process::Stdio};
 
@@ -24,9 +24,9 @@ pub struct Program {
 }
 
 impl Program {
-    pub fn build(name: &'static str, chip: Chip, level: Level) -> Result<Self> {
+    pub fn build(folder: &str, name: &'static str, chip: Chip, level: Level) -> Result<Self> {
         targets::cargo(chip.target)?
-            .current_dir(paths::root().join("embedded-examples/measure"))
+            .current_dir(paths::root().join("embedded-examples").join(folder))
             .args(["build", "--quiet", "--bin", name, "--profile", level.profile])
             .args(["--target", chip.target])
             .run()?;
