@@ -7,6 +7,8 @@
     deny(clippy::indexing_slicing, clippy::unwrap_used, clippy::expect_used, clippy::panic)
 )]
 
+#[cfg(feature = "config-files")]
+extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
@@ -22,6 +24,8 @@ pub mod vocabulary;
 // From the top layer down; each uses only those after it.
 #[cfg(feature = "config")]
 pub mod config;
+
+mod notation;
 
 mod sampler;
 

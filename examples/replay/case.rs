@@ -11,7 +11,7 @@ use crate::npy::read_rows;
 
 pub struct Case {
     pub name: String,
-    pub setup: Setup,
+    pub setup: serde_json::Result<Setup>,
     pub history: Vec<u32>,
     pub steps: Vec<Step>,
 }

@@ -3,11 +3,12 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use picosampler::{Candidate, Error, F32, Logits, Request, Sampler, Stream};
+use picosampler::{Candidate, Error, ErrorKind, F32, Logits, Request, Sampler, Stream};
 use serde_json::{Value, json};
 
 use crate::Options;
 use crate::case::{Case, Step};
+use crate::notation::Setup;
 
 const HISTORY: usize = 256;
 /// Room for a dozen lists of 64 biases, and as much again for breakers.
@@ -20,14 +21,21 @@ const REPEATS: (usize, Duration) = (7, Duration::from_millis(5));
 type Replayer<const CAPACITY: usize> = Sampler<CAPACITY, HISTORY, LISTS>;
 
 pub fn answer<const CAPACITY: usize>(case: &Case, options: &Options) -> Value {
-    match steps::<CAPACITY>(case, options) {
+    let Ok(setup) = &case.setup else {
+        return json!({"name": case.name, "error": ErrorKind::InvalidConfig.code()});
+    };
+    match steps::<CAPACITY>(setup, case, options) {
         Ok(steps) => json!({"name": case.name, "steps": steps}),
         Err(error) => json!({"name": case.name, "error": error.kind().code()}),
     }
 }
 
-fn steps<const CAPACITY: usize>(case: &Case, options: &Options) -> Result<Vec<Value>, Error> {
-    let mut sampler: Replayer<CAPACITY> = case.setup.sampler(0)?;
+fn steps<const CAPACITY: usize>(
+    setup: &Setup,
+    case: &Case,
+    options: &Options,
+) -> Result<Vec<Value>, Error> {
+    let mut sampler: Replayer<CAPACITY> = setup.sampler(0)?;
     sampler.accept_all(&case.history)?;
     let answer_step = |step| {
         let before = sampler.clone();

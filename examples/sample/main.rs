@@ -2,13 +2,16 @@
 
 #[path = "../common/command.rs"]
 mod command;
-mod describe;
 mod gpt2;
 #[path = "../common/npy.rs"]
 mod npy;
 mod options;
 mod picture;
+#[path = "../common/settings.rs"]
+mod settings;
 mod step;
+#[path = "../common/text_file.rs"]
+mod text_file;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
@@ -28,15 +31,19 @@ const USUAL_ROWS: u64 = 16;
 
 fn main() -> ExitCode {
     command::run(|words| {
-        let options = Options::parse(words).map_err(Failure::usage)?;
+        let sorted = settings::read(words, &["--row", "--top", "--history", "--scale"])?;
+        let options = Options::parse(sorted.config, &sorted.others).map_err(Failure::usage)?;
         let mut out = io::stdout().lock();
         if options.help {
-            Ok(write!(out, "{USAGE}{Help}")?)
+            Ok(write!(out, "{USAGE}{}{Help}", settings::HELP)?)
         } else if options.print_chain {
             let settings = &options.settings;
             settings.check(usize::MAX, MAX_VOCABULARY).map_err(Failure::usage)?;
             warn_of_text_settings(&options);
-            Ok(writeln!(out, "{}", describe::json(&settings.chain(), settings.bias()))?)
+            Ok(writeln!(out, "{}", settings.to_json())?)
+        } else if options.print_flags {
+            warn_of_text_bias(&options);
+            Ok(writeln!(out, "{}", options.settings.to_flags().map_err(Failure::usage)?)?)
         } else {
             sample(&options, &mut out)
         }
@@ -68,6 +75,8 @@ fn sample(options: &Options<'_>, out: &mut impl Write) -> Result<(), Failure> {
     check(options, array.vocabulary())?;
     if gpt2.is_none() {
         warn_of_text_settings(options);
+    } else {
+        warn_of_text_bias(options);
     }
     for (nth, row) in rows(options.rows, &array)?.enumerate() {
         let logits = array.row(row).map_err(in_file)?;
@@ -126,7 +135,7 @@ fn take_step(
     let history = options.history.clone().or_else(|| Some(gpt2?.history(row))).unwrap_or_default();
     // DRY neither reads nor changes a token that is not in the history.
     let text = |token| gpt2.and_then(|gpt2| gpt2.text(token));
-    let breaks = |text: &str| settings.breakers().any(|breaker| text.contains(breaker));
+    let breaks = |text: &str| settings.breakers().iter().any(|breaker| text.contains(breaker));
     let breakers = history.iter().filter(|&&token| text(token).is_some_and(breaks));
     let mut breakers: Vec<_> = breakers.map(slice::from_ref).collect();
     breakers.sort_unstable();
@@ -136,8 +145,10 @@ fn take_step(
     }
     let bans: &[u32] =
         if settings.ignore_eos() && gpt2.is_some() { &[gpt2::END_OF_TEXT] } else { &[] };
-    let input =
-        Input { logits, history: &history, bias: settings.bias(), bans, breakers: &breakers };
+    // A long list that is lent must be sorted.
+    let mut bias = settings.bias();
+    bias.sort_by_key(|&(token, _)| token);
+    let input = Input { logits, history: &history, bias: &bias, bans, breakers: &breakers };
     // Each row has a random stream of its own, as in `Sampler::for_row`.
     let seed = settings.seed().unwrap_or(DEFAULT_SEED).wrapping_add(row);
     Step::take(settings.chain(), seed, &input, options.top)
@@ -145,7 +156,7 @@ fn take_step(
 
 fn has_breakers(options: &Options<'_>) -> bool {
     options.settings.chain().stages().any(|stage| matches!(stage, Stage::Dry { .. }))
-        && options.settings.breakers().next().is_some()
+        && !options.settings.breakers().is_empty()
 }
 
 fn warn_of_text_settings(options: &Options<'_>) {
@@ -154,5 +165,12 @@ fn warn_of_text_settings(options: &Options<'_>) {
     }
     if options.settings.ignore_eos() {
         remark("warning: with no vocabulary at hand, --ignore-eos is left out; use -l ID-inf\n");
+    }
+    warn_of_text_bias(options);
+}
+
+fn warn_of_text_bias(options: &Options<'_>) {
+    if !options.settings.text_bias().is_empty() {
+        remark("warning: with no tokenizer at hand, the texts in logit_bias are left out\n");
     }
 }

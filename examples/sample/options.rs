@@ -1,6 +1,6 @@
 //! The command's own flags, around the sampling flags.
 
-use picosampler::config::{Arguments, Error, Settings};
+use picosampler::config::{Arguments, Config, Error};
 
 pub const USAGE: &str = "\
 Samples a token from rows of logits, and shows what each stage kept.
@@ -14,9 +14,8 @@ Without a file, it samples four rows from GPT-2. A file's last axis is the vocab
   --history ID,ID,...             the tokens so far, oldest first
   --scale X                       the logit of one step, for a file of integers
   --print-chain                   print the acting stages as JSON, and sample nothing
+  --print-flags                   print the settings as flags, and sample nothing
 ";
-
-const MAX_BIASES: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum Rows {
@@ -28,26 +27,28 @@ pub enum Rows {
 }
 
 pub struct Options<'a> {
-    pub settings: Settings<MAX_BIASES>,
+    pub settings: Config,
     pub file: Option<&'a str>,
     pub rows: Rows,
     pub top: usize,
     pub history: Option<Vec<u32>>,
     pub scale: Option<f32>,
     pub print_chain: bool,
+    pub print_flags: bool,
     pub help: bool,
 }
 
 impl<'a> Options<'a> {
-    pub fn parse(words: &[&'a str]) -> Result<Self, Error<'a>> {
+    pub fn parse(settings: Config, words: &[&'a str]) -> Result<Self, Error<'a>> {
         let mut options = Self {
-            settings: Settings::llama_cpp(),
+            settings,
             file: None,
             rows: Rows::Usual,
             top: 5,
             history: None,
             scale: None,
             print_chain: false,
+            print_flags: false,
             help: false,
         };
         let mut arguments = Arguments::new(words.iter().copied());
@@ -69,6 +70,8 @@ impl<'a> Options<'a> {
                     })?);
             } else if flag.is(&["--print-chain"]) {
                 options.print_chain = true;
+            } else if flag.is(&["--print-flags"]) {
+                options.print_flags = true;
             } else if flag.is(&["--help", "-h"]) {
                 options.help = true;
                 break;

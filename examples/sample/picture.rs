@@ -5,7 +5,6 @@ use std::iter;
 
 use picosampler::Chain;
 
-use crate::describe::label;
 use crate::gpt2::Gpt2;
 use crate::step::{Choice, Step};
 
@@ -24,7 +23,7 @@ pub fn heading(out: &mut impl Write, row: u64, context: Option<&str>) -> io::Res
 /// A line for each stage. The bars are on a logarithmic scale, or all but the first would vanish.
 pub fn stages(out: &mut impl Write, chain: &Chain, step: &Step) -> io::Result<()> {
     writeln!(out, "  {:>8}  {:BAR_WIDTH$}  {:>9}  stage", "kept", "", "entropy")?;
-    let labels = iter::once("logits".into()).chain(chain.stages().map(label));
+    let labels = iter::once("logits".into()).chain(chain.stages().map(ToString::to_string));
     for (label, survivors) in labels.zip(&step.survivors) {
         let (count, bits) = (survivors.count, survivors.entropy_bits);
         let share = (count as f32).ln_1p() / (step.vocabulary as f32).ln_1p();

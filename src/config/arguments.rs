@@ -1,6 +1,7 @@
 //! Words as flags and their values.
 
 use super::error::{Error, Problem};
+use super::table::{Kind, Setting, TABLE};
 
 /// The words of a command that are still to be read.
 #[derive(Clone, Debug)]
@@ -38,11 +39,31 @@ impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
         parse(value).ok_or(Problem::Unexpected { value, expected }.of(flag.name))
     }
 
-    pub(super) fn next(&mut self) -> Option<Argument<'a>> {
+    /// Gives each sampling flag, as typed, and its value to `set`, up to the first other argument.
+    pub(super) fn read_settings(
+        &mut self,
+        mut set: impl FnMut(&'static Setting, &'a str, &'a str) -> Result<(), Problem<'a>>,
+    ) -> Result<Option<Argument<'a>>, Error<'a>> {
+        while let Some(flag) = self.next() {
+            let Some(setting) = TABLE.iter().find(|setting| flag.is(setting.flags)) else {
+                return Ok(Some(flag));
+            };
+            let value = match setting.kind {
+                Kind::IgnoreEos => Ok(flag.attached.unwrap_or_default()),
+                kind => self.value(flag).map_err(|_| Problem::NoValue(Some(kind))),
+            };
+            let outcome = value.and_then(|value| set(setting, flag.name, value));
+            outcome.map_err(|problem| problem.of(flag.name))?;
+        }
+        Ok(None)
+    }
+
+    fn next(&mut self) -> Option<Argument<'a>> {
         let word = self.words.next()?;
-        Some(match word.split_once('=') {
+        let equals = word.bytes().position(|byte| byte == b'=');
+        Some(match equals.and_then(|at| word.split_at_checked(at)) {
             Some((name, value)) if word.starts_with('-') => {
-                Argument { name, attached: Some(value) }
+                Argument { name, attached: value.get(1..) }
             }
             _ => Argument { name: word, attached: None },
         })

@@ -1,7 +1,7 @@
 //! DRY's breakers as text, packed into a few bytes.
 
 use super::error::Problem;
-use super::split::{SEPARATOR, unescape};
+use super::split::{SEPARATOR, unescaped};
 
 const CAPACITY: usize = 64;
 const DEFAULTS: &[u8] = b"\n\xff:\xff\"\xff*";
@@ -18,13 +18,7 @@ impl Breakers {
         if text == "none" {
             packed.clear();
         } else {
-            let mut rest = text.as_bytes();
-            while let [first, later @ ..] = rest {
-                let escape = if *first == b'\\' { unescape(later) } else { None };
-                let (byte, len) = escape.unwrap_or((*first, 0));
-                packed.push(byte).map_err(full)?;
-                rest = later.get(len..).unwrap_or_default();
-            }
+            unescaped(text).try_for_each(|byte| packed.push(byte)).map_err(full)?;
             packed.push(SEPARATOR).map_err(full)?;
         }
         self.0 = Some(packed);

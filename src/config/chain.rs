@@ -15,9 +15,14 @@ impl<const BIASES: usize> Settings<BIASES> {
     /// The soft cap and the bias come first. Mirostat is preceded by the temperature alone. Naming
     /// `adaptive_p` in `--samplers` makes it the selector. Both take the place of `--selector`.
     pub fn chain(&self) -> Chain {
+        self.chain_for(self.bias())
+    }
+
+    /// [`Self::chain`] with a bias list that is kept elsewhere.
+    pub(super) fn chain_for(&self, bias: &[(u32, f32)]) -> Chain {
         let mut chain = Chain::new();
         extend(&mut chain, &|chain| chain.softcap(self.real(Key::Softcap)));
-        if !self.bias().is_empty() {
+        if !bias.is_empty() {
             extend(&mut chain, &Chain::logit_bias);
         }
         if self.whole(Key::Mirostat) == 0 {
@@ -36,7 +41,16 @@ impl<const BIASES: usize> Settings<BIASES> {
     ///
     /// If a window is too long, a bias names no token, or too many stages act.
     pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), Error<'static>> {
-        let chain = self.chain();
+        self.check_for(self.bias(), history, vocabulary)
+    }
+
+    pub(super) fn check_for(
+        &self,
+        bias: &[(u32, f32)],
+        history: usize,
+        vocabulary: usize,
+    ) -> Result<(), Error<'static>> {
+        let chain = self.chain_for(bias);
         for stage in chain.stages() {
             let (key, tokens) = match *stage {
                 Stage::Penalties { last_n, .. } => (Key::RepeatLastN, last_n),
@@ -52,7 +66,7 @@ impl<const BIASES: usize> Settings<BIASES> {
         if !chain.stages().any(Stage::is_selector) {
             return Err(Problem::TooManyStages.of(""));
         }
-        match self.bias().iter().find(|&&(token, _)| token as usize >= vocabulary) {
+        match bias.iter().find(|&&(token, _)| token as usize >= vocabulary) {
             Some(&(token, _)) => {
                 Err(Problem::BeyondVocabulary { token, vocabulary }.of(Key::LogitBias.flag()))
             }
@@ -80,6 +94,7 @@ impl<const BIASES: usize> Settings<BIASES> {
             Step::NoRepeatNgram => {
                 extend(chain, &|chain| chain.no_repeat_ngram(count(NoRepeatNgram)));
             }
+            _ if self.selector == self::Selector::Unsampled => {}
             Step::TopNSigma => extend(chain, &|chain| chain.top_n_sigma(real(TopNSigma))),
             Step::TopK => extend(chain, &|chain| chain.top_k(count(TopK))),
             Step::TailFree => cut(chain, Chain::tail_free, TailFree),
@@ -111,7 +126,7 @@ impl<const BIASES: usize> Settings<BIASES> {
             }),
             (_, Selector::Dist) => extend(chain, &Chain::dist),
             (_, Selector::Gumbel) => extend(chain, &Chain::gumbel),
-            (_, Selector::Greedy) => extend(chain, &Chain::greedy),
+            (_, Selector::Greedy | Selector::Unsampled) => extend(chain, &Chain::greedy),
         }
     }
 }

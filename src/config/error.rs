@@ -2,6 +2,7 @@
 
 use core::fmt::{self, Write};
 
+use super::spelling::letters;
 use super::table::{Kind, TABLE};
 use crate::Chain;
 
@@ -9,8 +10,8 @@ use crate::Chain;
 /// allowed, on one line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Error<'a> {
-    flag: &'a str,
-    problem: Problem<'a>,
+    pub(super) flag: &'a str,
+    pub(super) problem: Problem<'a>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,6 +25,7 @@ pub(super) enum Problem<'a> {
     BeyondHistory { tokens: u32, history: usize },
     BeyondVocabulary { token: u32, vocabulary: usize },
     TooManyStages,
+    Inexpressible,
     Line(&'static str),
 }
 
@@ -62,8 +64,9 @@ impl fmt::Display for Error<'_> {
                 write!(f, "{flag} names token {token}, but ids must be below {vocabulary}")
             }
             Problem::TooManyStages => {
-                write!(f, "the flags make more than {} stages; turn some off", Chain::MAX_STAGES)
+                write!(f, "the settings make more than {} stages; turn some off", Chain::MAX_STAGES)
             }
+            Problem::Inexpressible => f.write_str("no flags give this chain"),
             Problem::Line(reason) => write!(f, "the line {reason}"),
         }
     }
@@ -73,9 +76,6 @@ impl core::error::Error for Error<'_> {}
 
 /// The sampling flag that begins most like `typed`, if one shares most of its letters.
 fn nearest_flag(typed: &str) -> Option<&'static str> {
-    fn letters(flag: &str) -> impl Iterator<Item = u8> {
-        flag.bytes().filter(u8::is_ascii_alphanumeric).map(|byte| byte.to_ascii_lowercase())
-    }
     let shared =
         |flag: &&str| letters(flag).zip(letters(typed)).take_while(|(a, b)| a == b).count();
     // Reversed, so that the first in the table wins a tie.
@@ -84,7 +84,7 @@ fn nearest_flag(typed: &str) -> Option<&'static str> {
 }
 
 /// The user's text, cut short, and with nothing that a terminal would obey.
-struct Typed<'a>(&'a str);
+pub(super) struct Typed<'a>(pub &'a str);
 
 impl fmt::Display for Typed<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

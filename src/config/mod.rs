@@ -1,4 +1,7 @@
-//! llama.cpp's sampling flags, read without an allocator. `docs/cli.md` lists them.
+//! Settings as people write them. `docs/cli.md` lists the flags, and `docs/settings.md` the files.
+//!
+//! llama.cpp's flags are read with no allocator and no panic. Files of four dialects are read by
+//! `Config`, which needs an allocator and the `config-files` feature.
 //!
 //! [`Settings::read`] takes the flags that it knows and hands back the rest, so a front end can
 //! add its own. [`split`] makes words of a line, for a console that has no shell.
@@ -28,14 +31,22 @@
 mod arguments;
 mod breakers;
 mod chain;
+mod decimal;
 mod error;
+#[cfg(feature = "config-files")]
+mod files;
+mod flags;
 mod order;
 mod settings;
+mod spelling;
 mod split;
 mod table;
 
 pub use arguments::{Argument, Arguments};
 pub use error::Error;
+#[cfg(feature = "config-files")]
+pub use files::{Config, ConfigError, Dialect};
+pub use flags::Flags;
 pub use settings::Settings;
 pub use split::split;
 pub use table::Help;

@@ -23,6 +23,12 @@ pub(super) enum Step {
     AdaptiveP,
 }
 
+impl Step {
+    pub fn name(self) -> &'static str {
+        STEPS.get(self as usize).and_then(|spelling| spelling.names.first()).unwrap_or(&"")
+    }
+}
+
 pub(super) struct Spelling {
     step: Step,
     pub names: &'static [&'static str],
@@ -65,7 +71,9 @@ pub(super) fn default() -> Order {
 }
 
 pub(super) fn from_names(names: &str) -> Result<Order, Problem<'_>> {
-    let names = names.split(';').map(str::trim_ascii).filter(|name| !name.is_empty());
+    // As bytes, because splitting a `str` does not pass the proof that nothing panics.
+    let names = names.as_bytes().split(|&byte| byte == b';').map(<[u8]>::trim_ascii);
+    let names = names.filter_map(|name| str::from_utf8(name).ok()).filter(|name| !name.is_empty());
     collect(names, Kind::StageNames, |spelling, typed| {
         spelling.names.iter().any(|name| bare_letters(name).eq(bare_letters(typed)))
     })

@@ -2,6 +2,7 @@
 
 use super::arguments::{Argument, Arguments};
 use super::breakers::Breakers;
+use super::decimal;
 use super::error::{Error, Problem};
 use super::order::{self, Order};
 use super::table::{Key, Kind, Setting, TABLE};
@@ -12,6 +13,8 @@ pub(super) enum Selector {
     Dist,
     Gumbel,
     Greedy,
+    /// transformers without `do_sample`: greedy, and only the stages that edit logits run.
+    Unsampled,
 }
 
 /// A value for each sampling flag, with room for `BIASES` entries of `--logit-bias`.
@@ -24,7 +27,7 @@ pub struct Settings<const BIASES: usize = 16> {
     pub(super) order: Order,
     pub(super) selector: Selector,
     seed: Option<u64>,
-    ignore_eos: bool,
+    pub(super) ignore_eos: bool,
     bias: heapless::Vec<(u32, f32), BIASES>,
     breakers: Breakers,
 }
@@ -58,20 +61,10 @@ impl<const BIASES: usize> Settings<BIASES> {
         &mut self,
         arguments: &mut Arguments<impl Iterator<Item = &'a str>>,
     ) -> Result<Option<Argument<'a>>, Error<'a>> {
-        while let Some(flag) = arguments.next() {
-            let Some(setting) = TABLE.iter().find(|setting| flag.is(setting.flags)) else {
-                return Ok(Some(flag));
-            };
-            let value = match setting.kind {
-                Kind::IgnoreEos => Ok(flag.attached.unwrap_or_default()),
-                kind => arguments.value(flag).map_err(|_| Problem::NoValue(Some(kind))),
-            };
-            value.and_then(|value| self.set(setting, value)).map_err(|why| why.of(flag.name))?;
-        }
-        Ok(None)
+        arguments.read_settings(|setting, _, value| self.set(setting, value))
     }
 
-    /// The seed, unless none was given or it was −1. The front end then chooses one.
+    /// The seed, unless none was given or it was −1 or 2³² − 1. The front end then chooses one.
     pub fn seed(&self) -> Option<u64> {
         self.seed
     }
@@ -103,29 +96,35 @@ impl<const BIASES: usize> Settings<BIASES> {
         self.numbers.get(key as usize).copied().unwrap_or_default()
     }
 
-    fn set_bits(&mut self, key: Key, bits: u32) {
+    pub(super) fn set_bits(&mut self, key: Key, bits: u32) {
         if let Some(number) = self.numbers.get_mut(key as usize) {
             *number = bits;
         }
     }
 
-    fn set<'a>(&mut self, setting: &Setting, value: &'a str) -> Result<(), Problem<'a>> {
+    pub(super) fn set<'a>(&mut self, setting: &Setting, value: &'a str) -> Result<(), Problem<'a>> {
         let Setting { key, kind, .. } = *setting;
         let (invalid, text) = (Problem::Invalid { value, kind }, value.trim_ascii());
         match kind {
             Kind::Real(range) => {
-                let real = text.parse().ok().filter(|&real| range.contain(real)).ok_or(invalid)?;
+                let real = decimal::parse(text).filter(|&it| range.contain(it)).ok_or(invalid)?;
                 // llama.cpp keeps the base that it had, where the stage itself would turn off.
                 if key != Key::DryBase || real >= 1.0 {
                     self.set_bits(key, real.to_bits());
                 }
             }
             Kind::Whole(range) => {
-                let whole = text.parse().ok().filter(|&whole| range.contain(whole));
+                let whole = parse_whole(text).and_then(|whole| whole.try_into().ok());
+                let whole = whole.filter(|&whole| range.contain(whole));
                 self.set_bits(key, whole.ok_or(invalid)?.cast_unsigned());
             }
-            Kind::Seed if text == "-1" => self.seed = None,
-            Kind::Seed => self.seed = Some(text.parse().map_err(|_| invalid)?),
+            Kind::Seed => {
+                self.seed = match parse_whole(text).ok_or(invalid)? {
+                    // llama.cpp's seeds have 32 bits, so it also writes −1 unsigned.
+                    -1 | 0xffff_ffff => None,
+                    seed => Some(seed.try_into().map_err(|_| invalid)?),
+                }
+            }
             Kind::Bias => {
                 let entry = parse_bias(text).ok_or(invalid)?;
                 self.bias.push(entry).map_err(|_| Problem::Full { most: BIASES, of: "entries" })?;
@@ -148,9 +147,27 @@ impl<const BIASES: usize> Settings<BIASES> {
     }
 }
 
+/// Reads a whole number, which may end in `.0`.
+pub(super) fn parse_whole(text: &str) -> Option<i128> {
+    let (is_negative, text) = decimal::without_sign(text.as_bytes());
+    let (digits @ [_, ..], rest) = decimal::leading_digits(text) else { return None };
+    let append = |sum: u64, digit: &u8| sum.checked_mul(10)?.checked_add((digit - b'0').into());
+    let size = i128::from(digits.iter().try_fold(0, append)?);
+    let is_whole = match rest {
+        [b'.', places @ ..] => places.iter().all(|&digit| digit == b'0'),
+        _ => rest.is_empty(),
+    };
+    is_whole.then_some(if is_negative { -size } else { size })
+}
+
 /// Reads `ID+BIAS` or `ID-BIAS`.
-fn parse_bias(text: &str) -> Option<(u32, f32)> {
-    let (token, value) = text.split_at_checked(text.find(['+', '-'])?)?;
-    let (token, value): (u32, f32) = (token.parse().ok()?, value.parse().ok()?);
-    ((token as usize) < MAX_VOCABULARY && !value.is_nan()).then_some((token, value))
+pub(super) fn parse_bias(text: &str) -> Option<(u32, f32)> {
+    let text = text.trim_ascii();
+    let (token, value) = text.split_at_checked(text.bytes().position(|b| b"+-".contains(&b))?)?;
+    let (token, value) = (parse_whole(token)?.try_into().ok()?, decimal::parse(value)?);
+    is_bias(token, value).then_some((token, value))
+}
+
+pub(super) fn is_bias(token: u32, value: f32) -> bool {
+    (token as usize) < MAX_VOCABULARY && !value.is_nan()
 }

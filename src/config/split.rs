@@ -6,7 +6,7 @@ use super::error::{Error, Problem};
 pub(super) const SEPARATOR: u8 = 0xff;
 
 #[derive(Clone, Copy, PartialEq)]
-enum Quotes {
+pub(super) enum Quotes {
     None,
     Single,
     Double,
@@ -43,57 +43,92 @@ pub fn split(line: &mut [u8]) -> Result<impl Iterator<Item = &str> + Clone, Erro
 fn pack(line: &mut [u8]) -> Result<(usize, usize), &'static str> {
     let (mut read, mut written, mut count) = (0, 0, 0);
     let (mut quotes, mut in_word) = (Quotes::None, false);
-    while let Some(rest @ [first, later @ ..]) = line.get(read..) {
-        let mut is_text = true;
-        let (byte, len) = match (quotes, rest) {
-            (Quotes::None | Quotes::Double, [b'\\', b'\n', ..] | [b'\\', b'\r', b'\n', ..]) => {
-                read += if later.starts_with(b"\r") { 3 } else { 2 };
-                continue;
-            }
-            (Quotes::None, _) if first.is_ascii_whitespace() => {
-                is_text = false;
-                (in_word.then_some(SEPARATOR), 1)
-            }
-            (Quotes::None, [b'\\']) => return Err("ends in a backslash; remove or double it"),
-            (Quotes::None, [b'\\', kept, ..])
-            | (Quotes::Double, [b'\\', kept @ (b'"' | b'\\' | b'$' | b'`'), ..]) => {
-                (Some(*kept), 2)
-            }
-            (Quotes::Escaping, [b'\\', ..]) => {
-                unescape(later).map_or((Some(b'\\'), 1), |(byte, len)| (Some(byte), len + 1))
-            }
-            (Quotes::None, [b'\'' | b'"', ..] | [b'$', b'\'', ..]) => {
-                quotes = match first {
-                    b'\'' => Quotes::Single,
-                    b'"' => Quotes::Double,
-                    _ => Quotes::Escaping,
-                };
-                (None, if quotes == Quotes::Escaping { 2 } else { 1 })
-            }
-            (Quotes::Single | Quotes::Escaping, [b'\'', ..]) | (Quotes::Double, [b'"', ..]) => {
-                quotes = Quotes::None;
-                (None, 1)
-            }
-            _ => (Some(*first), 1),
-        };
-        count += usize::from(is_text && !in_word);
-        in_word = is_text;
+    while let Some((piece, len)) = quotes.piece(line.get(read..).unwrap_or_default())? {
         read += len;
+        let byte = match piece {
+            Piece::Join => continue,
+            Piece::Space => in_word.then_some(SEPARATOR),
+            Piece::Quote => None,
+            Piece::Byte(byte) => Some(byte),
+        };
+        count += usize::from(piece != Piece::Space && !in_word);
+        in_word = piece != Piece::Space;
         // A byte is written only after one is read, so this never overtakes the reading.
         if let (Some(byte), Some(place)) = (byte, line.get_mut(written)) {
             *place = byte;
             written += 1;
         }
     }
-    match quotes {
-        Quotes::None => Ok((written, count)),
-        Quotes::Double => Err("ends inside quotes; close them with \""),
-        _ => Err("ends inside quotes; close them with ', or put an apostrophe inside \"...\""),
+    Ok((written, count))
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Piece {
+    /// Part of a word.
+    Byte(u8),
+    /// Adds nothing to a word, but makes one.
+    Quote,
+    Space,
+    /// A backslash and the end of its line.
+    Join,
+}
+
+impl Quotes {
+    /// What `text` starts with and how many bytes that takes, or `None` at its end.
+    pub fn piece(&mut self, text: &[u8]) -> Result<Option<(Piece, usize)>, &'static str> {
+        let (quotes, len) = match (*self, text) {
+            (Self::None, [b'\'', ..]) => (Self::Single, 1),
+            (Self::None, [b'"', ..]) => (Self::Double, 1),
+            (Self::None, [b'$', b'\'', ..]) => (Self::Escaping, 2),
+            (Self::Single | Self::Escaping, [b'\'', ..]) | (Self::Double, [b'"', ..]) => {
+                (Self::None, 1)
+            }
+            _ => return self.piece_between_quotes(text),
+        };
+        *self = quotes;
+        Ok(Some((Piece::Quote, len)))
+    }
+
+    fn piece_between_quotes(self, text: &[u8]) -> Result<Option<(Piece, usize)>, &'static str> {
+        Ok(Some(match (self, text) {
+            (Self::None, []) => return Ok(None),
+            (Self::Double, []) => return Err("ends inside quotes; close them with \""),
+            (_, []) => {
+                return Err(
+                    "ends inside quotes; close them with ', or put an apostrophe inside \"...\"",
+                );
+            }
+            (Self::None | Self::Double, [b'\\', b'\n', ..]) => (Piece::Join, 2),
+            (Self::None | Self::Double, [b'\\', b'\r', b'\n', ..]) => (Piece::Join, 3),
+            (Self::None, [first, ..]) if first.is_ascii_whitespace() => (Piece::Space, 1),
+            (Self::None, [b'\\']) => return Err("ends in a backslash; remove or double it"),
+            (Self::None, [b'\\', kept, ..])
+            | (Self::Double, [b'\\', kept @ (b'"' | b'\\' | b'$' | b'`'), ..]) => {
+                (Piece::Byte(*kept), 2)
+            }
+            (Self::Escaping, [b'\\', later @ ..]) => {
+                let (byte, len) = unescape(later).unwrap_or((b'\\', 0));
+                (Piece::Byte(byte), len + 1)
+            }
+            (_, [first, ..]) => (Piece::Byte(*first), 1),
+        }))
     }
 }
 
+/// The bytes of `text`, with escapes such as `\n` read as llama.cpp reads them.
+pub(super) fn unescaped(text: &str) -> impl Iterator<Item = u8> {
+    let mut rest = text.as_bytes();
+    core::iter::from_fn(move || {
+        let (&first, later) = rest.split_first()?;
+        let escape = if first == b'\\' { unescape(later) } else { None };
+        let (byte, len) = escape.unwrap_or((first, 0));
+        rest = later.get(len..).unwrap_or_default();
+        Some(byte)
+    })
+}
+
 /// The ASCII byte that the text after a backslash stands for, and how much of the text says so.
-pub(super) fn unescape(text: &[u8]) -> Option<(u8, usize)> {
+fn unescape(text: &[u8]) -> Option<(u8, usize)> {
     match *text {
         [b'n', ..] => Some((b'\n', 1)),
         [b'r', ..] => Some((b'\r', 1)),

@@ -99,57 +99,70 @@ pub(super) struct Setting {
     pub help: &'static str,
 }
 
+/// A setting's keys in files; empty where the engine has none. Modelfiles use a request's.
+#[cfg(feature = "config-files")]
+pub(super) struct Names {
+    pub request: &'static str,
+    pub transformers: &'static str,
+}
+
 macro_rules! table {
-    ($($key:ident $flags:tt $kind:expr, $default:literal, $help:literal;)*) => {
+    ($($key:ident $flags:tt $request:literal $transformers:literal $kind:expr, $default:literal, $help:literal;)*) => {
         /// A setting's place in [`TABLE`].
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
         pub(super) enum Key { $($key),* }
 
         pub(super) const TABLE: &[Setting] = {
             use {Kind::*, Reals::*, Wholes::*};
             &[$(Setting { key: Key::$key, flags: &$flags, kind: $kind, default: $default, help: $help }),*]
         };
+
+        /// By [`Key`], and apart from [`TABLE`] so that firmware does not link them.
+        #[cfg(feature = "config-files")]
+        pub(super) const NAMES: &[Names] =
+            &[$(Names { request: $request, transformers: $transformers }),*];
     };
 }
 
+// Key, flags, key in a request, key in generation_config.json, range, default, help.
 table! {
-    Temperature ["--temp", "--temperature"] Real(NotNegative), "0.8", "0 takes the best token; 1 is off";
-    DynatempRange ["--dynatemp-range"] Real(Any), "0", "how far the entropy moves the temperature";
-    DynatempExponent ["--dynatemp-exp"] Real(Any), "1", "the power of that entropy";
-    TopK ["--top-k"] Whole(Limit), "40", "keep the best N; 0 is off";
-    TopP ["--top-p"] Real(Probability), "0.95", "keep the best up to this mass; 1 is off";
-    MinP ["--min-p"] Real(Probability), "0.05", "least share of the best probability; 0 is off";
-    Typical ["--typical", "--typical-p"] Real(Probability), "1", "keep the most typical up to this mass; 1 is off";
-    TopNSigma ["--top-nsigma", "--top-n-sigma"] Real(Any), "-1", "keep this many deviations below the best";
-    TailFree ["--tfs"] Real(Probability), "1", "tail-free sampling; 1 is off";
-    TopA ["--top-a"] Real(Any), "0", "least share of the best probability squared";
-    Epsilon ["--epsilon"] Real(Probability), "0", "least probability";
-    Eta ["--eta"] Real(Probability), "0", "least probability, lowered by the entropy";
-    XtcProbability ["--xtc-probability"] Real(Probability), "0", "chance of removing the top choices";
-    XtcThreshold ["--xtc-threshold"] Real(Probability), "0.1", "least probability of a top choice";
-    MinKeep ["--min-keep"] Whole(Count), "0", "fewest candidates that a cut may leave";
-    RepeatPenalty ["--repeat-penalty"] Real(Positive), "1", "divides the logits of recent tokens";
-    FrequencyPenalty ["--frequency-penalty"] Real(Any), "0", "subtracted for each recent occurrence";
-    PresencePenalty ["--presence-penalty"] Real(Any), "0", "subtracted once from recent tokens";
-    RepeatLastN ["--repeat-last-n"] Whole(Window), "64", "how many tokens are recent; -1 is all";
-    DryMultiplier ["--dry-multiplier"] Real(Any), "0", "penalty for extending a repeat";
-    DryBase ["--dry-base"] Real(Any), "1.75", "its growth with each token; ignored below 1";
-    DryAllowedLength ["--dry-allowed-length"] Whole(Count), "2", "longest repeat that is free";
-    DryLastN ["--dry-penalty-last-n"] Whole(Window), "64", "how many tokens DRY looks at; -1 is all";
-    DryBreaker ["--dry-sequence-breaker"] Breaker, "", "ends a repeat, in place of \\n : \" *; or none";
-    NoRepeatNgram ["--no-repeat-ngram"] Whole(Count), "0", "never repeat N tokens in a row";
-    Softcap ["--softcap"] Real(Any), "0", "squeeze the logits to within this bound";
-    LogitBias ["--logit-bias", "-l"] Bias, "", "add to a logit, as in 198+1.5 or 13-inf";
-    IgnoreEos ["--ignore-eos"] IgnoreEos, "", "ban the token that ends the text";
-    Mirostat ["--mirostat"] Whole(MirostatVersion), "0", "1 or 2 replaces the cuts and penalties";
-    MirostatTau ["--mirostat-ent"] Real(Any), "5", "its target surprise, in bits";
-    MirostatEta ["--mirostat-lr"] Real(Any), "0.1", "its learning rate";
-    AdaptiveTarget ["--adaptive-target"] Real(Any), "-1", "probability that adaptive_p aims for";
-    AdaptiveDecay ["--adaptive-decay"] Real(Any), "0.9", "how slowly adaptive_p forgets";
-    Samplers ["--samplers"] StageNames, "", "the stages in order, as in \"top_k;temp\"";
-    SamplingSeq ["--sampling-seq", "--sampler-seq"] StageLetters, "", "the same in letters, as in kt";
-    Selector ["--selector"] Selector, "dist", "dist, gumbel or greedy";
-    Seed ["--seed", "-s"] Seed, "", "the same seed gives the same tokens";
+    Temperature ["--temp", "--temperature"] "temperature" "temperature" Real(NotNegative), "0.8", "0 takes the best token; 1 is off";
+    DynatempRange ["--dynatemp-range"] "dynatemp_range" "" Real(Any), "0", "how far the entropy moves the temperature";
+    DynatempExponent ["--dynatemp-exp"] "dynatemp_exponent" "" Real(Any), "1", "the power of that entropy";
+    TopK ["--top-k"] "top_k" "top_k" Whole(Limit), "40", "keep the best N; 0 is off";
+    TopP ["--top-p"] "top_p" "top_p" Real(Probability), "0.95", "keep the best up to this mass; 1 is off";
+    MinP ["--min-p"] "min_p" "min_p" Real(Probability), "0.05", "least share of the best probability; 0 is off";
+    Typical ["--typical", "--typical-p"] "typical_p" "typical_p" Real(Probability), "1", "keep the most typical up to this mass; 1 is off";
+    TopNSigma ["--top-nsigma", "--top-n-sigma"] "top_n_sigma" "" Real(Any), "-1", "keep this many deviations below the best";
+    TailFree ["--tfs"] "tfs_z" "" Real(Probability), "1", "tail-free sampling; 1 is off";
+    TopA ["--top-a"] "top_a" "" Real(Any), "0", "least share of the best probability squared";
+    Epsilon ["--epsilon"] "" "epsilon_cutoff" Real(Probability), "0", "least probability";
+    Eta ["--eta"] "" "eta_cutoff" Real(Probability), "0", "least probability, lowered by the entropy";
+    XtcProbability ["--xtc-probability"] "xtc_probability" "" Real(Probability), "0", "chance of removing the top choices";
+    XtcThreshold ["--xtc-threshold"] "xtc_threshold" "" Real(Probability), "0.1", "least probability of a top choice";
+    MinKeep ["--min-keep"] "min_keep" "" Whole(Count), "0", "fewest candidates that a cut may leave";
+    RepeatPenalty ["--repeat-penalty"] "repeat_penalty" "repetition_penalty" Real(Positive), "1", "divides the logits of recent tokens";
+    FrequencyPenalty ["--frequency-penalty"] "frequency_penalty" "" Real(Any), "0", "subtracted for each recent occurrence";
+    PresencePenalty ["--presence-penalty"] "presence_penalty" "" Real(Any), "0", "subtracted once from recent tokens";
+    RepeatLastN ["--repeat-last-n"] "repeat_last_n" "" Whole(Window), "64", "how many tokens are recent; -1 is all";
+    DryMultiplier ["--dry-multiplier"] "dry_multiplier" "" Real(Any), "0", "penalty for extending a repeat";
+    DryBase ["--dry-base"] "dry_base" "" Real(Any), "1.75", "its growth with each token; ignored below 1";
+    DryAllowedLength ["--dry-allowed-length"] "dry_allowed_length" "" Whole(Count), "2", "longest repeat that is free";
+    DryLastN ["--dry-penalty-last-n"] "dry_penalty_last_n" "" Whole(Window), "64", "how many tokens DRY looks at; -1 is all";
+    DryBreaker ["--dry-sequence-breaker"] "dry_sequence_breakers" "" Breaker, "", "ends a repeat, in place of \\n : \" *; or none";
+    NoRepeatNgram ["--no-repeat-ngram"] "" "no_repeat_ngram_size" Whole(Count), "0", "never repeat N tokens in a row";
+    Softcap ["--softcap"] "" "" Real(Any), "0", "squeeze the logits to within this bound";
+    LogitBias ["--logit-bias", "-l"] "logit_bias" "" Bias, "", "add to a logit, as in 198+1.5 or 13-inf";
+    IgnoreEos ["--ignore-eos"] "ignore_eos" "" IgnoreEos, "", "ban the token that ends the text";
+    Mirostat ["--mirostat"] "mirostat" "" Whole(MirostatVersion), "0", "1 or 2 replaces the cuts and penalties";
+    MirostatTau ["--mirostat-ent"] "mirostat_tau" "" Real(Any), "5", "its target surprise, in bits";
+    MirostatEta ["--mirostat-lr"] "mirostat_eta" "" Real(Any), "0.1", "its learning rate";
+    AdaptiveTarget ["--adaptive-target"] "adaptive_target" "" Real(Any), "-1", "probability that adaptive_p aims for";
+    AdaptiveDecay ["--adaptive-decay"] "adaptive_decay" "" Real(Any), "0.9", "how slowly adaptive_p forgets";
+    Samplers ["--samplers"] "samplers" "" StageNames, "", "the stages in order, as in \"top_k;temp\"";
+    SamplingSeq ["--sampling-seq", "--sampler-seq"] "" "" StageLetters, "", "the same in letters, as in kt";
+    Selector ["--selector"] "" "do_sample" Selector, "dist", "dist, gumbel or greedy";
+    Seed ["--seed", "-s"] "seed" "" Seed, "", "the same seed gives the same tokens";
 }
 
 impl Key {

@@ -135,6 +135,8 @@ fn a_refusal_names_the_flag_as_typed_and_what_is_allowed() {
         ("--temp 0,7", "--temp cannot take '0,7'"),
         ("--softcap 1e39", "--softcap cannot take '1e39'; expected a finite"),
         ("--top-k 0.5", "--top-k cannot take '0.5'; expected a whole number"),
+        ("--top-k 4294967296", "--top-k cannot take"),
+        ("--seed 18446744073709551616", "--seed cannot take"),
         ("--top-k", "--top-k needs a value: a whole number"),
         ("--repeat-penalty 0", "above 0"),
         ("--repeat-last-n -2", "-1 for the whole history"),

@@ -1,6 +1,7 @@
 //! The flags, and the `sample` and `generate` commands as users run them.
 
 mod command;
+mod config;
 mod files;
 mod flags;
 mod generate;

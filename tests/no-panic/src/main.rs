@@ -9,6 +9,7 @@
 #[cfg(feature = "add-allocation")]
 extern crate alloc;
 
+mod flags;
 mod sampler;
 
 use core::hint::black_box;
@@ -28,6 +29,7 @@ fn keep<T>(value: T) {
 extern "C" fn _start() -> ! {
     loop {
         sampler::exercise();
+        flags::exercise();
         #[cfg(feature = "add-panic")]
         keep(any::<&[u32]>()[any::<usize>()]);
         #[cfg(feature = "add-allocation")]

@@ -1,0 +1,160 @@
+//! The dialects: their engines' defaults, and how to tell them apart.
+
+use core::str::FromStr;
+
+use super::json::{self, Entry};
+use super::{Config, ConfigError, modelfile, names};
+use crate::config::order::{Order, Step};
+use crate::config::settings::{Selector, Settings};
+use crate::config::table::Key;
+
+/// A way of writing settings, with its engine's defaults and order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// A llama.cpp command line, or a script that runs one.
+    Flags,
+    /// A request to llama.cpp's server, OpenAI-style ones included.
+    Request,
+    /// A `generation_config.json` of Hugging Face transformers.
+    Transformers,
+    /// An Ollama Modelfile, or Ollama's options as JSON.
+    Ollama,
+}
+
+/// Reads `flags`, `request`, `transformers` or `hf`, and `ollama` or `modelfile`, in any case.
+impl FromStr for Dialect {
+    type Err = ConfigError;
+
+    fn from_str(name: &str) -> Result<Self, ConfigError> {
+        match name.to_ascii_lowercase().as_str() {
+            "flags" => Ok(Self::Flags),
+            "request" => Ok(Self::Request),
+            "transformers" | "hf" => Ok(Self::Transformers),
+            "ollama" | "modelfile" => Ok(Self::Ollama),
+            _ => Err(ConfigError::new("the dialects are flags, request, transformers and ollama")),
+        }
+    }
+}
+
+/// transformers' order. The stages that it lacks are there too, for a later layer to turn on.
+const TRANSFORMERS_ORDER: [Step; 14] = {
+    use Step::*;
+    [
+        Penalties,
+        Dry,
+        NoRepeatNgram,
+        Temperature,
+        TopNSigma,
+        TopK,
+        TailFree,
+        TopP,
+        MinP,
+        TopA,
+        Typical,
+        Epsilon,
+        Eta,
+        Xtc,
+    ]
+};
+
+impl Dialect {
+    pub(super) fn defaults(self) -> Settings<0> {
+        let mut settings = Settings::llama_cpp();
+        let differences: &[(Key, u32)] = match self {
+            Self::Flags | Self::Request => &[],
+            Self::Ollama => &[(Key::TopP, 0.9_f32.to_bits()), (Key::MinP, 0)],
+            Self::Transformers => {
+                settings.order = Order::from_array(TRANSFORMERS_ORDER);
+                settings.selector = Selector::Unsampled;
+                &[
+                    (Key::Temperature, 1_f32.to_bits()),
+                    (Key::TopK, 50),
+                    (Key::TopP, 1_f32.to_bits()),
+                    (Key::MinP, 0),
+                    (Key::MinKeep, 1),
+                    (Key::RepeatLastN, (-1_i32).cast_unsigned()),
+                ]
+            }
+        };
+        differences.iter().for_each(|&(key, bits)| settings.set_bits(key, bits));
+        settings
+    }
+
+    pub(super) fn engine(self) -> &'static str {
+        match self {
+            Self::Flags | Self::Request => "llama.cpp",
+            Self::Transformers => "transformers",
+            Self::Ollama => "Ollama",
+        }
+    }
+}
+
+impl Config {
+    pub(super) fn read_file(
+        &mut self,
+        text: &str,
+        dialect: Option<Dialect>,
+    ) -> Result<(), ConfigError> {
+        if text.contains('\0') {
+            return Err(ConfigError::new("it is not text, or is UTF-16 with no byte-order mark"));
+        }
+        let is_json = text.trim_start().starts_with(['{', '[']);
+        match dialect {
+            Some(Dialect::Request | Dialect::Transformers) => self.read_json(text, dialect),
+            None | Some(Dialect::Ollama) if is_json => self.read_json(text, dialect),
+            Some(Dialect::Flags) if is_json => Err(ConfigError::new("it is JSON, and not flags")),
+            Some(Dialect::Ollama) => self.read_modelfile(text),
+            None if modelfile::is_one(text) => self.read_modelfile(text),
+            Some(Dialect::Flags) | None => self.read_command(text, dialect.is_some()),
+        }
+    }
+
+    pub(super) fn read_json(
+        &mut self,
+        text: &str,
+        dialect: Option<Dialect>,
+    ) -> Result<(), ConfigError> {
+        let text = json::prepare(text)?;
+        let entries = json::entries(&text)?;
+        let unclear = ConfigError::unclear(
+            "it could be a request, or a generation_config.json of transformers, \
+             and their chains differ",
+        );
+        match dialect.map_or_else(|| of_keys(&entries), Sign::Of) {
+            Sign::Of(dialect) => self.read_entries(entries, dialect),
+            Sign::Both => Err(unclear),
+            // The keys that both dialects have mean the same in both. Only their defaults differ.
+            Sign::Neither => {
+                let had_engine = self.has_engine;
+                self.read_entries(entries, Dialect::Request)?;
+                had_engine.then_some(()).ok_or(unclear)
+            }
+        }
+    }
+}
+
+/// Which of the two JSON dialects an object has keys of, apart from those that they share.
+enum Sign {
+    Of(Dialect),
+    Both,
+    Neither,
+}
+
+fn of_keys(entries: &[Entry<'_>]) -> Sign {
+    let has = |is_meant: &dyn Fn(&str) -> bool| entries.iter().any(|entry| is_meant(&entry.key));
+    let has_own = |own, other| has(&|key| names::knows(own, key) && !names::knows(other, key));
+    if has(&|key| matches!(key, "prompt" | "messages")) {
+        return Sign::Of(Dialect::Request);
+    }
+    if has(&|key| names::SAVED_BY_TRANSFORMERS.contains(&key)) {
+        return Sign::Of(Dialect::Transformers);
+    }
+    let (request, transformers) = (Dialect::Request, Dialect::Transformers);
+    match (has_own(request, transformers), has_own(transformers, request)) {
+        (true, false) => Sign::Of(request),
+        (false, true) => Sign::Of(transformers),
+        (true, true) => Sign::Both,
+        (false, false) => Sign::Neither,
+    }
+}

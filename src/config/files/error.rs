@@ -1,0 +1,68 @@
+//! Why a file was refused.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use core::fmt;
+
+use crate::config::error::{Error, Typed};
+
+/// A refused file. Its [`Display`](fmt::Display) form is one line, which names each key at fault as
+/// the file spells it, and says what to change.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConfigError {
+    message: String,
+    key: Option<String>,
+    needs_dialect: bool,
+}
+
+impl ConfigError {
+    /// The first key or flag at fault, as the file spells it.
+    pub fn key(&self) -> Option<&str> {
+        self.key.as_deref()
+    }
+
+    /// Whether the text could be of two dialects that give different chains. Name one to load it.
+    pub fn needs_dialect(&self) -> bool {
+        self.needs_dialect
+    }
+
+    pub(super) fn new(message: impl Into<String>) -> Self {
+        Self { message: message.into(), key: None, needs_dialect: false }
+    }
+
+    /// The message is the key, followed by `fault`.
+    pub(super) fn of(key: &str, fault: impl fmt::Display) -> Self {
+        Self { key: Some(key.into()), ..Self::new(format!("{} {fault}", Typed(key))) }
+    }
+
+    pub(super) fn unclear(message: &str) -> Self {
+        Self { needs_dialect: true, ..Self::new(message) }
+    }
+
+    pub(super) fn on_line(self, line: usize) -> Self {
+        Self { message: format!("line {line}: {}", self.message), ..self }
+    }
+
+    /// The first few faults as one, so that a file can be mended in one go.
+    pub(super) fn gather(outcomes: impl Iterator<Item = Result<(), Self>>) -> Result<(), Self> {
+        const MOST_FAULTS: usize = 8;
+        let faults = outcomes.filter_map(Result::err).take(MOST_FAULTS);
+        let join = |all: Self, next: Self| Self { message: format!("{all}. Also, {next}"), ..all };
+        faults.reduce(join).map_or(Ok(()), Err)
+    }
+}
+
+impl From<Error<'_>> for ConfigError {
+    fn from(error: Error<'_>) -> Self {
+        let key = (!error.flag.is_empty()).then(|| error.flag.into());
+        Self { key, ..Self::new(error.to_string()) }
+    }
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl core::error::Error for ConfigError {}

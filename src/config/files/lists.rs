@@ -1,0 +1,132 @@
+//! Values that are lists: of texts, tokens and biases.
+
+use alloc::string::String;
+use alloc::vec::Vec;
+
+use super::ConfigError;
+use super::json::Value;
+use crate::MAX_VOCABULARY;
+use crate::config::decimal;
+use crate::config::error::Problem;
+use crate::config::settings::parse_whole;
+
+const TOKEN: &str = "a token id from 0 to 2^24 - 1";
+
+pub(super) fn wrong(key: &str, value: Value<'_>, expected: &'static str) -> ConfigError {
+    Problem::Unexpected { value: value.0, expected }.of(key).into()
+}
+
+/// A string or a list of them, less the empty ones.
+pub(super) fn texts(key: &str, value: Value<'_>) -> Result<Vec<String>, ConfigError> {
+    let text = |item: Value<'_>| item.text().ok_or_else(|| wrong(key, item, "a list of strings"));
+    let texts = value.one_or_more().into_iter().map(text);
+    texts.filter(|text| !text.as_ref().is_ok_and(String::is_empty)).collect()
+}
+
+/// An id or a list of them.
+pub(super) fn tokens(key: &str, value: Value<'_>) -> Result<Vec<u32>, ConfigError> {
+    value.one_or_more().into_iter().map(|item| token(key, &item.word())).collect()
+}
+
+pub(super) fn bans(tokens: Vec<u32>) -> Vec<(u32, f32)> {
+    tokens.into_iter().map(|token| (token, f32::NEG_INFINITY)).collect()
+}
+
+fn token(key: &str, word: &str) -> Result<u32, ConfigError> {
+    let id = parse_whole(word.trim()).and_then(|id| u32::try_from(id).ok());
+    id.filter(|&id| (id as usize) < MAX_VOCABULARY).ok_or_else(|| wrong(key, Value(word), TOKEN))
+}
+
+fn amount(key: &str, value: Value<'_>) -> Result<f32, ConfigError> {
+    let ban = (value.switch() == Some(false)).then_some(f32::NEG_INFINITY);
+    let amount = ban.or_else(|| decimal::parse(value.word().trim()));
+    amount.ok_or_else(|| wrong(key, value, "a number, or false for a ban"))
+}
+
+#[derive(Default)]
+pub(super) struct Bias {
+    pub by_id: Vec<(u32, f32)>,
+    pub by_text: Vec<(String, f32)>,
+}
+
+/// `{"198": 1.5}` or `[[198, 1.5]]`, where a text may stand for the id.
+pub(super) fn logit_bias(key: &str, value: Value<'_>) -> Result<Bias, ConfigError> {
+    let mut bias = Bias::default();
+    for (target, value) in pairs(key, value, r#"{"198": 1.5} or [[198, 1.5]]"#)? {
+        let amount = amount(key, value)?;
+        match target {
+            Target::Text(text) if parse_whole(text.trim()).is_none() => {
+                bias.by_text.push((text, amount));
+            }
+            Target::Text(id) => bias.by_id.push((token(key, &id)?, amount)),
+            Target::Other(id) => bias.by_id.push((token(key, id.0)?, amount)),
+        }
+    }
+    Ok(bias)
+}
+
+/// `[[[198], 1.5]]`, or `{"(198,)": 1.5}` as older releases of transformers saved it.
+pub(super) fn sequence_bias(key: &str, value: Value<'_>) -> Result<Vec<(u32, f32)>, ConfigError> {
+    let entry = |(target, value)| {
+        let sequence = match target {
+            Target::Other(list) => tokens(key, list),
+            Target::Text(tuple) => {
+                let ids = tuple.split(['(', ')', '[', ']', ',', ' ']).filter(|id| !id.is_empty());
+                ids.map(|id| token(key, id)).collect()
+            }
+        };
+        Ok((only_token(key, &sequence?)?, amount(key, value)?))
+    };
+    pairs(key, value, "[[[198], 1.5]]")?.into_iter().map(entry).collect()
+}
+
+/// `[[198], [13]]`. As in transformers, an end token cannot be banned this way.
+pub(super) fn bad_words(
+    key: &str,
+    value: Value<'_>,
+    end_tokens: &[u32],
+) -> Result<Vec<(u32, f32)>, ConfigError> {
+    let words = value.list().ok_or_else(|| wrong(key, value, "a list such as [[198], [13]]"))?;
+    let words = words.into_iter().map(|word| only_token(key, &tokens(key, word)?));
+    let mut banned = words.collect::<Result<Vec<_>, _>>()?;
+    let end_tokens: alloc::collections::BTreeSet<_> = end_tokens.iter().collect();
+    banned.retain(|token| !end_tokens.contains(token));
+    Ok(bans(banned))
+}
+
+fn only_token(key: &str, sequence: &[u32]) -> Result<u32, ConfigError> {
+    match *sequence {
+        [token] => Ok(token),
+        _ => Err(ConfigError::of(
+            key,
+            format_args!(
+                "has a sequence of {} tokens, which has no stage; keep only single tokens",
+                sequence.len()
+            ),
+        )),
+    }
+}
+
+enum Target<'a> {
+    Text(String),
+    Other(Value<'a>),
+}
+
+/// An object's entries, or a list's pairs.
+fn pairs<'a>(
+    key: &str,
+    value: Value<'a>,
+    example: &'static str,
+) -> Result<Vec<(Target<'a>, Value<'a>)>, ConfigError> {
+    if let Some(entries) = value.object() {
+        let given = entries.into_iter().filter(|entry| !entry.value.is_null());
+        return Ok(given.map(|entry| (Target::Text(entry.key), entry.value)).collect());
+    }
+    let pair = |item: Value<'a>| match item.list().as_deref() {
+        Some(&[target, value]) => {
+            Ok((target.text().map_or(Target::Other(target), Target::Text), value))
+        }
+        _ => Err(wrong(key, item, example)),
+    };
+    value.list().ok_or_else(|| wrong(key, value, example))?.into_iter().map(pair).collect()
+}

@@ -1,0 +1,74 @@
+//! Settings as text again.
+
+use alloc::format;
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
+
+use serde_core::ser::{Serialize, SerializeMap, Serializer};
+
+use super::{Config, ConfigError};
+use crate::Stage;
+use crate::config::Flags;
+use crate::config::table::Key;
+use crate::notation::encode::{Real, entries};
+
+impl Config {
+    /// [`Self::chain`] as one line of JSON, with the bias list in its stage. DRY's breakers are
+    /// listed as none, since here they are texts and not tokens.
+    pub fn to_json(&self) -> String {
+        let bias: Vec<_> = self.bias().into_iter().map(|(id, bias)| (id, Real(bias))).collect();
+        let chain = self.chain();
+        let stages: Vec<_> = chain.stages().map(|stage| Listed { stage, bias: &bias }).collect();
+        // Only a writer or a key that is no string could fail.
+        serde_json::to_string(&stages).unwrap_or_default()
+    }
+
+    /// The [`Flags`] of the chain and the bias, then those of DRY's breakers, `--ignore-eos` and the
+    /// seed.
+    ///
+    /// # Errors
+    ///
+    /// If too many stages act.
+    pub fn to_flags(&self) -> Result<String, ConfigError> {
+        self.check(usize::MAX, crate::MAX_VOCABULARY)?;
+        let mut flags = Vec::from([Flags::new(&self.chain(), &self.bias())?.to_string()]);
+        if self.spellings.contains_key(&Key::DryBreaker) {
+            let none = self.breakers.is_empty().then(|| "none".into());
+            let values = self.breakers.iter().map(|text| quoted(text)).chain(none);
+            flags.extend(values.map(|value| format!("{} {value}", Key::DryBreaker.flag())));
+        }
+        flags.extend(self.ignore_eos().then(|| Key::IgnoreEos.flag().into()));
+        flags.extend(self.seed().map(|seed| format!("{} {seed}", Key::Seed.flag())));
+        Ok(flags.join(" ").trim_start().into())
+    }
+}
+
+/// A breaker, escaped for its flag and then quoted for a shell.
+fn quoted(text: &str) -> String {
+    let escape = |character| match character {
+        '\n' => r"\n".into(),
+        // Spelt plainly, `none` would clear the list.
+        'o' if text == "none" => r"\x6f".into(),
+        '\0'..' ' | '\x7f' | '\\' | '\'' => format!(r"\x{:02x}", u32::from(character)),
+        _ => character.to_string(),
+    };
+    format!("'{}'", text.chars().map(escape).collect::<String>())
+}
+
+struct Listed<'a> {
+    stage: &'a Stage,
+    bias: &'a [(u32, Real)],
+}
+
+impl Serialize for Listed<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(None)?;
+        entries(self.stage, &mut map)?;
+        match self.stage {
+            Stage::LogitBias { .. } => map.serialize_entry("bias", self.bias)?,
+            Stage::Dry { .. } => map.serialize_entry("breakers", &[0; 0])?,
+            _ => {}
+        }
+        map.end()
+    }
+}

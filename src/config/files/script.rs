@@ -1,0 +1,106 @@
+//! Splits a pasted command or a script into commands and their words.
+
+use alloc::format;
+use alloc::string::String;
+use alloc::vec::Vec;
+use core::mem;
+
+use super::ConfigError;
+use crate::config::split::{Piece, Quotes};
+
+pub(super) fn with_plain_line_ends(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
+/// Quoting is [`split`](crate::config::split)'s. This adds comments, the ends of commands, and the
+/// line continuations of Windows.
+pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, ConfigError> {
+    let text = with_plain_line_ends(text);
+    let (mut rest, mut quotes) = (text.as_bytes(), Quotes::None);
+    let mut script = Script::default();
+    loop {
+        if quotes == Quotes::None
+            && let Some(later) = script.skip_syntax(rest)
+        {
+            rest = later;
+            continue;
+        }
+        let piece = quotes.piece(rest);
+        let piece = piece.map_err(|reason| ConfigError::new(format!("the command {reason}")))?;
+        let Some((piece, len)) = piece else { break };
+        rest = rest.get(len..).unwrap_or_default();
+        match piece {
+            Piece::Byte(byte) => script.word.get_or_insert_default().push(byte),
+            Piece::Quote => _ = script.word.get_or_insert_default(),
+            Piece::Space => script.end_word(),
+            Piece::Join => {}
+        }
+    }
+    script.end_command();
+    Ok(script.commands)
+}
+
+#[derive(Default)]
+struct Script {
+    commands: Vec<Vec<String>>,
+    words: Vec<String>,
+    word: Option<Vec<u8>>,
+}
+
+impl Script {
+    /// If unquoted `text` starts with something that is no part of a word, returns what follows.
+    fn skip_syntax<'a>(&mut self, text: &'a [u8]) -> Option<&'a [u8]> {
+        let is_between_words = self.word.is_none();
+        let is_first = is_between_words && self.words.is_empty();
+        let ends_word = |later: &[u8]| later.first().is_none_or(u8::is_ascii_whitespace);
+        match text {
+            // A no-break space, from a web page.
+            [0xc2, 0xa0, later @ ..] => {
+                self.end_word();
+                Some(later)
+            }
+            [b'#', ..] if is_between_words => Some(from_line_end(text)),
+            [b':', b':', ..] | [b'r' | b'R', b'e' | b'E', b'm' | b'M', b' ', ..] if is_first => {
+                Some(from_line_end(text))
+            }
+            // A shell would trip over blanks or a comment after these, but the intent is plain.
+            [b'\\' | b'^' | b'`', later @ ..] if is_between_words || later.is_empty() => {
+                let blanks = later.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+                match later.get(blanks..)? {
+                    [b'#', ..] if blanks == 0 => None,
+                    end @ ([] | [b'\n' | b'#', ..]) => {
+                        Some(from_line_end(end).get(1..).unwrap_or_default())
+                    }
+                    _ => None,
+                }
+            }
+            // Only where a blank follows, as `top_k;temp` and `<|end|>` are often left unquoted.
+            [b'&', b'&', later @ ..] | [b'|', b'|', later @ ..] | [b'|' | b'&', later @ ..]
+                if is_between_words && ends_word(later) =>
+            {
+                self.end_command();
+                Some(later)
+            }
+            [end @ (b'\n' | b';'), later @ ..] if *end == b'\n' || ends_word(later) => {
+                self.end_command();
+                Some(later)
+            }
+            _ => None,
+        }
+    }
+
+    fn end_word(&mut self) {
+        self.words.extend(self.word.take().map(|word| String::from_utf8_lossy(&word).into()));
+    }
+
+    fn end_command(&mut self) {
+        self.end_word();
+        if !self.words.is_empty() {
+            self.commands.push(mem::take(&mut self.words));
+        }
+    }
+}
+
+fn from_line_end(text: &[u8]) -> &[u8] {
+    text.iter().position(|&byte| byte == b'\n').and_then(|end| text.get(end..)).unwrap_or_default()
+}
