@@ -1,12 +1,13 @@
 /** Number formats. */
 
+import * as wasm from "../generated/glue.js";
 import { expected, type Fields, real, typeName, whole } from "./check.js";
 import { refuse } from "./error.js";
-import { put } from "./memory.js";
+import { type List, put, reserve } from "./memory.js";
 
 const BFLOAT16 = 2;
 
-/** The numbers are those of `src/sample.rs`. Integers come after bfloat16. */
+/** The numbers are those of `src/widen.rs`. Integers come after bfloat16. */
 export const FORMATS = new Map<string | undefined, number>([
   ["Float32Array", 0],
   ["Float16Array", 1],
@@ -16,8 +17,8 @@ export const FORMATS = new Map<string | undefined, number>([
   ["Int32Array", 5],
 ]);
 
-/** The first fields of a `Call`: the row, its format, its scale and its zero point. */
-export function putLogits(logits: unknown, { format, scale, zero_point }: Fields): number[] {
+/** Puts a row into the module's memory, as `f32`. */
+export function putLogits(logits: unknown, { format, scale, zero_point }: Fields): List {
   const type = typeName(logits);
   let code = FORMATS.get(type);
   if (code === undefined || !ArrayBuffer.isView(logits)) {
@@ -32,13 +33,18 @@ export function putLogits(logits: unknown, { format, scale, zero_point }: Fields
     }
     if (format === "bfloat16") code = BFLOAT16;
   }
+  let scaling: [number, number] = [1, 0];
   if (code > BFLOAT16) {
     const zero = zero_point === undefined ? 0 : zero_point;
-    const scaling = [real(scale, "scale"), whole(zero, "zero_point", 2 ** 31 - 1, -(2 ** 31))];
-    return [...put(row), code, ...scaling];
-  }
-  if (scale !== undefined || zero_point !== undefined) {
+    scaling = [real(scale, "scale"), whole(zero, "zero_point", 2 ** 31 - 1, -(2 ** 31))];
+  } else if (scale !== undefined || zero_point !== undefined) {
     refuse(scale === undefined ? "zero_point" : "scale", "only integer logits have one");
   }
-  return [...put(row), code, 0, 0];
+  const [address, length] = put(row);
+  if (!code) return [address, length];
+  const wide = reserve(4 * length);
+  if (!wasm.widen(code, address, length, wide, ...scaling)) {
+    expected("scale", "1e-30 to 1e28", scale);
+  }
+  return [wide, length];
 }

@@ -47,7 +47,7 @@ export const CALL_OPTIONS = [...WRITERS.map(([option]) => option), "scale", "zer
 export function putCall(logits: unknown, given: check.Fields): number {
   if ("u" in given && "random" in given) refuse("u", "give either u or random");
   // First, while an array in the module's memory cannot yet have been detached.
-  const call = putLogits(logits, given);
+  const call: number[] = putLogits(logits, given);
   for (const [option, write] of WRITERS) {
     const absent = LISTS[option] ? ABSENT : NaN;
     const field = option in given ? write(given[option], option) : absent;

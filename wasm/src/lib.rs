@@ -20,6 +20,7 @@ mod lifecycle;
 mod memory;
 mod questions;
 mod sample;
+mod widen;
 
 /// About 120 KB. The browser guide states these capacities.
 type Sampler = picosampler::Sampler<1024, 4096, 16384>;

@@ -2,7 +2,7 @@
 
 use core::array;
 
-use picosampler::{Bf16, Chain, CustomStage, Error, F16, F32, Logits, Request, Row, Scaled};
+use picosampler::{Chain, CustomStage, Error, Request};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::callbacks::{self, Host, HostStage};
@@ -13,9 +13,6 @@ use crate::{Sampler, chain, failure};
 #[repr(C)]
 pub struct Call {
     logits: List,
-    format: f64,
-    scale: f64,
-    zero_point: f64,
     vocabulary: f64,
     temperature: f64,
     top_k: f64,
@@ -36,33 +33,19 @@ pub struct Call {
 #[wasm_bindgen]
 pub unsafe fn sample(sampler: *mut Sampler, call: *const Call) -> u32 {
     let (sampler, call) = unsafe { (&mut *sampler, &*call) };
-    let (logits, scale, zero) = (call.logits, call.scale as f32, call.zero_point as i32);
-    macro_rules! run {
-        ($format:expr) => {
-            unsafe { run(sampler, call, Row::new(logits.items(), $format)) }
-        };
-    }
-    // In the order of the formats in `js/logits.ts`.
-    let result = match call.format as u8 {
-        0 => run!(F32),
-        1 => run!(F16),
-        2 => run!(Bf16),
-        3 => run!(Scaled::<i8>::new(scale).zero_point(zero)),
-        4 => run!(Scaled::<i16>::new(scale).zero_point(zero)),
-        _ => run!(Scaled::<i32>::new(scale).zero_point(zero)),
-    };
+    let result = unsafe { run(sampler, call) };
     failure::report(result.map(drop));
     result.unwrap_or(0)
 }
 
-unsafe fn run(sampler: &mut Sampler, call: &Call, logits: impl Logits) -> Result<u32, Error> {
+unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
     let given = |value: f64| !value.is_nan();
     let stages: [_; Chain::MAX_STAGES] = array::from_fn(HostStage);
     let stages = stages.each_ref().map(|stage| stage as &dyn CustomStage);
     let (changes, mut random, mut observer) =
         (chain::build(unsafe { call.changes.items() }), callbacks::random, Host);
 
-    let mut request = Request::new(logits).stages(&stages).selector(&Host);
+    let mut request = Request::new(unsafe { call.logits.items::<f32>() }).stages(&stages).selector(&Host);
     request = unsafe {
         request.ban(call.ban.items()).bias(call.bias.items()).breakers(call.breakers.sequences())
     };

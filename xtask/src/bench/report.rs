@@ -17,7 +17,7 @@ const GROWTH_LIMIT: f64 = 2.0;
 const NO_FIGURE: &str = "-";
 
 /// A line of a table: each cell with its column's heading.
-type Line = Vec<(String, String)>;
+pub type Line = Vec<(String, String)>;
 
 pub fn render(cases: &[Case], options: &Options) -> String {
     let comparisons =
@@ -97,11 +97,11 @@ fn ratio(case: &Case, over: Program, under: Program) -> Option<f64> {
     Some(case.micros.get(&over)? / case.micros.get(&under)?)
 }
 
-fn verdict(met: bool) -> &'static str {
+pub fn verdict(met: bool) -> &'static str {
     if met { "met" } else { "MISSED" }
 }
 
-fn figure(value: Option<f64>) -> String {
+pub fn figure(value: Option<f64>) -> String {
     match value {
         Some(value @ 100.0..) => format!("{value:.0}"),
         Some(value @ 10.0..) => format!("{value:.1}"),
@@ -112,7 +112,7 @@ fn figure(value: Option<f64>) -> String {
 }
 
 /// Aligned for a terminal, without the columns in which nothing was measured.
-fn table(lines: &[Line]) -> String {
+pub fn table(lines: &[Line]) -> String {
     let mut rows = vec![String::from("|"); lines.len() + 2];
     for (column, (heading, _)) in lines[0].iter().enumerate() {
         let cells: Vec<&str> = lines.iter().map(|line| line[column].1.as_str()).collect();

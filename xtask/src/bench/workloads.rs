@@ -98,7 +98,7 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
     Ok(cases)
 }
 
-fn stem(file: &Path) -> &str {
+pub fn stem(file: &Path) -> &str {
     file.file_stem().and_then(OsStr::to_str).unwrap_or_default()
 }
 

@@ -5,6 +5,7 @@ pub mod cache;
 pub mod conda;
 mod crates;
 mod debian;
+pub mod model;
 pub mod node;
 pub mod python;
 pub mod qemu;
@@ -33,6 +34,7 @@ const TOOLS: &[Step<()>] = &[
     ("defmt-print", |()| defmt_print().map(drop)),
     ("wasm-bindgen", |()| wasm_bindgen().map(drop)),
     ("npm", |()| node::node().map(drop)),
+    ("distilgpt2", |()| model::distilgpt2().map(drop)),
     ("chromium", |()| node::chromium().map(drop)),
 ];
 

@@ -1,4 +1,4 @@
-//! Python's linters, in a virtual environment.
+//! Python's linters and other packages, in virtual environments.
 
 use std::{path::PathBuf, process::Command};
 
@@ -13,13 +13,17 @@ const PACKAGES: [&str; 3] = ["ruff==0.17.8", "mypy==2.5.0", "numpy==2.4.6"];
 
 /// `ruff` or `mypy`.
 pub fn tool(name: &str) -> Result<PathBuf> {
-    let folder = format!("python-{}", PACKAGES.join("-").replace("==", "-"));
-    let venv = cache::install(&folder, |venv| {
+    cache::expose(&environment(&PACKAGES)?, name)
+}
+
+/// A virtual environment with these packages, each given as `NAME==VERSION`.
+pub fn environment(packages: &[&str]) -> Result<PathBuf> {
+    let folder = format!("python-{}", packages.join("-").replace("==", "-"));
+    cache::install(&folder, |venv| {
         Command::new("python3").args(["-m", "venv"]).arg(venv).run()?;
         Command::new(venv.join("bin/pip"))
             .args(["install", "--quiet", "--disable-pip-version-check"])
-            .args(PACKAGES)
+            .args(packages)
             .run()
-    })?;
-    cache::expose(&venv, name)
+    })
 }

@@ -4,6 +4,7 @@ mod conformance;
 mod consumer;
 mod grammar;
 mod link_proof;
+mod wasm;
 
 use std::path::{self, PathBuf};
 
@@ -23,6 +24,9 @@ const STEPS: &[Step<Options>] = &[
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
     ("link-proof", |_| link_proof::run()),
     ("budgets", |_| crate::budgets::run(&[])),
+    ("wasm", |options| wasm::api(options.shared.as_deref())),
+    ("wasm-installed", |_| wasm::installed()),
+    ("wasm-size", |_| wasm::size()),
     ("aarch64", |_| neon()),
     ("consumer-package", |_| consumer::from_package()),
     ("consumer-git", |_| consumer::from_git()),

@@ -1,0 +1,55 @@
+//! The npm package's tests, which are in `wasm/tests`.
+
+use std::{path::Path, process::Command};
+
+use anyhow::{Result, ensure};
+
+use super::conformance;
+use crate::{
+    paths,
+    process::{Run, cargo},
+    setup::{model, node},
+    wasm,
+};
+
+/// The conformance cases and the tests of the API, on both builds.
+pub fn api(shared: Option<&Path>) -> Result<()> {
+    wasm::build()?;
+    for file in conformance::files(shared)? {
+        for flag in [None, Some("--plain")] {
+            eprint!("{} {}: ", file.display(), flag.unwrap_or(""));
+            conformance::checker(&file)
+                .arg("node")
+                .arg(wasm::folder().join("tests/replay.mjs"))
+                .args(flag)
+                .run()?;
+        }
+    }
+    cargo().args(["build", "--quiet", "--release", "--example", "seeded_tokens"]).run()?;
+    let native = paths::target().join("release/examples/seeded_tokens");
+    for (build, _) in wasm::BUILDS {
+        suite("api")?.env("BUILD", build).env("SEEDED_TOKENS", &native).run()?;
+    }
+    Ok(())
+}
+
+/// The packed package as its users meet it: in Node, Chromium and Vite, and with a real model.
+pub fn installed() -> Result<()> {
+    wasm::build()?;
+    suite("installed")?.env("CHROMIUM", node::chromium()?).env("MODELS", model::distilgpt2()?).run()
+}
+
+/// What a page downloads.
+pub fn size() -> Result<()> {
+    wasm::build()?;
+    suite("size")?.run()
+}
+
+fn suite(name: &str) -> Result<Command> {
+    let mut files = paths::list(&wasm::folder().join("tests").join(name))?;
+    files.retain(|file| file.to_string_lossy().ends_with(".test.mjs"));
+    ensure!(!files.is_empty(), "there is no test in wasm/tests/{name}");
+    let mut command = node::node()?;
+    command.args(["--expose-gc", "--test", "--test-reporter=spec"]).args(files);
+    Ok(command)
+}
