@@ -35,7 +35,7 @@ export class LogitsBuffer<T extends LogitsArray = Float32Array> {
   }
 
   /**
-   * The logits, to fill and to sample from. Read this anew for each use: any call into the package
+   * The logits, to fill. Read this anew for each use: any call into the package
    * may grow the memory, which keeps the values but empties the arrays handed out before.
    */
   get array(): T {

@@ -5,7 +5,7 @@ import { show } from "./candidates.js";
 import * as check from "./check.js";
 import { SamplerError } from "./error.js";
 import { type Handler, heap } from "./host.js";
-import type { Link } from "./stages.js";
+import { type Link, title } from "./stages.js";
 import type { CallOptions, Candidates, CustomSelector, CustomStage } from "./types.js";
 
 export type Report = (token: number, candidates: Candidates) => void;
@@ -36,16 +36,11 @@ function encodeVerdict(verdict: unknown, out: number): number {
 /** In the order of `Event` in `src/callbacks.rs`. */
 export function handlers(chain: Link[], options: CallOptions, report?: Report): Handler[] {
   const { mask, random, observe } = options as Required<CallOptions>;
-  const name = (position: number) =>
-    (chain[position]?.name ?? chain[position]?.stage ?? "input") as string;
+  const name = (position: number) => title(chain[position]);
   const last = chain.length - 1;
   return [
     (token) => blame("mask", () => +check.flag(mask(token), "result")),
-    () =>
-      blame("random", () => {
-        const u = check.real(random(), "result");
-        return u >= 0 && u < 1 ? u : check.expected("result", "0 to below 1", u);
-      }),
+    () => blame("random", () => check.draw(random(), "result")),
     (view, position, out) =>
       blame(name(position), () => {
         const stage = chain[position] as unknown as CustomStage;

@@ -39,12 +39,22 @@ export function whole(value: unknown, option: string, most = MAX_U32, least = 0)
 
 export const token = (value: unknown, option: string): number => whole(value, option, 2 ** 24 - 1);
 
+export function draw(value: unknown, option: string): number {
+  const u = real(value, option);
+  return u >= 0 && u < 1 ? u : expected(option, "0 to below 1", u);
+}
+
 export function flag(value: unknown, option: string): boolean {
   return typeof value === "boolean" ? value : expected(option, "true or false", value);
 }
 
 export function callable(value: unknown, option: string): void {
   if (typeof value !== "function") expected(option, "a function", value);
+}
+
+export function array(value: unknown, option: string, type: string): ArrayBufferView {
+  const isRight = ArrayBuffer.isView(value) && typeName(value) === type;
+  return isRight ? value : expected(option, `a ${type}`, value);
 }
 
 /** Maps an array or a typed array, holes included. */

@@ -10,7 +10,7 @@ export class SamplerError extends Error {
   constructor(code: ErrorCode, option: string | undefined, reason: string, options?: ErrorOptions) {
     super(option ? `${option}: ${reason}` : reason, options);
     this.code = code;
-    this.option = option;
+    this.option = option || undefined;
   }
 }
 

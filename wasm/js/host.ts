@@ -5,7 +5,7 @@ export type Handler = (a: number, b: number, c: number) => number | undefined;
 /** What the running call lends to the module. */
 export interface Lent {
   /** Indexed by `Event` in `src/callbacks.rs`. */
-  handlers: (Handler | undefined)[];
+  handlers?: Handler[];
   /** The first thing that a handler threw. */
   thrown?: [unknown];
 }
@@ -28,7 +28,7 @@ export function writeFailure(text: number, length: number): void {
 export function callBack(event: number, a: number, b: number, c: number): number {
   const lent = host.lent as Lent;
   try {
-    if (!lent.thrown) return lent.handlers[event]?.(a, b, c) ?? NaN;
+    if (!lent.thrown) return lent.handlers?.[event]?.(a, b, c) ?? NaN;
   } catch (error) {
     lent.thrown = [error];
   }

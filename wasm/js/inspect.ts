@@ -3,11 +3,11 @@
 import * as check from "./check.js";
 import { CALL_OPTIONS } from "./request.js";
 import type { Sampler } from "./sampler.js";
-import type { CallOptions, Candidate, Candidates, LogitsArray, StageTrace, Step } from "./types.js";
+import type { CallOptions, Candidate, Candidates, Logits, StageTrace, Step } from "./types.js";
 
 const OPTIONS = [...CALL_OPTIONS.filter((option) => option !== "observe"), "top", "trace"];
 
-export function inspect(sampler: Sampler, logits: LogitsArray, options: unknown): Step {
+export function inspect(sampler: Sampler, logits: Logits, options: unknown): Step {
   const { top = 5, trace: traced = false, ...rest } = check.fields(options, "options", OPTIONS);
   const [n, call] = [check.whole(top, "top"), rest as CallOptions];
   const describe = (candidates: Candidates) => ({

@@ -8,8 +8,6 @@ import { heap, host } from "./host.js";
 /** An address and a count of items, as `List` in `src/memory.rs`. */
 export type List = [address: number, length: number];
 
-export const ABSENT: List = [0, 0];
-
 export function allocate(bytes: number): number {
   if (!host.memory) refuse("", "await init() first, or use createSampler()", "not_loaded");
   return (

@@ -55,7 +55,10 @@ function selector({ do_sample = true, mirostat = 0, adaptive_target }: check.Fie
     [false, "mirostat", "mirostat_v2"][check.whole(mirostat, "mirostat", 2)],
     adaptive_target !== undefined && "adaptive_p",
   ].filter(Boolean) as string[];
-  if (second) refuse("", "do_sample: false, mirostat and adaptive_target exclude each other");
+  if (second) {
+    const option = second === "adaptive_p" ? "adaptive_target" : "mirostat";
+    refuse(option, `the options also select ${first}; keep one of them`);
+  }
   return first;
 }
 

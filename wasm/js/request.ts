@@ -3,26 +3,24 @@
 import * as check from "./check.js";
 import { refuse } from "./error.js";
 import { putLogits } from "./logits.js";
-import { ABSENT, type List, put, putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
+import { type List, put, putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
 import { encode, isCustom, path, readChain } from "./stages.js";
 
-type Writer = (value: unknown, option: string) => number | List;
+/** `size` is the number of logits in use. */
+type Writer = (value: unknown, option: string, size: number) => number | List;
 
 const callback: Writer = (value, option) => (check.callable(value, option), 1);
 
-const NUMBERS: Record<string, Writer> = {
-  vocabulary: check.whole,
+/** In the order of `Call`'s fields. */
+const WRITERS: Record<string, Writer> = {
   temperature: check.real,
-  top_k: check.whole,
+  top_k: (value, option) => check.whole(value, option),
   top_p: check.real,
   min_p: check.real,
-  u: check.real,
+  u: check.draw,
   mask: callback,
   random: callback,
   observe: callback,
-};
-
-const LISTS: Record<string, Writer> = {
   with(value, option) {
     const changes = readChain(value, option);
     const hasList = (list: unknown) => list && (list as unknown[]).length !== 0;
@@ -33,26 +31,30 @@ const LISTS: Record<string, Writer> = {
   },
   ban: (value, option) => put(check.tokens(value, option).sort()),
   logit_bias: putBias,
-  allow: (value, option) =>
-    ArrayBuffer.isView(value) && check.typeName(value) === "Uint32Array"
-      ? put(value as Uint32Array)
-      : check.expected(option, "a Uint32Array", value),
+  allow(value, option, size) {
+    const words = check.array(value, option, "Uint32Array") as Uint32Array;
+    check.whole(words.length, `${option}.length`, check.MAX_U32, Math.ceil(size / 32));
+    return put(words);
+  },
   dry_sequence_breakers: putBreakers,
 };
 
-const WRITERS = Object.entries({ ...NUMBERS, ...LISTS });
+const WRITTEN = Object.keys(WRITERS);
+const NOTHING_GIVEN = WRITTEN.flatMap(() => [0, 0]);
 
-export const CALL_OPTIONS = [...WRITERS.map(([option]) => option), "scale", "zero_point", "format"];
+export const CALL_OPTIONS = [...WRITTEN, "vocabulary", "scale", "zero_point", "format"];
 
 export function putCall(logits: unknown, given: check.Fields): number {
   if ("u" in given && "random" in given) refuse("u", "give either u or random");
   // First, while an array in the module's memory cannot yet have been detached.
-  const call: number[] = putLogits(logits, given);
-  for (const [option, write] of WRITERS) {
-    const absent = LISTS[option] ? ABSENT : NaN;
-    const field = option in given ? write(given[option], option) : absent;
-    if (typeof field === "number") call.push(field);
-    else call.push(field[0], field[1]);
+  const [address, length] = putLogits(logits, given);
+  const { vocabulary = length } = given;
+  const size = check.whole(vocabulary, "vocabulary", length, 1);
+  const call = [address, size, ...NOTHING_GIVEN];
+  for (const option in given) {
+    const field = WRITERS[option]?.(given[option], option, size);
+    if (field === undefined) continue;
+    call.splice(2 + 2 * WRITTEN.indexOf(option), 2, ...(Array.isArray(field) ? field : [1, field]));
   }
   return putNumbers(call);
 }

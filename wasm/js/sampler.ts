@@ -1,9 +1,10 @@
 import * as wasm from "../generated/glue.js";
+import { LogitsBuffer } from "./buffer.js";
 import { handlers, type Report } from "./callbacks.js";
 import * as check from "./check.js";
 import "./dispose.js";
 import { refuse, SamplerError } from "./error.js";
-import { raise, takeFailure } from "./failure.js";
+import { raise, raiseForCall, takeFailure } from "./failure.js";
 import { heap, host, type Lent } from "./host.js";
 import { inspect } from "./inspect.js";
 import { init } from "./load.js";
@@ -59,18 +60,18 @@ export class Sampler {
   }
 
   /** Proposes the next token. The logits are only read; NaN and `-Infinity` are never chosen. */
-  sample(logits: Types.LogitsArray, options: Types.CallOptions = {}): number {
+  sample(logits: Types.Logits, options: Types.CallOptions = {}): number {
     return this.#sample(logits, options);
   }
 
   /** Proposes the next token, with its log-probability, its alternatives and the entropy. */
-  inspect(logits: Types.LogitsArray, options: Types.InspectOptions = {}): Types.Step {
+  inspect(logits: Types.Logits, options: Types.InspectOptions = {}): Types.Step {
     return inspect(this, logits, options);
   }
 
   /** Proposes the next token, and returns what `report` makes of it and its distribution. */
   sampleAnd<T>(
-    logits: Types.LogitsArray,
+    logits: Types.Logits,
     report: (token: number, candidates: Types.Candidates) => T,
     options: Types.CallOptions = {},
   ): T {
@@ -124,7 +125,7 @@ export class Sampler {
         };
         eachList(this.#chain, true);
         wasm.configure(address, records);
-        raise(takeFailure(), name);
+        raise(takeFailure(), "chain", name);
         eachList(chain, false);
         this.#chain = chain;
         if (seed !== undefined) this.#restart(seed, true);
@@ -263,12 +264,15 @@ export class Sampler {
   #sample(logits: unknown, options: unknown, report?: Report): number {
     return this.#enter((address) => {
       const given = check.fields(options, "options", CALL_OPTIONS);
-      const call = putCall(logits, given);
+      if (given.dry_sequence_breakers && !this.#chain.some(({ stage }) => stage === "dry")) {
+        refuse("dry_sequence_breakers", "the chain has no dry stage; add one");
+      }
+      const call = putCall(logits instanceof LogitsBuffer ? logits.array : logits, given);
       // The core cannot be told that a callback threw, so such a step is undone afterwards.
       const mayThrow = report ?? given.mask ?? given.random ?? given.observe;
       const undo = mayThrow || this.#chain.some(isCustom) ? this.#keep() : undefined;
       const outer = host.lent;
-      const lent: Lent = (host.lent = { handlers: handlers(this.#chain, given, report) });
+      const lent: Lent = (host.lent = { handlers: undo && handlers(this.#chain, given, report) });
       const token = wasm.sample(address, call);
       host.lent = outer;
       const failure = takeFailure();
@@ -276,7 +280,7 @@ export class Sampler {
         undo?.();
         throw lent.thrown[0];
       }
-      raise(failure, (position) => this.#chain[position]?.stage.replace("dynamic_", "") ?? "");
+      if (failure) raiseForCall(failure, this.#chain, given);
       return token;
     });
   }

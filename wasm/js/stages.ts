@@ -47,6 +47,9 @@ export const NAMES = Object.keys(STAGES);
 
 export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
 
+/** What traces and errors call a stage. Before the first one there is the input. */
+export const title = (link?: Link) => (link?.name ?? link?.stage ?? "input") as string;
+
 export const path =
   (option: string): Namer =>
   (position, parameter) =>
@@ -64,6 +67,7 @@ export function readChain(chain: unknown, option: string): Link[] {
       const known = ["stage", ...Object.keys(defaults)];
       return { ...defaults, ...check.fields(link, name, known, `${name}.`) } as Link;
     }
+    if (typeof title(link) !== "string") check.expected(`${name}.name`, "a string", link.name);
     const needed = link.stage !== "custom" ? "select" : link.decide ? "decide" : "adjust";
     check.callable(link[needed], `${name}.${needed}`);
     return link;

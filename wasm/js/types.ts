@@ -1,5 +1,7 @@
 /** The package's public types. Settings have the ecosystem's names, in snake case. */
 
+import type { LogitsBuffer } from "./buffer.js";
+
 /** A token id, from 0 to below 2²⁴. */
 export type Token = number | bigint;
 
@@ -16,7 +18,7 @@ export type Bias =
 export type Seed = number | bigint;
 
 /** How many of the newest tokens a stage looks at. `"all"` and -1 mean the 4,096 remembered. */
-export type Window = number | "all";
+export type HistoryWindow = number | "all";
 
 /** A `Float16Array`, described without needing a TypeScript library that has it. */
 export interface Float16Data extends ArrayBufferView, ArrayLike<number> {
@@ -26,6 +28,9 @@ export interface Float16Data extends ArrayBufferView, ArrayLike<number> {
 /** One row of logits. A `Uint16Array` holds the bits of float16; integers need a `scale`. */
 export type LogitsArray =
   Float32Array | Float16Data | Uint16Array | Int8Array | Int16Array | Int32Array;
+
+/** A row, or a buffer that holds one. */
+export type Logits = LogitsArray | LogitsBuffer<LogitsArray>;
 
 /** A token's place in a distribution. */
 export interface Candidate {
@@ -81,16 +86,16 @@ export type Stage =
   | { stage: "mask" | "greedy" | "dist" | "gumbel" }
   | { stage: "logit_bias"; bias?: Bias }
   | { stage: "softcap"; cap: number }
-  | { stage: "penalties"; repeat?: number; frequency?: number; presence?: number; last_n?: Window }
+  | { stage: "penalties"; repeat?: number; frequency?: number; presence?: number; last_n?: HistoryWindow }
   | {
       stage: "dry";
       multiplier: number;
       base?: number;
       allowed_length?: number;
-      last_n?: Window;
+      last_n?: HistoryWindow;
       breakers?: readonly Tokens[];
     }
-  | { stage: "no_repeat_ngram"; n: number; last_n?: Window }
+  | { stage: "no_repeat_ngram"; n: number; last_n?: HistoryWindow }
   | { stage: "top_n_sigma"; n: number }
   | { stage: "top_k"; k: number }
   | { stage: "tail_free"; z: number; min_keep?: number }
@@ -122,14 +127,14 @@ export interface SamplerOptions {
   frequency_penalty?: number;
   presence_penalty?: number;
   /** The window of the three penalties; 64 by default. */
-  repeat_last_n?: Window;
+  repeat_last_n?: HistoryWindow;
   dry_multiplier?: number;
   /** 1.75 by default. */
   dry_base?: number;
   /** 2 by default. */
   dry_allowed_length?: number;
   /** 64 by default. */
-  dry_penalty_last_n?: Window;
+  dry_penalty_last_n?: HistoryWindow;
   /** Sequences of token ids; none by default. */
   dry_sequence_breakers?: readonly Tokens[];
   no_repeat_ngram_size?: number;

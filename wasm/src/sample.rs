@@ -9,19 +9,32 @@ use crate::callbacks::{self, Host, HostStage};
 use crate::memory::List;
 use crate::{Sampler, chain, failure};
 
-/// A call, as `js/request.ts` writes it. A number that is not given is NaN.
+/// A number that may be left out, as large as a [`List`].
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Optional {
+    given: f64,
+    value: f64,
+}
+
+impl Optional {
+    fn get(self) -> Option<f64> {
+        (self.given != 0.0).then_some(self.value)
+    }
+}
+
+/// A call, as `js/request.ts` writes it.
 #[repr(C)]
 pub struct Call {
     logits: List,
-    vocabulary: f64,
-    temperature: f64,
-    top_k: f64,
-    top_p: f64,
-    min_p: f64,
-    u: f64,
-    mask: f64,
-    random: f64,
-    observe: f64,
+    temperature: Optional,
+    top_k: Optional,
+    top_p: Optional,
+    min_p: Optional,
+    u: Optional,
+    mask: Optional,
+    random: Optional,
+    observe: Optional,
     changes: List,
     ban: List,
     bias: List,
@@ -39,7 +52,6 @@ pub unsafe fn sample(sampler: *mut Sampler, call: *const Call) -> u32 {
 }
 
 unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
-    let given = |value: f64| !value.is_nan();
     let stages: [_; Chain::MAX_STAGES] = array::from_fn(HostStage);
     let stages = stages.each_ref().map(|stage| stage as &dyn CustomStage);
     let (changes, mut random, mut observer) =
@@ -55,31 +67,28 @@ unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
     if call.changes.is_given() {
         request = request.with(&changes);
     }
-    if given(call.vocabulary) {
-        request = request.vocabulary(call.vocabulary as usize);
+    if let Some(t) = call.temperature.get() {
+        request = request.temperature(t as f32);
     }
-    if given(call.temperature) {
-        request = request.temperature(call.temperature as f32);
+    if let Some(k) = call.top_k.get() {
+        request = request.top_k(k as u32);
     }
-    if given(call.top_k) {
-        request = request.top_k(call.top_k as u32);
+    if let Some(p) = call.top_p.get() {
+        request = request.top_p(p as f32);
     }
-    if given(call.top_p) {
-        request = request.top_p(call.top_p as f32);
+    if let Some(p) = call.min_p.get() {
+        request = request.min_p(p as f32);
     }
-    if given(call.min_p) {
-        request = request.min_p(call.min_p as f32);
+    if let Some(u) = call.u.get() {
+        request = request.draw(u);
     }
-    if given(call.u) {
-        request = request.draw(call.u);
-    }
-    if given(call.mask) {
+    if call.mask.get().is_some() {
         request = request.mask(&Host);
     }
-    if given(call.random) {
+    if call.random.get().is_some() {
         request = request.generator(&mut random);
     }
-    if given(call.observe) {
+    if call.observe.get().is_some() {
         request = request.observer(&mut observer);
     }
     sampler.sample_and(request, |token, candidates| {

@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 use super::conformance;
 use crate::{
     paths,
-    process::{Run, cargo},
+    process::Run,
     setup::{model, node},
     wasm,
 };
@@ -25,10 +25,8 @@ pub fn api(shared: Option<&Path>) -> Result<()> {
                 .run()?;
         }
     }
-    cargo().args(["build", "--quiet", "--release", "--example", "seeded_tokens"]).run()?;
-    let native = paths::target().join("release/examples/seeded_tokens");
     for (build, _) in wasm::BUILDS {
-        suite("api")?.env("BUILD", build).env("SEEDED_TOKENS", &native).run()?;
+        suite("api")?.env("BUILD", build).run()?;
     }
     Ok(())
 }
