@@ -5,7 +5,7 @@ import { show } from "./candidates.js";
 import * as check from "./check.js";
 import { SamplerError } from "./error.js";
 import { type Handler, heap } from "./host.js";
-import { type Link, title } from "./stages.js";
+import { type Setup, title } from "./stages.js";
 import type { CallOptions, Candidates, CustomSelector, CustomStage } from "./types.js";
 
 export type Report = (token: number, candidates: Candidates) => void;
@@ -34,26 +34,27 @@ function encodeVerdict(verdict: unknown, out: number): number {
 }
 
 /** In the order of `Event` in `src/callbacks.rs`. */
-export function handlers(chain: Link[], options: CallOptions, report?: Report): Handler[] {
+export function handlers(
+  { chain, customs }: Setup,
+  options: CallOptions,
+  report?: Report,
+): Handler[] {
   const { mask, random, observe } = options as Required<CallOptions>;
   const name = (position: number) => title(chain[position]);
+  const asStage = (slot: number, use: (stage: CustomStage) => number) =>
+    blame(title(customs[slot]), () => use(customs[slot] as unknown as CustomStage));
   const last = chain.length - 1;
   return [
     (token) => blame("mask", () => +check.flag(mask(token), "result")),
     () => blame("random", () => check.draw(random(), "result")),
-    (view, position, out) =>
-      blame(name(position), () => {
-        const stage = chain[position] as unknown as CustomStage;
-        return stage.decide
-          ? encodeVerdict(
-              show(view, (all) => stage.decide?.(all)),
-              out,
-            )
-          : 1;
+    (view, slot, out) =>
+      asStage(slot, (stage) => {
+        const verdict = show(view, (all) => (stage.decide ? stage.decide(all) : "adjust"));
+        return encodeVerdict(verdict, out);
       }),
-    (token, position, logit) =>
-      blame(name(position), () => {
-        const adjusted = (chain[position] as unknown as CustomStage).adjust?.(token, logit);
+    (token, slot, logit) =>
+      asStage(slot, (stage) => {
+        const adjusted = stage.adjust?.(token, logit);
         return typeof adjusted === "number" ? adjusted : check.real(adjusted, "adjust");
       }),
     (view, source) =>

@@ -52,9 +52,9 @@ export function callable(value: unknown, option: string): void {
   if (typeof value !== "function") expected(option, "a function", value);
 }
 
-export function array(value: unknown, option: string, type: string): ArrayBufferView {
-  const isRight = ArrayBuffer.isView(value) && typeName(value) === type;
-  return isRight ? value : expected(option, `a ${type}`, value);
+export function array<T>(value: unknown, option: string, type: { name: string; prototype: T }): T {
+  const isRight = ArrayBuffer.isView(value) && typeName(value) === type.name;
+  return isRight ? (value as T) : expected(option, `a ${type.name}`, value);
 }
 
 /** Maps an array or a typed array, holes included. */
@@ -87,7 +87,12 @@ export function bias(value: unknown, option: string): Uint32Array {
       ? [token(pair[0], option), real(pair[1], option)]
       : expected(option, "[token, value]", pair),
   ).sort((a, b) => a[0] - b[0]);
-  const words = new Uint32Array(new Float32Array(pairs.flat()).buffer);
-  pairs.forEach(([id], i) => (words[2 * i] = id));
+  return records(pairs);
+}
+
+/** Rows of a token and then reals, as 32-bit words. */
+export function records(rows: number[][]): Uint32Array {
+  const words = new Uint32Array(new Float32Array(rows.flat()).buffer);
+  rows.forEach((row, i) => (words[row.length * i] = row[0] as number));
   return words;
 }

@@ -12,7 +12,7 @@ export function takeFailure(): string {
 }
 
 /** The package's capacities are fixed. */
-const RUST_ADVICE = / or (raise )?the history capacity|raise its LISTS capacity or /;
+const RUST_ADVICE = /( or|;)( raise)? the history capacity|raise its LISTS capacity or /;
 
 /**
  * Throws a reported error, blaming `option` unless the core names a stage. A place in the chain
@@ -31,7 +31,7 @@ export function raise(failure: string, option: string, name?: Namer): void {
 export function raiseForCall(failure: string, chain: Link[], given: Fields): void {
   raise(
     given.mask ? failure : failure.replace("|mask: ", "|allow: "),
-    failure.startsWith("invalid_config") ? "with" : "logits",
+    failure.startsWith("invalid_config") ? "with" : failure.includes("draft") ? "draft" : "logits",
     (position) => title(chain[position]).replace("dynamic_temperature", "temperature"),
   );
 }

@@ -1,6 +1,7 @@
 /** A call's options, written as `Call` in `src/sample.rs`. */
 
 import * as check from "./check.js";
+import { putDraft } from "./draft.js";
 import { refuse } from "./error.js";
 import { putLogits } from "./logits.js";
 import { type List, put, putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
@@ -32,11 +33,12 @@ const WRITERS: Record<string, Writer> = {
   ban: (value, option) => put(check.tokens(value, option).sort()),
   logit_bias: putBias,
   allow(value, option, size) {
-    const words = check.array(value, option, "Uint32Array") as Uint32Array;
+    const words = check.array(value, option, Uint32Array);
     check.whole(words.length, `${option}.length`, check.MAX_U32, Math.ceil(size / 32));
     return put(words);
   },
   dry_sequence_breakers: putBreakers,
+  draft: putDraft,
 };
 
 const WRITTEN = Object.keys(WRITERS);

@@ -1,6 +1,7 @@
 import * as wasm from "../generated/glue.js";
 import { LogitsBuffer } from "./buffer.js";
 import { handlers, type Report } from "./callbacks.js";
+import { setChain } from "./chain.js";
 import * as check from "./check.js";
 import "./dispose.js";
 import { refuse, SamplerError } from "./error.js";
@@ -11,7 +12,8 @@ import { init } from "./load.js";
 import * as memory from "./memory.js";
 import { OPTIONS, resolve } from "./options.js";
 import { CALL_OPTIONS, putCall } from "./request.js";
-import { encode, isCustom, type Link } from "./stages.js";
+import { readSeed, readSetup } from "./saved.js";
+import { isCustom, type Setup } from "./stages.js";
 import type * as Types from "./types.js";
 
 /** How many samplers may call each other from callbacks. The module's stack has room for these. */
@@ -28,12 +30,6 @@ const copy = (from: number, to: number) =>
 
 const randomSeed = () => crypto.getRandomValues(new BigUint64Array(1))[0] as bigint;
 
-/** The list that a kind of stage owns: its parameter, and how it is written and set. */
-const LISTS = [
-  ["logit_bias", "bias", memory.putBias, wasm.set_bias],
-  ["dry", "breakers", memory.putBreakers, wasm.set_breakers],
-] as const;
-
 /**
  * Turns logits into tokens. Sampling proposes a token, and accepting one commits it to the history.
  * A call that throws changes nothing.
@@ -41,7 +37,7 @@ const LISTS = [
 export class Sampler {
   #address: number;
   #busy = false;
-  #chain: Link[] = [];
+  #setup: Setup = { chain: [], customs: [] };
   #seed = 0n;
   #isSeeded = false;
 
@@ -105,38 +101,43 @@ export class Sampler {
    * so does the generator unless there is a `seed`.
    */
   configure(options: Types.SamplerOptions): void {
-    this.#enter((address) => {
-      const undo = this.#keep();
-      try {
-        const given = check.fields(options, "options", OPTIONS);
-        const seed = "seed" in given ? check.seed(given.seed) : undefined;
-        const [chain, name] = resolve(given);
-        const records = memory.putNumbers(memory.putRecords(encode(chain, name)));
-        const eachList = (links: Link[], clear: boolean) => {
-          for (const [stage, parameter, put, set] of LISTS) {
-            let nth = 0;
-            links.forEach((link, position) => {
-              if (link.stage !== stage) return;
-              const option = clear ? "" : name(position, parameter);
-              set(address, memory.putNumbers(put(clear ? [] : link[parameter], option)), nth++);
-              raise(takeFailure(), option);
-            });
-          }
-        };
-        eachList(this.#chain, true);
-        wasm.configure(address, records);
-        raise(takeFailure(), "chain", name);
-        eachList(chain, false);
-        this.#chain = chain;
-        if (seed !== undefined) this.#restart(seed, true);
-      } catch (error) {
-        undo();
-        if (error instanceof SamplerError && error.code === "invalid_request") {
-          error.code = "invalid_config";
-        }
-        throw error;
-      }
+    this.#change((address) => {
+      const given = check.fields(options, "options", OPTIONS);
+      const seed = "seed" in given ? check.seed(given.seed) : undefined;
+      const [chain, name] = resolve(given);
+      setChain(address, this.#setup.chain, chain, name);
+      this.#setup = { chain, customs: chain.filter(({ stage }) => stage === "custom") };
+      if (seed !== undefined) this.#restart(seed, true);
+    }, "invalid_config");
+  }
+
+  /**
+   * All that decides later tokens, in the format that Rust reads and writes on every target. It
+   * holds neither the counters nor the functions of custom stages.
+   */
+  save(): Uint8Array {
+    return this.#enter((address) => {
+      const out = memory.reserve(wasm.sampler_bytes());
+      return new Uint8Array(heap(), out, wasm.save(address, out)).slice();
     });
+  }
+
+  /**
+   * Takes on a saved state, chain included, and returns its size; later bytes are not read. If it
+   * has custom stages, this sampler must have been configured with the same ones.
+   */
+  restore(saved: Uint8Array): number {
+    return this.#change((address) => {
+      const whole = check.array(saved, "saved", Uint8Array);
+      const bytes = new Uint8Array(whole.length ? whole.subarray(0, wasm.sampler_bytes()) : []);
+      const size = wasm.restore(address, memory.putNumbers(memory.put(bytes)));
+      raise(takeFailure(), "saved");
+      const view = new DataView(bytes.buffer);
+      this.#setup = readSetup(view, this.#setup);
+      this.#seed = readSeed(view);
+      this.#isSeeded = true;
+      return size;
+    }, "invalid_state");
   }
 
   /** Starts a new text. The generator restarts from the seed, or a new one if none was given. */
@@ -159,7 +160,7 @@ export class Sampler {
     return this.#enter((address) => {
       const twin = new Sampler();
       copy(address, twin.#address);
-      twin.#chain = this.#chain;
+      twin.#setup = this.#setup;
       twin.#seed = this.#seed;
       twin.#isSeeded = this.#isSeeded;
       twin.resetCounters();
@@ -177,7 +178,9 @@ export class Sampler {
 
   /** The stages in force, with their defaults filled in. */
   get chain(): Types.Stage[] {
-    return this.#chain.map((link) => (isCustom(link) ? link : { ...link })) as Types.Stage[];
+    const { chain, looseBias = [] } = this.#setup;
+    const links = [looseBias, chain].flat();
+    return links.map((link) => (isCustom(link) ? link : { ...link })) as Types.Stage[];
   }
 
   /** The seed in use, whether given or drawn. */
@@ -233,6 +236,20 @@ export class Sampler {
     }
   }
 
+  /** Runs `work`, and undoes it if it throws. An argument of the wrong type gets this code. */
+  #change<T>(work: (address: number) => T, code: Types.ErrorCode): T {
+    return this.#enter((address) => {
+      const undo = this.#keep();
+      try {
+        return work(address);
+      } catch (error) {
+        undo();
+        if (error instanceof SamplerError && error.code === "invalid_request") error.code = code;
+        throw error;
+      }
+    });
+  }
+
   /** Copies the sampler to scratch, and returns a function that copies it back. */
   #keep(): () => void {
     const backup = memory.reserve(wasm.sampler_bytes());
@@ -264,15 +281,16 @@ export class Sampler {
   #sample(logits: unknown, options: unknown, report?: Report): number {
     return this.#enter((address) => {
       const given = check.fields(options, "options", CALL_OPTIONS);
-      if (given.dry_sequence_breakers && !this.#chain.some(({ stage }) => stage === "dry")) {
+      const { chain } = this.#setup;
+      if (given.dry_sequence_breakers && !chain.some(({ stage }) => stage === "dry")) {
         refuse("dry_sequence_breakers", "the chain has no dry stage; add one");
       }
       const call = putCall(logits instanceof LogitsBuffer ? logits.array : logits, given);
       // The core cannot be told that a callback threw, so such a step is undone afterwards.
       const mayThrow = report ?? given.mask ?? given.random ?? given.observe;
-      const undo = mayThrow || this.#chain.some(isCustom) ? this.#keep() : undefined;
+      const undo = mayThrow || chain.some(isCustom) ? this.#keep() : undefined;
       const outer = host.lent;
-      const lent: Lent = (host.lent = { handlers: undo && handlers(this.#chain, given, report) });
+      const lent: Lent = (host.lent = { handlers: undo && handlers(this.#setup, given, report) });
       const token = wasm.sample(address, call);
       host.lent = outer;
       const failure = takeFailure();
@@ -280,7 +298,7 @@ export class Sampler {
         undo?.();
         throw lent.thrown[0];
       }
-      if (failure) raiseForCall(failure, this.#chain, given);
+      if (failure) raiseForCall(failure, chain, given);
       return token;
     });
   }

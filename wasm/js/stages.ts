@@ -6,6 +6,15 @@ import { refuse } from "./error.js";
 /** A stage's fields, all of them known and with the defaults filled in. */
 export type Link = check.Fields & { stage: string };
 
+/** What JavaScript keeps of a sampler's configuration. */
+export interface Setup {
+  chain: Link[];
+  /** The custom stages, which the core knows by their places in this list. */
+  customs: Link[];
+  /** A stage for a restored bias list, if the chain has none to hold it. */
+  looseBias?: Link;
+}
+
 /** What the user calls a parameter of the stage at a position, or that stage itself. */
 export type Namer = (position: number, parameter?: string) => string;
 
@@ -13,12 +22,12 @@ const REQUIRED = undefined;
 const BY_MASS = { p: REQUIRED, min_keep: 0 };
 const BY_EPSILON = { epsilon: REQUIRED, min_keep: 0 };
 
-/** Each stage's parameters and their defaults. `src/chain.rs` relies on both orders. */
+/** Each stage's parameters and their defaults. Both orders are those of saved state. */
 export const STAGES: Record<string, check.Fields> = {
   mask: {},
   logit_bias: { bias: [] },
   softcap: { cap: REQUIRED },
-  penalties: { repeat: 1, frequency: 0, presence: 0, last_n: 64 },
+  penalties: { last_n: 64, repeat: 1, frequency: 0, presence: 0 },
   dry: { multiplier: REQUIRED, base: 1.75, allowed_length: 2, last_n: 64, breakers: [] },
   no_repeat_ngram: { n: REQUIRED, last_n: "all" },
   top_n_sigma: { n: REQUIRED },
@@ -50,6 +59,10 @@ export const isCustom = (link: Link): boolean => link.stage.startsWith("custom")
 /** What traces and errors call a stage. Before the first one there is the input. */
 export const title = (link?: Link) => (link?.name ?? link?.stage ?? "input") as string;
 
+/** Whether a parameter is a whole number. */
+export const isCount = (stage: string, key: string): boolean =>
+  /^(k|m|.*_.*)$/.test(key) || stage === "no_repeat_ngram";
+
 export const path =
   (option: string): Namer =>
   (position, parameter) =>
@@ -75,17 +88,17 @@ export function readChain(chain: unknown, option: string): Link[] {
 }
 
 export function encode(chain: Link[], name: Namer): number[][] {
+  let slot = 0;
   return chain.map((link, position) => {
-    const record = [NAMES.indexOf(link.stage), position, 0, 0, 0];
-    if (isCustom(link)) return record;
+    const record = [NAMES.indexOf(link.stage), slot, 0, 0, 0];
+    if (isCustom(link)) return (slot++, record);
     Object.keys(STAGES[link.stage] as check.Fields).forEach((key, index) => {
       const [value, option] = [link[key], name(position, key)];
       if (key === "bias" || key === "breakers") return;
-      const isCount = /^(k|m|.*_.*)$/.test(key) || link.stage === "no_repeat_ngram";
       record[index + 1] =
         key === "last_n" && (value === "all" || value === -1)
           ? check.MAX_U32
-          : (isCount ? check.whole : check.real)(value, option);
+          : (isCount(link.stage, key) ? check.whole : check.real)(value, option);
     });
     return record;
   });

@@ -86,7 +86,13 @@ export type Stage =
   | { stage: "mask" | "greedy" | "dist" | "gumbel" }
   | { stage: "logit_bias"; bias?: Bias }
   | { stage: "softcap"; cap: number }
-  | { stage: "penalties"; repeat?: number; frequency?: number; presence?: number; last_n?: HistoryWindow }
+  | {
+      stage: "penalties";
+      repeat?: number;
+      frequency?: number;
+      presence?: number;
+      last_n?: HistoryWindow;
+    }
   | {
       stage: "dry";
       multiplier: number;
@@ -181,6 +187,16 @@ export interface StageInfo {
   active: boolean;
 }
 
+/** A token that a cheaper model proposed, for speculative decoding. */
+export interface Draft {
+  token: Token;
+  /**
+   * What it was drawn from: a probability for each id, or all of the drafter's candidates, as
+   * `inspect` lists them. Without it, the token counts as certain.
+   */
+  distribution?: Float32Array | readonly Pick<Candidate, "token" | "logprob">[];
+}
+
 /** What holds for one call only. */
 export interface CallOptions {
   /** These four replace the chain's values. The chain must have the stage. */
@@ -211,6 +227,11 @@ export interface CallOptions {
   random?: () => number;
   /** A fixed draw, from 0 to below 1. It serves XTC's coin too, so it is best kept for tests. */
   u?: number;
+  /**
+   * Verifies a draft: the call returns its token if it stands, and otherwise the replacement.
+   * Either way, tokens have the distribution that they have without a draft.
+   */
+  draft?: Draft;
   /** Is shown the input, and then each stage's survivors. */
   observe?: (stage: StageInfo, survivors: Candidates) => void;
 }
@@ -251,6 +272,7 @@ export interface InitOptions {
 export type ErrorCode =
   | "invalid_config"
   | "invalid_request"
+  | "invalid_state"
   | "no_candidates"
   | "stage_failed"
   | "invalid_grammar"

@@ -76,7 +76,7 @@ pub unsafe fn draw(source: usize) -> f64 {
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }
 
-/// The custom stage at this position in the chain.
+/// The custom stage in this slot.
 pub struct HostStage(pub usize);
 
 impl CustomStage for HostStage {

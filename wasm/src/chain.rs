@@ -13,7 +13,7 @@ pub fn build(records: &[Record]) -> Chain {
             0 => chain.mask(),
             1 => chain.logit_bias(),
             2 => chain.softcap(x),
-            3 => chain.penalties(d as u32, x, y, z),
+            3 => chain.penalties(a as u32, y, z, d as f32),
             4 => chain.dry(x, y, c as u32, d as u32),
             5 => chain.no_repeat_ngram(a as u32).last_n(b as u32),
             6 => chain.top_n_sigma(x),

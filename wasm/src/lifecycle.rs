@@ -1,6 +1,8 @@
 //! Everything between steps. A sampler holds no pointer to a block, so JavaScript copies one by
 //! its bytes, and frees one by releasing its block.
 
+use core::slice;
+
 use picosampler::Chain;
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -50,6 +52,21 @@ pub unsafe fn catch_up(sampler: *mut Sampler, transcript: *const List) {
 #[wasm_bindgen]
 pub unsafe fn check_preselected(sampler: *mut Sampler, token: u32, vocabulary: usize) {
     report(unsafe { (*sampler).check_preselected(token, vocabulary) });
+}
+
+/// Writes the state into a block as large as a sampler, and returns its size.
+#[wasm_bindgen]
+pub unsafe fn save(sampler: *const Sampler, block: *mut u8) -> usize {
+    const { assert!(Sampler::MAX_SAVED_SIZE <= size_of::<Sampler>()) };
+    let block = unsafe { slice::from_raw_parts_mut(block, Sampler::MAX_SAVED_SIZE) };
+    unsafe { (*sampler).save(block) }.unwrap_or(0)
+}
+
+#[wasm_bindgen]
+pub unsafe fn restore(sampler: *mut Sampler, saved: *const List) -> usize {
+    let size = unsafe { (*sampler).restore((*saved).items()) };
+    report(size.map(drop));
+    size.unwrap_or(0)
 }
 
 #[wasm_bindgen]

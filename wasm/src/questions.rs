@@ -5,7 +5,7 @@ use core::{mem::offset_of, slice};
 use picosampler::{Candidate, Candidates};
 use wasm_bindgen::prelude::wasm_bindgen;
 
-// `js/candidates.ts` reads a candidate as these three words.
+// `js/candidates.ts` and `js/draft.ts` take a candidate to be these three words.
 const _: () = assert!(
     size_of::<Candidate>() == 12
         && offset_of!(Candidate, token) == 0

@@ -2,7 +2,7 @@
 
 use core::array;
 
-use picosampler::{Chain, CustomStage, Error, Request};
+use picosampler::{Chain, CustomStage, Draft, Error, Request};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::callbacks::{self, Host, HostStage};
@@ -40,6 +40,29 @@ pub struct Call {
     bias: List,
     allow: List,
     breakers: List,
+    /// The address of a [`Proposal`].
+    draft: Optional,
+}
+
+/// A draft, as `js/draft.ts` writes it. It has at most one of the lists.
+#[repr(C)]
+struct Proposal {
+    token: f64,
+    candidates: List,
+    probabilities: List,
+}
+
+impl Proposal {
+    unsafe fn draft<'a>(&self) -> Draft<'a> {
+        let token = self.token as u32;
+        if self.candidates.is_given() {
+            Draft::with_candidates(token, unsafe { self.candidates.items() })
+        } else if self.probabilities.is_given() {
+            Draft::with_probabilities(token, unsafe { self.probabilities.items() })
+        } else {
+            Draft::certain(token)
+        }
+    }
 }
 
 /// Returns the token, or reports an error.
@@ -56,11 +79,16 @@ unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
     let stages = stages.each_ref().map(|stage| stage as &dyn CustomStage);
     let (changes, mut random, mut observer) =
         (chain::build(unsafe { call.changes.items() }), callbacks::random, Host);
+    let draft = call.draft.get().map(|at| unsafe { (*(at as usize as *const Proposal)).draft() });
 
-    let mut request = Request::new(unsafe { call.logits.items::<f32>() }).stages(&stages).selector(&Host);
+    let mut request =
+        Request::new(unsafe { call.logits.items::<f32>() }).stages(&stages).selector(&Host);
     request = unsafe {
         request.ban(call.ban.items()).bias(call.bias.items()).breakers(call.breakers.sequences())
     };
+    if let Some(draft) = &draft {
+        request = request.draft(draft);
+    }
     if call.allow.is_given() {
         request = request.allow(unsafe { call.allow.items() });
     }

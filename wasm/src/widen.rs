@@ -10,7 +10,14 @@ use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Converts `len` logits, in a format numbered as in `js/logits.ts`. False if the scale is refused.
 #[wasm_bindgen]
-pub unsafe fn widen(format: u8, from: usize, len: usize, to: *mut f32, scale: f32, zero: i32) -> bool {
+pub unsafe fn widen(
+    format: u8,
+    from: usize,
+    len: usize,
+    to: *mut f32,
+    scale: f32,
+    zero: i32,
+) -> bool {
     unsafe {
         let to = slice::from_raw_parts_mut(to, len);
         match format {

@@ -107,7 +107,9 @@ def build(graph: Graph, config: dict[str, int]) -> Any:
         x = op("Add", x, graph.linear(hidden, f"h.{layer}.mlp.c_proj"))
     op("MatMul", graph.norm(x, "ln_f"), op("Transpose", embedding), name=logits)
 
-    whole = onnx.helper.make_graph(graph.nodes, "gpt2", graph.inputs, graph.outputs, graph.constants)
+    whole = onnx.helper.make_graph(
+        graph.nodes, "gpt2", graph.inputs, graph.outputs, graph.constants
+    )
     opset = onnx.helper.make_opsetid("", 20)
     return onnx.helper.make_model(whole, opset_imports=[opset], ir_version=9)
 

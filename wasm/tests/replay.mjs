@@ -85,7 +85,9 @@ try {
   for (const [index, line] of readFileSync(path, "utf8").split("\n").entries()) {
     if (!line.trim()) continue;
     place = `${path}, line ${index + 1}: `;
-    console.log(JSON.stringify(answer(JSON.parse(line.trim(), revive), dirname(path), values.time)));
+    console.log(
+      JSON.stringify(answer(JSON.parse(line.trim(), revive), dirname(path), values.time)),
+    );
   }
 } catch (error) {
   console.error(`replay: ${place}${error.message}`);

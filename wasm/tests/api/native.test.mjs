@@ -65,5 +65,10 @@ function line([stage, values]) {
 
 test("every stage and selector gives native Rust's tokens for a seed", () => {
   const native = readFileSync(repositoryFile("tests/core/frozen.txt"), "utf8");
-  assert.equal(Object.entries({ ...STAGES, ...SELECTORS }).map(line).join(""), native);
+  assert.equal(
+    Object.entries({ ...STAGES, ...SELECTORS })
+      .map(line)
+      .join(""),
+    native,
+  );
 });

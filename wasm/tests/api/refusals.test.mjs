@@ -30,7 +30,11 @@ test("bad options", () => {
   const rows = [
     ...[{ topP: 0.5 }, { temprature: 1 }, { top_p: 2 }, { top_p: "0.5" }, { top_p: NaN }],
     ...[{ top_k: 1.5 }, { top_k: -1 }, { temperature: -1 }, { temperature: null }],
-    ...[{ temperature: 1e39 }, { repetition_penalty: 0 }, { repeat_last_n: 4097, presence_penalty: 1 }],
+    ...[
+      { temperature: 1e39 },
+      { repetition_penalty: 0 },
+      { repeat_last_n: 4097, presence_penalty: 1 },
+    ],
     ...[{ seed: -1 }, { seed: 0.5 }, { seed: 2 ** 53 }, { seed: 2n ** 64n }, { seed: "1" }],
     ...[{ do_sample: 0 }, { mirostat: 3 }, { mirostat_tau: 3 }, { no_repeat_ngram_size: 5000 }],
     ...[{ logit_bias: { word: 1 } }, { logit_bias: { 1: NaN } }, { logit_bias: [1, 2] }],
@@ -61,7 +65,11 @@ test("bad options of a call", () => {
     ...[{ topK: 1 }, { seed: 1 }, { top_k: 0.5 }, { min_p: "0" }, { u: 1 }, { u: NaN }],
     ...[{ u: 0, random: Math.random }, { random: 0.5 }, { mask: [] }, { observe: true }],
     ...[{ vocabulary: 0 }, { vocabulary: 5 }, { scale: 1 }, { format: "float16" }],
-    ...[{ allow: [15] }, [{ allow: new Uint32Array(0) }, "allow.length"], { allow: Int32Array.of(15) }],
+    ...[
+      { allow: [15] },
+      [{ allow: new Uint32Array(0) }, "allow.length"],
+      { allow: Int32Array.of(15) },
+    ],
     ...[{ ban: 1 }, { ban: [4] }, { logit_bias: { 4: 1 } }, { dry_sequence_breakers: [[1]] }],
     ...BAD_IDS.map((id) => ({ ban: [id] })),
     { with: [{ stage: "logit_bias", bias: { 1: 1 } }] },

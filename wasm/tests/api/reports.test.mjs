@@ -2,7 +2,15 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { assertNear, assertRefused, QUARTET, seeded, survivors, text, tokensOf } from "./support.mjs";
+import {
+  assertNear,
+  assertRefused,
+  QUARTET,
+  seeded,
+  survivors,
+  text,
+  tokensOf,
+} from "./support.mjs";
 
 const entropy = (shares) => -shares.reduce((sum, p) => sum + p * Math.log(p), 0);
 const withStage = (stage) => seeded({ chain: [{ stage: "custom", ...stage }, { stage: "dist" }] });

@@ -37,7 +37,7 @@ function generate(prompt: number[], length: number): number[] {
   });
 }
 
-assert.deepEqual(generate([1, 2, 3], 8), [/*A*/]);
+assert.deepEqual(generate([1, 2, 3], 8), [312, 247, 350, 415, 365, 454, 331, 72]);
 assert.deepEqual(sampler.counters, { samples: 8, accepts: 11 });
 
 const quantised = Int8Array.from({ length: VOCABULARY }, (_, token) => (token === 9 ? 120 : -100));

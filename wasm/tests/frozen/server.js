@@ -21,7 +21,7 @@ function answer(sampler) {
 
 const sampler = await createSampler(request);
 const answers = [0, 1].map((row) => answer(sampler.forRow(row)));
-assert.deepEqual(answers, [/*C*/]);
+assert.deepEqual(answers, ["71 154 75 30 77 109", "193 146 186 37 193 188"]);
 
 const retry = sampler.clone();
 retry.reseed(sampler.seed + 1n);

@@ -26,7 +26,7 @@ async function assertFolderAgrees(t, folder, prepare) {
   const { url, served, close } = await serve(folder);
   t.after(close);
   await assertPageAgrees(url, prepare);
-  return [...new Set(served.join().match(/\w+(?=(-[\w-]+)?\.wasm)/g))].sort();
+  return [...new Set(served.join().match(/(simd|plain)(?=[\w-]*\.wasm)/g))].sort();
 }
 
 const inNode = (program) => project.node("--input-type=module", "--eval", program);

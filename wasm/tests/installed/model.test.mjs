@@ -13,10 +13,16 @@ import { withSampler } from "../../pkg/transformers.js";
 const PROMPT = "Once upon a time, there was";
 const END = 50256;
 
-assert.ok(process.env.MODELS, "set MODELS to the folder that holds distilgpt2, as cargo xtask does");
+assert.ok(
+  process.env.MODELS,
+  "set MODELS to the folder that holds distilgpt2, as cargo xtask does",
+);
 Object.assign(env, { localModelPath: process.env.MODELS, allowRemoteModels: false });
 const session_options = { intraOpNumThreads: 1 };
-const generator = await pipeline("text-generation", "distilgpt2", { dtype: "fp32", session_options });
+const generator = await pipeline("text-generation", "distilgpt2", {
+  dtype: "fp32",
+  session_options,
+});
 const { model, tokenizer } = generator;
 tokenizer.pad_token = tokenizer.eos_token;
 tokenizer.pad_token_id = END;

@@ -52,14 +52,20 @@ pub fn report(options: &Options) -> Result<String> {
             line.extend(PROGRAMS.iter().zip(micros).map(|(p, t)| (p.1.into(), figure(Some(t)))));
             line.extend([
                 (format!("native {}", Program::Llama), figure(Some(native))),
-                ("transformers.js / ours".into(), judge(transformers / ours, Some(over_transformers))),
+                (
+                    "transformers.js / ours".into(),
+                    judge(transformers / ours, Some(over_transformers)),
+                ),
                 ("llama.cpp / ours".into(), judge(native / ours, over_llama)),
             ]);
             lines.push(line);
         }
     }
     let version = node::node()?.arg("--version").read()?;
-    Ok(format!("\n## From JavaScript, in Node {version}: microseconds per token\n\n{}", table(&lines)))
+    Ok(format!(
+        "\n## From JavaScript, in Node {version}: microseconds per token\n\n{}",
+        table(&lines)
+    ))
 }
 
 fn time(program: &str, chain: &str, file: &Path) -> Result<f64> {

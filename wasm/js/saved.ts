@@ -1,0 +1,52 @@
+/** Reading back what JavaScript keeps of a sampler from its saved state (docs/saved-state.md). */
+
+import { refuse } from "./error.js";
+import { isCount, type Link, NAMES, type Setup, STAGES } from "./stages.js";
+
+const SEED_AT = 16;
+const CHAIN_AT = 76;
+const FIRST_DRY_LIST = 128;
+
+/** The shortest decimal that gives the same float32, so 0.9 rather than 0.899999976. */
+function tidy(value: number, digits = 1): number {
+  const short = +value.toPrecision(digits);
+  return Math.fround(short) === value ? short : tidy(value, digits + 1);
+}
+
+export const readSeed = (saved: DataView): bigint => saved.getBigUint64(SEED_AT, true);
+
+/** Reads bytes that the core has accepted. Functions are not saved, so they come from `old`. */
+export function readSetup(saved: DataView, old: Setup): Setup {
+  let at = CHAIN_AT;
+  const word = () => saved.getUint32((at += 4) - 4, true);
+  const real = () => tidy(saved.getFloat32((at += 4) - 4, true));
+  const list = <T>(read: () => T) => Array.from({ length: word() }, read);
+
+  const chain = list((): Link => {
+    const stage = NAMES[word()] as string;
+    if (stage.startsWith("custom")) {
+      const own = stage === "custom" ? old.customs[word()] : old.chain.at(-1);
+      if (own?.stage === stage) return own;
+      refuse("saved", `it has a ${stage} stage; configure the same one first`, "invalid_config");
+    }
+    const link: Link = { stage, ...STAGES[stage] };
+    for (const key in STAGES[stage]) {
+      if (!Array.isArray(link[key])) link[key] = isCount(stage, key) ? word() : real();
+    }
+    return link;
+  });
+  list(word);
+
+  const setup: Setup = { chain, customs: old.customs };
+  for (const listsEnd = 4 * word() + at; at < listsEnd;) {
+    const header = word();
+    const [nth, end] = [(header >>> 24) % FIRST_DRY_LIST, at + 4 * (header & 0xffffff)];
+    const isBias = header >>> 24 < FIRST_DRY_LIST;
+    const entries = [];
+    while (at < end) entries.push(isBias ? [word(), real()] : list(word));
+    const owner = chain.filter(({ stage }) => stage === (isBias ? "logit_bias" : "dry"))[nth];
+    if (owner) owner[isBias ? "bias" : "breakers"] = entries;
+    else if (isBias && !nth) setup.looseBias = { stage: "logit_bias", bias: entries };
+  }
+  return setup;
+}
