@@ -4,6 +4,7 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
+    sync::OnceLock,
 };
 
 use anyhow::{Result, ensure};
@@ -29,8 +30,17 @@ pub fn folder() -> PathBuf {
     paths::root().join("wasm")
 }
 
-/// Builds the package, and returns its folder.
+/// Builds the package, once however many steps need it, and returns its folder.
 pub fn build() -> Result<PathBuf> {
+    static BUILT: OnceLock<PathBuf> = OnceLock::new();
+    if let Some(package) = BUILT.get() {
+        return Ok(package.clone());
+    }
+    let package = build_afresh()?;
+    Ok(BUILT.get_or_init(|| package).clone())
+}
+
+fn build_afresh() -> Result<PathBuf> {
     let (package, generated) = (folder().join("pkg"), folder().join("generated"));
     paths::make_empty(&package)?;
     let mut glues = Vec::new();
