@@ -1,69 +1,73 @@
 //! Checks a GBNF file and, if asked, writes the table that `Grammar::from_bytes` reads.
 
-use std::error::Error;
-use std::fs::{self, File};
-use std::io::Read;
+#[path = "common/command.rs"]
+mod command;
+#[path = "common/table_file.rs"]
+mod table_file;
+#[path = "common/text_file.rs"]
+mod text_file;
+
+use std::fmt::Display;
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::process::ExitCode;
 
+use command::{Failure, remark};
 use picosampler::grammar::{Compiler, Grammar};
 use picosampler::vocabulary::Vocabulary;
 
-const USAGE: &str =
-    "usage: compile_grammar [--root RULE] [--vocabulary TABLE] GRAMMAR.gbnf [TABLE]";
+const USAGE: &str = "usage: compile_grammar [--root RULE] [--vocabulary TABLE] GRAMMAR.gbnf [TABLE]
 
-#[derive(Default)]
-struct Options {
-    root: Option<String>,
-    vocabulary: Option<String>,
-    paths: Vec<String>,
-}
+Checks a grammar of up to 1 MiB, and writes the table that Grammar::from_bytes reads.
+--vocabulary is for a grammar that names tokens as <text>.";
+
+/// More than the `vocabulary` example can write.
+const MAX_TABLE_BYTES: u64 = 512 << 20;
 
 fn main() -> ExitCode {
-    let Some(options) = parse_options() else {
-        eprintln!("{USAGE}");
-        return ExitCode::from(2);
-    };
-    if let Err(error) = compile(&options) {
-        eprintln!("error: {error}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+    command::run(run)
 }
 
-fn parse_options() -> Option<Options> {
-    let mut options = Options::default();
-    let mut arguments = std::env::args().skip(1);
-    while let Some(argument) = arguments.next() {
-        match argument.as_str() {
-            "--root" => options.root = Some(arguments.next()?),
-            "--vocabulary" => options.vocabulary = Some(arguments.next()?),
-            flag if flag.starts_with('-') => return None,
-            _ => options.paths.push(argument),
+fn run(words: &[&str]) -> Result<(), Failure> {
+    let misuse = |problem: &str| Failure::usage(format_args!("{problem}\n{USAGE}"));
+    let (mut root, mut vocabulary, mut paths) = ("root", None, Vec::new());
+    let mut words = words.iter().copied();
+    while let Some(word) = words.next() {
+        let mut value = || words.next().ok_or_else(|| misuse(&format!("{word} needs a value")));
+        match word {
+            "-h" | "--help" => return Ok(writeln!(io::stdout(), "{USAGE}")?),
+            "--root" => root = value()?,
+            "--vocabulary" => vocabulary = Some(value()?),
+            _ if word.starts_with('-') => return Err(misuse(&format!("unknown flag {word:?}"))),
+            path => paths.push(path),
         }
     }
-    (1..=2).contains(&options.paths.len()).then_some(options)
+    let (source, target) = match paths[..] {
+        [source] => (source, None),
+        [source, target] => (source, Some(target)),
+        _ => return Err(misuse("give one grammar to read, and at most one table to write")),
+    };
+    let table = compile(source, root, vocabulary).map_err(Failure::Refused)?;
+    if let Some(target) = target {
+        table_file::write(target, &table).map_err(Failure::Refused)?;
+    }
+    remark(format_args!("{source} compiles to {} bytes\n", table.len()));
+    Ok(())
 }
 
-fn about<E: Error>(path: &str) -> impl Fn(E) -> String {
+fn about<E: Display>(path: &str) -> impl Fn(E) -> String {
     move |error| format!("{path}: {error}")
 }
 
-fn compile(options: &Options) -> Result<(), String> {
-    let mut compiler = Compiler::new().root(options.root.as_deref().unwrap_or("root"));
-    let table;
-    if let Some(path) = &options.vocabulary {
-        table = fs::read(path).map_err(about(path))?;
+fn compile(source: &str, root: &str, vocabulary: Option<&str>) -> Result<Vec<u8>, String> {
+    let mut table = Vec::new();
+    let mut compiler = Compiler::new().root(root);
+    if let Some(path) = vocabulary {
+        let file = File::open(path).map_err(about(path))?;
+        file.take(MAX_TABLE_BYTES).read_to_end(&mut table).map_err(about(path))?;
         compiler = compiler.vocabulary(Vocabulary::from_bytes(&table).map_err(about(path))?);
     }
-    let source = &options.paths[0];
-    let mut text = Vec::new();
-    let file = File::open(source).map_err(about(source))?;
-    file.take(Grammar::MAX_TEXT_BYTES as u64 + 1).read_to_end(&mut text).map_err(about(source))?;
+    let text = text_file::read(source, Grammar::MAX_TEXT_BYTES).map_err(about(source))?;
     let mut storage = vec![0; Grammar::storage_bound(text.len())];
-    let grammar = compiler.compile(&text, &mut storage).map_err(about(source))?;
-    if let Some(target) = options.paths.get(1) {
-        fs::write(target, grammar.as_bytes()).map_err(about(target))?;
-    }
-    eprintln!("{source} compiles to {} bytes", grammar.as_bytes().len());
-    Ok(())
+    Ok(compiler.compile(&text, &mut storage).map_err(about(source))?.as_bytes().into())
 }

@@ -1,21 +1,26 @@
 //! Makes a vocabulary table from a Hugging Face `tokenizer.json`.
 
+#[path = "../common/command.rs"]
+mod command;
+#[path = "../common/table_file.rs"]
+mod table_file;
+#[path = "../common/text_file.rs"]
+mod text_file;
 mod tokenizer;
 
 use std::error::Error;
-use std::fs::File;
-use std::io::Read;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
-use picosampler::vocabulary::Vocabulary;
+use command::{Failure, remark};
 use tokenizer::Token;
 
 const USAGE: &str = "usage: vocabulary [--eos NAME|ID]... TOKENIZER.json TABLE
 
-Writes the table that Vocabulary::from_bytes reads. --eos names a token that ends a
-sequence; without it, the special tokens with the usual names do.";
+Reads a tokenizer of up to 128 MiB, and writes the table that Vocabulary::from_bytes reads.
+--eos names a token that ends a sequence; without it, the special tokens with the usual names do.";
 
-const MAX_FILE_BYTES: u64 = 128 << 20;
+const MAX_FILE_BYTES: usize = 128 << 20;
 /// `tokenizer.json` does not say which tokens end a sequence.
 const USUAL_ENDS: &[&str] = &[
     "</s>",
@@ -31,61 +36,42 @@ const USUAL_ENDS: &[&str] = &[
 ];
 
 fn main() -> ExitCode {
+    command::run(run)
+}
+
+fn run(words: &[&str]) -> Result<(), Failure> {
+    let misuse = |problem: &str| Failure::usage(format_args!("{problem}\n{USAGE}"));
     let (mut ends, mut paths) = (Vec::new(), Vec::new());
-    let mut arguments = std::env::args().skip(1);
-    while let Some(argument) = arguments.next() {
-        match argument.as_str() {
-            "-h" | "--help" => {
-                println!("{USAGE}");
-                return ExitCode::SUCCESS;
-            }
-            "--eos" => match arguments.next() {
-                Some(end) => ends.push(end),
-                None => return misuse("--eos needs a token's name or id"),
-            },
-            flag if flag.starts_with('-') => return misuse(&format!("unknown flag {flag}")),
-            _ => paths.push(argument),
+    let mut words = words.iter().copied();
+    while let Some(word) = words.next() {
+        match word {
+            "-h" | "--help" => return Ok(writeln!(io::stdout(), "{USAGE}")?),
+            "--eos" => ends.push(words.next().ok_or_else(|| misuse("--eos needs a name or id"))?),
+            _ if word.starts_with('-') => return Err(misuse(&format!("unknown flag {word:?}"))),
+            path => paths.push(path),
         }
     }
-    let [source, target] = paths.as_slice() else {
-        return misuse("give the tokenizer to read and the table to write");
+    let [source, target] = paths[..] else {
+        return Err(misuse("give the tokenizer to read and the table to write"));
     };
-    let outcome =
-        make_table(source, &ends).map_err(|error| format!("{source}: {error}")).and_then(|table| {
-            std::fs::write(target, table).map_err(|error| format!("{target}: {error}"))
-        });
-    if let Err(error) = outcome {
-        eprintln!("error: {error}");
-        return ExitCode::FAILURE;
-    }
-    ExitCode::SUCCESS
+    let (table, summary) = make_table(source, &ends)
+        .map_err(|error| Failure::Refused(format!("{source}: {error}")))?;
+    table_file::write(target, &table).map_err(Failure::Refused)?;
+    remark(summary);
+    Ok(())
 }
 
-fn misuse(problem: &str) -> ExitCode {
-    eprintln!("error: {problem}\n{USAGE}");
-    ExitCode::from(2)
-}
-
-fn make_table(source: &str, ends: &[String]) -> Result<Vec<u8>, Box<dyn Error>> {
-    let mut json = Vec::new();
-    if File::open(source)?.take(MAX_FILE_BYTES + 1).read_to_end(&mut json)? as u64 > MAX_FILE_BYTES
-    {
-        return Err("the file is over 128 MiB; give the model's tokenizer.json".into());
-    }
-    let tokens = tokenizer::read(str::from_utf8(&json).or(Err("not UTF-8; save it as UTF-8"))?)?;
+/// The table, and a line that describes it.
+fn make_table(source: &str, ends: &[&str]) -> Result<(Vec<u8>, String), Box<dyn Error>> {
+    let tokens = tokenizer::read(&text_file::read(source, MAX_FILE_BYTES)?)?;
     let ends = end_tokens(&tokens, ends)?;
-    let count = u32::try_from(tokens.len())?;
-    let total_bytes = tokens.iter().map(|token| token.bytes.len()).sum();
-    let mut table = vec![0; Vocabulary::table_size(count, total_bytes)];
-    Vocabulary::build(count, |id| &tokens[id as usize].bytes, &ends, &mut table)?;
-
-    let names: Vec<_> =
-        ends.iter().map(|&id| format!("{id} {}", tokens[id as usize].name)).collect();
-    eprintln!("{count} tokens in {} bytes; ended by {}", table.len(), names.join(", "));
-    Ok(table)
+    let table = tokenizer::table(&tokens, &ends)?;
+    let names = ends.iter().map(|&id| format!("{id} {:?}", tokens[id as usize].name));
+    let (count, size, names) = (tokens.len(), table.len(), Vec::from_iter(names).join(", "));
+    Ok((table, format!("{count} tokens in {size} bytes; ended by {names}\n")))
 }
 
-fn end_tokens(tokens: &[Token], wanted: &[String]) -> Result<Vec<u32>, String> {
+fn end_tokens(tokens: &[Token], wanted: &[&str]) -> Result<Vec<u32>, String> {
     let with_ids = || (0..).zip(tokens);
     if wanted.is_empty() {
         let usual = with_ids().filter(|(_, it)| it.is_special && USUAL_ENDS.contains(&&*it.name));
@@ -93,7 +79,7 @@ fn end_tokens(tokens: &[Token], wanted: &[String]) -> Result<Vec<u32>, String> {
         let problem = "no special token has a usual name for the end of a sequence; give --eos";
         return if usual.is_empty() { Err(problem.into()) } else { Ok(usual) };
     }
-    let find = |name: &String| {
+    let find = |name: &&str| {
         let by_name = || with_ids().find(|(_, token)| token.name == *name).map(|(id, _)| id);
         name.parse().ok().or_else(by_name).ok_or(format!("no token is named {name:?}; check --eos"))
     };

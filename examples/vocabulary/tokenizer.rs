@@ -1,9 +1,12 @@
-//! Reads each token's bytes from a Hugging Face `tokenizer.json`.
+//! From a Hugging Face `tokenizer.json` to a vocabulary table. The npm package uses this too.
 
 use std::collections::BTreeMap;
 
-use picosampler::vocabulary::Vocabulary;
+use picosampler::vocabulary::{BuildError, Vocabulary};
 use serde_json::Value;
+
+/// Some files skip a few ids. A wider gap is a mistake, and would make a huge table.
+const MOST_UNUSED_IDS: usize = 1 << 16;
 
 pub struct Token {
     /// As the file spells it.
@@ -11,6 +14,12 @@ pub struct Token {
     /// Empty for special tokens and unused ids.
     pub bytes: Vec<u8>,
     pub is_special: bool,
+}
+
+impl AsRef<[u8]> for Token {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
 }
 
 /// How a token's name stands for its bytes.
@@ -23,8 +32,7 @@ enum Spelling {
 
 /// The tokens, by id.
 pub fn read(json: &str) -> Result<Vec<Token>, String> {
-    let file: Value = serde_json::from_str(json.trim_start_matches('\u{FEFF}'))
-        .map_err(|error| format!("not JSON: {error}"))?;
+    let file: Value = serde_json::from_str(json).map_err(|error| format!("not JSON: {error}"))?;
     let names = model_names(&file["model"])?;
     let spelling = Spelling::of(&file)?;
     let unknown = &file["model"];
@@ -45,8 +53,20 @@ pub fn read(json: &str) -> Result<Vec<Token>, String> {
         tokens.insert(token_id(&token["id"], name)?, spelling.token(name, is_special));
     }
     let count = tokens.keys().next_back().map_or(0, |last| last + 1);
+    if count as usize - tokens.len() > MOST_UNUSED_IDS {
+        return Err(format!("the id {} is far past the other tokens'; correct it", count - 1));
+    }
     let unused = || Token { name: String::new(), bytes: Vec::new(), is_special: false };
     Ok((0..count).map(|id| tokens.remove(&id).unwrap_or_else(unused)).collect())
+}
+
+/// The table of these tokens' bytes.
+pub fn table(tokens: &[impl AsRef<[u8]>], ends: &[u32]) -> Result<Vec<u8>, BuildError> {
+    let count = tokens.len().try_into().or(Err(BuildError::BadSize))?;
+    let total_bytes = tokens.iter().map(|token| token.as_ref().len()).sum();
+    let mut table = vec![0; Vocabulary::table_size(count, total_bytes)];
+    Vocabulary::build(count, |id| tokens[id as usize].as_ref(), ends, &mut table)?;
+    Ok(table)
 }
 
 fn flag(value: &Value, key: &str) -> Result<bool, String> {

@@ -60,7 +60,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         let list = |add: &mut dyn FnMut((u32, f32))| {
             let mut buffer = [0; MAX_TEXT];
             for (index, &(text, value)) in bias.iter().enumerate() {
-                let tokens = vocabulary.encode(text.as_bytes(), &mut buffer);
+                let tokens = vocabulary.encode(text, &mut buffer);
                 let tokens = tokens.map_err(|error| TextBiasError::Key(index, error))?;
                 tokens.iter().for_each(|&token| add((token, value)));
             }

@@ -43,7 +43,8 @@ impl core::error::Error for EncodeError {}
 
 impl<'a> Vocabulary<'a> {
     /// The lowest id whose bytes are exactly `bytes`.
-    pub fn find(&self, bytes: &[u8]) -> Option<u32> {
+    pub fn find(&self, bytes: impl AsRef<[u8]>) -> Option<u32> {
+        let bytes = bytes.as_ref();
         let ends = self.end_tokens().filter(|&id| self.bytes(id) == Some(bytes));
         self.spellings(bytes).chain(ends).min()
     }
@@ -57,7 +58,15 @@ impl<'a> Vocabulary<'a> {
     ///
     /// # Errors
     /// If the text is over 256 bytes or cannot be spelled, or the buffer is too small.
-    pub fn encode<'b>(&self, text: &[u8], buffer: &'b mut [u32]) -> Result<&'b [u32], EncodeError> {
+    pub fn encode<'b>(
+        &self,
+        text: impl AsRef<[u8]>,
+        buffer: &'b mut [u32],
+    ) -> Result<&'b [u32], EncodeError> {
+        self.spell(text.as_ref(), buffer)
+    }
+
+    fn spell<'b>(&self, text: &[u8], buffer: &'b mut [u32]) -> Result<&'b [u32], EncodeError> {
         if text.len() > MAX_TEXT {
             return Err(EncodeError::TooLong);
         }
@@ -105,7 +114,7 @@ impl<'a> Vocabulary<'a> {
         for split in (1..=text.len()).rev() {
             let (start, rest) = text.split_at_checked(split).unwrap_or_default();
             let [_, tail @ ..] = &mut sequence;
-            let Ok(tail) = self.encode(rest, tail) else {
+            let Ok(tail) = self.spell(rest, tail) else {
                 continue;
             };
             let last = tail.len().min(BREAKER_TAIL);

@@ -10,6 +10,7 @@ static EXECUTABLES: LazyLock<Vec<Value>> = LazyLock::new(|| {
     let output = Command::new(env!("CARGO"))
         .args(["build", "--profile=test", "--message-format=json"])
         .args(["--example=sample", "--example=generate"])
+        .args(["--example=compile_grammar", "--example=vocabulary"])
         .output()
         .unwrap();
     let messages = succeeded(output);

@@ -7,3 +7,5 @@ mod flags;
 mod generate;
 mod sample;
 mod split;
+#[cfg(feature = "grammar")]
+mod tables;

@@ -1,5 +1,5 @@
-//! Reads conformance cases, for the tests, the `replay_grammar` example and the benchmark.
-#![allow(dead_code, reason = "each of the three uses a part")]
+//! Reads conformance cases, for the tests, the `replay_grammar` example and the measurements.
+#![allow(dead_code, reason = "each of them uses a part")]
 
 use std::path::{Path, PathBuf};
 

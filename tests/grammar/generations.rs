@@ -17,7 +17,7 @@ fn all_parse(vocabulary_file: &str, rows: impl FnOnce(usize) -> Vec<Vec<f32>>) {
     let table = cases::vocabulary_table(&support::data(vocabulary_file)).unwrap();
     let vocabulary = Vocabulary::from_bytes(&table).unwrap();
     let rows = rows(vocabulary.token_count() as usize);
-    let id = |text: &str| vocabulary.find(text.as_bytes()).unwrap();
+    let id = |text: &str| vocabulary.find(text).unwrap();
     let openers = ["{", "["].map(|text| (id(text), 12.0));
     let closers = ["\"", "]", "}", ":"].map(id);
     let matcher = Matcher::new(support::compile(JSON).unwrap(), vocabulary, [0; 1280]).unwrap();

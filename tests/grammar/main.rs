@@ -16,6 +16,7 @@ mod stop;
 mod support;
 mod tables;
 mod text_lists;
+#[expect(dead_code, reason = "the tools' own tests cover its tables")]
 #[path = "../../examples/vocabulary/tokenizer.rs"]
 mod tokenizer;
 mod tokenizer_files;

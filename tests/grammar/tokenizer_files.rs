@@ -19,7 +19,6 @@ fn byte_level_names_become_bytes() {
     let expected: [&[u8]; 9] =
         [b"a", b" the", b"\n", b"\xC3\xA9", b"\xAD", b"\x7F", b"", b"", b"<a tag>"];
     assert_eq!(bytes(&json), expected);
-    assert_eq!(bytes(&format!("\u{FEFF}{}", json.replace('\n', "\r\n"))), expected);
     let special: Vec<_> = read(&json).unwrap().into_iter().filter(|it| it.is_special).collect();
     assert_eq!(Vec::from_iter(special.iter().map(|token| &token.name)), ["<|endoftext|>"]);
 }
@@ -47,6 +46,7 @@ fn other_files_are_refused_with_a_reason() {
         (with(json!({"a": 0}), "WordPiece"), "only byte-level BPE and SentencePiece"),
         (with(json!({"a": 0, "b": 0}), "ByteLevel"), "two tokens the id 0"),
         (with(json!({"a": 1 << 24}), "ByteLevel"), "below 16777216"),
+        (with(json!({"a": 0, "b": 9_000_000}), "ByteLevel"), "id 9000000 is far past"),
     ];
     for (file, reason) in refusals {
         assert!(read(&file.to_string()).err().unwrap().contains(reason), "{reason}");

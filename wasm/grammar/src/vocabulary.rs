@@ -13,12 +13,8 @@ pub struct Table {
 }
 
 impl Table {
-    fn build(tokens: &[&[u8]], ends: &[u32]) -> Result<Self, JsValue> {
-        let count = tokens.len() as u32;
-        let total_bytes = tokens.iter().map(|token| token.len()).sum();
-        let mut table = vec![0; Vocabulary::table_size(count, total_bytes)];
-        Vocabulary::build(count, |id| tokens[id as usize], ends, &mut table)
-            .map_err(refuse("vocabulary"))?;
+    fn build(tokens: &[impl AsRef<[u8]>], ends: &[u32]) -> Result<Self, JsValue> {
+        let table = tokenizer::table(tokens, ends).map_err(refuse("vocabulary"))?;
         let mut keeper = Keeper::default();
         // SAFETY: the keeper goes wherever the vocabulary does.
         let table = unsafe { keeper.keep(table) };
@@ -33,8 +29,7 @@ impl Table {
 impl Table {
     /// From the text of a `tokenizer.json`.
     pub fn from_tokenizer(json: &str, ends: &[u32]) -> Result<Table, JsValue> {
-        let tokens = tokenizer::read(json).map_err(refuse("tokenizer"))?;
-        Self::build(&tokens.iter().map(|token| &*token.bytes).collect::<Vec<_>>(), ends)
+        Self::build(&tokenizer::read(json).map_err(refuse("tokenizer"))?, ends)
     }
 
     /// From all the tokens' bytes end to end, and each token's length.
@@ -57,7 +52,7 @@ impl Table {
 
     pub fn encode(&self, text: &str) -> Result<Vec<u32>, JsValue> {
         let mut buffer = [0; 256];
-        Ok(self.vocabulary.encode(text.as_bytes(), &mut buffer).map_err(refuse("text"))?.into())
+        Ok(self.vocabulary.encode(text, &mut buffer).map_err(refuse("text"))?.into())
     }
 
     /// Each breaker is its length and then its tokens.

@@ -1,0 +1,17 @@
+//! Writes a grammar's or a vocabulary's table.
+
+use std::fs::{self, File};
+use std::io::Read;
+
+/// A file is replaced only if it holds the same kind of table, so that arguments in the wrong order,
+/// or a shell's wildcard, destroy no source.
+pub fn write(path: &str, table: &[u8]) -> Result<(), String> {
+    if fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0) {
+        let mut magic = [0; 4];
+        let read = File::open(path).and_then(|mut file| file.read_exact(&mut magic));
+        if read.is_err() || !table.starts_with(&magic) {
+            return Err(format!("{path}: it holds something else; remove it or name another file"));
+        }
+    }
+    fs::write(path, table).map_err(|error| format!("{path}: cannot write it: {error}"))
+}
