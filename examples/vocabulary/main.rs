@@ -21,19 +21,6 @@ Reads a tokenizer of up to 128 MiB, and writes the table that Vocabulary::from_b
 --eos names a token that ends a sequence; without it, the special tokens with the usual names do.";
 
 const MAX_FILE_BYTES: usize = 128 << 20;
-/// `tokenizer.json` does not say which tokens end a sequence.
-const USUAL_ENDS: &[&str] = &[
-    "</s>",
-    "<eos>",
-    "<end_of_turn>",
-    "<|end|>",
-    "<|endoftext|>",
-    "<|end_of_text|>",
-    "<|eot_id|>",
-    "<|eom_id|>",
-    "<|im_end|>",
-    "<｜end▁of▁sentence｜>",
-];
 
 fn main() -> ExitCode {
     command::run(run)
@@ -72,15 +59,11 @@ fn make_table(source: &str, ends: &[&str]) -> Result<(Vec<u8>, String), Box<dyn 
 }
 
 fn end_tokens(tokens: &[Token], wanted: &[&str]) -> Result<Vec<u32>, String> {
-    let with_ids = || (0..).zip(tokens);
     if wanted.is_empty() {
-        let usual = with_ids().filter(|(_, it)| it.is_special && USUAL_ENDS.contains(&&*it.name));
-        let usual: Vec<_> = usual.map(|(id, _)| id).collect();
-        let problem = "no special token has a usual name for the end of a sequence; give --eos";
-        return if usual.is_empty() { Err(problem.into()) } else { Ok(usual) };
+        return tokenizer::usual_ends(tokens).map_err(|problem| format!("{problem}; give --eos"));
     }
     let find = |name: &&str| {
-        let by_name = || with_ids().find(|(_, token)| token.name == *name).map(|(id, _)| id);
+        let by_name = || (0..).zip(tokens).find(|(_, token)| token.name == *name).map(|(id, _)| id);
         name.parse().ok().or_else(by_name).ok_or(format!("no token is named {name:?}; check --eos"))
     };
     wanted.iter().map(find).collect()

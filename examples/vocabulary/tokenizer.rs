@@ -7,6 +7,19 @@ use serde_json::Value;
 
 /// Some files skip a few ids. A wider gap is a mistake, and would make a huge table.
 const MOST_UNUSED_IDS: usize = 1 << 16;
+/// `tokenizer.json` does not say which tokens end a sequence.
+const USUAL_ENDS: &[&str] = &[
+    "</s>",
+    "<eos>",
+    "<end_of_turn>",
+    "<|end|>",
+    "<|endoftext|>",
+    "<|end_of_text|>",
+    "<|eot_id|>",
+    "<|eom_id|>",
+    "<|im_end|>",
+    "<｜end▁of▁sentence｜>",
+];
 
 pub struct Token {
     /// As the file spells it.
@@ -58,6 +71,14 @@ pub fn read(json: &str) -> Result<Vec<Token>, String> {
     }
     let unused = || Token { name: String::new(), bytes: Vec::new(), is_special: false };
     Ok((0..count).map(|id| tokens.remove(&id).unwrap_or_else(unused)).collect())
+}
+
+/// The special tokens whose names usually end a sequence.
+pub fn usual_ends(tokens: &[Token]) -> Result<Vec<u32>, &'static str> {
+    let is_end = |token: &Token| token.is_special && USUAL_ENDS.contains(&&*token.name);
+    let ends: Vec<_> = (0..).zip(tokens).filter(|(_, it)| is_end(it)).map(|(id, _)| id).collect();
+    let problem = "no special token has a usual name for the end of a sequence";
+    if ends.is_empty() { Err(problem) } else { Ok(ends) }
 }
 
 /// The table of these tokens' bytes.

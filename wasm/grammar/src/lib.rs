@@ -6,7 +6,6 @@
 mod keeper;
 mod matcher;
 mod stops;
-#[expect(dead_code, reason = "only the command-line tool finds end tokens by name")]
 #[path = "../../../examples/vocabulary/tokenizer.rs"]
 mod tokenizer;
 mod vocabulary;

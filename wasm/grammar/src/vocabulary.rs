@@ -27,9 +27,12 @@ impl Table {
 
 #[wasm_bindgen]
 impl Table {
-    /// From the text of a `tokenizer.json`.
-    pub fn from_tokenizer(json: &str, ends: &[u32]) -> Result<Table, JsValue> {
-        Self::build(&tokenizer::read(json).map_err(refuse("tokenizer"))?, ends)
+    /// From the text of a `tokenizer.json`. Without `ends`, they are found by name.
+    pub fn from_tokenizer(json: &str, ends: Option<Vec<u32>>) -> Result<Table, JsValue> {
+        let tokens = tokenizer::read(json).map_err(refuse("tokenizer"))?;
+        let ends = ends.map_or_else(|| tokenizer::usual_ends(&tokens), Ok);
+        let ends = ends.map_err(|problem| format!("give it, because {problem}"));
+        Self::build(&tokens, &ends.map_err(refuse("eos_token_id"))?)
     }
 
     /// From all the tokens' bytes end to end, and each token's length.

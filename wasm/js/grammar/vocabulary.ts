@@ -23,13 +23,14 @@ interface Tokenizer {
 /** The module's memory is 4 GiB at most, and holds the tokens twice while it files them. */
 const MAX_BYTES = 2 ** 28;
 
-function endTokens(options: unknown, fallback?: Token): Uint32Array {
+function endTokens(options: unknown, fallback?: Token): Uint32Array | undefined {
   const { eos_token_id: ends = fallback } = check.fields(options, "options", ["eos_token_id"]);
-  if (ends === undefined) {
-    refuse("eos_token_id", "give the tokens that end a sequence, or []", "invalid_config");
-  }
+  if (ends === undefined) return undefined;
   return check.tokens(typeof ends === "object" ? ends : [ends], "eos_token_id");
 }
+
+/** A part of `tokenizer.json`. Version 3 of transformers.js keeps each inside an object of its own. */
+const unwrap = (part: unknown): unknown => (part as { config?: unknown } | null)?.config ?? part;
 
 /** Each token's bytes. Make one for a model, and share it among grammars and stops. */
 export class Vocabulary extends Handle {
@@ -38,8 +39,9 @@ export class Vocabulary extends Handle {
   }
 
   /**
-   * From a transformers.js tokenizer, whose own end token is the default, or from a parsed
-   * `tokenizer.json`. Byte-level BPE and SentencePiece are supported.
+   * From a transformers.js tokenizer or a parsed `tokenizer.json`, of byte-level BPE or
+   * SentencePiece. By default a sequence ends with the tokenizer's own end token or, if it names
+   * none, with the special tokens that have the usual names, such as `</s>` and `<|endoftext|>`.
    */
   static async fromTokenizer(
     tokenizer: object,
@@ -49,8 +51,13 @@ export class Vocabulary extends Handle {
     const { model, added_tokens, decoder, pre_tokenizer } = given._tokenizerJSON ?? given;
     if (!model) check.expected("tokenizer", "a tokenizer or a parsed tokenizer.json", tokenizer);
     const ends = endTokens(options, given.eos_token_id);
-    // The merges are most of the file, and say nothing about bytes.
-    const file = { model: { ...model, merges: undefined }, added_tokens, decoder, pre_tokenizer };
+    const file = {
+      // The merges are most of the file, and say nothing about bytes.
+      model: { ...(unwrap(model) as object), merges: undefined },
+      decoder: unwrap(decoder),
+      pre_tokenizer: unwrap(pre_tokenizer),
+      added_tokens,
+    };
     await init();
     return own(new Vocabulary(), Table.from_tokenizer(JSON.stringify(file), ends));
   }
@@ -70,7 +77,9 @@ export class Vocabulary extends Handle {
     const total = lengths.reduce((sum, length) => sum + length, 0);
     const bytes = new Uint8Array(check.whole(total, "the tokens' bytes", MAX_BYTES));
     pieces.reduce((at, piece) => (bytes.set(piece, at), at + piece.length), 0);
-    const ends = endTokens(options);
+    const ends =
+      endTokens(options) ??
+      refuse("eos_token_id", "give the tokens that end a sequence, or []", "invalid_config");
     await init();
     return own(new Vocabulary(), Table.from_tokens(bytes, lengths, ends));
   }

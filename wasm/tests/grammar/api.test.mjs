@@ -98,11 +98,16 @@ test("stops hold back what may still match, and half characters", () => {
 
 test("a vocabulary comes from a parsed tokenizer.json", async () => {
   const file = readJson(dataFile("sentencepiece.tokenizer.json"));
-  await assert.rejects(Vocabulary.fromTokenizer(file), { option: "eos_token_id" });
-  const pieces = await Vocabulary.fromTokenizer(file, { eos_token_id: [1] });
+  const pieces = await Vocabulary.fromTokenizer(file);
   const bytes = Array.from({ length: pieces.size }, (_, id) => Buffer.from(pieces.bytes(id)));
   assert.equal(bytes.map((it) => it.toString("latin1")).join("|"), "||\n|\xE2| the|  |\xC3\xA9");
   assert.deepEqual([pieces.isEnd(0), pieces.isEnd(1)], [false, true]);
+  const unnamed = { ...file, added_tokens: [] };
+  await assert.rejects(Vocabulary.fromTokenizer(unnamed), { option: "eos_token_id" });
+  assert.ok((await Vocabulary.fromTokenizer(unnamed, { eos_token_id: [0, 2] })).isEnd(2));
+  const version3 = { model: { config: file.model }, decoder: { config: file.decoder } };
+  const wrapped = await Vocabulary.fromTokenizer({ ...version3, eos_token_id: 4 });
+  assert.deepEqual([wrapped.bytes(4), wrapped.isEnd(4)], [pieces.bytes(4), true]);
   const wordPiece = { model: { vocab: { a: 0 } }, decoder: { type: "WordPiece" } };
   await assert.rejects(Vocabulary.fromTokenizer(wordPiece, { eos_token_id: 0 }), /SentencePiece/);
 });
