@@ -2,9 +2,12 @@
 
 use core::hint::black_box;
 
-use picosampler::grammar::{Compiler, Grammar, Matcher};
+use picosampler::grammar::{Compiler, Constrained, Grammar, Matcher};
 use picosampler::stop::StopMatcher;
 use picosampler::vocabulary::Vocabulary;
+use picosampler::{Chain, Mask, Request, Sampler};
+
+use crate::{any, keep};
 
 /// A slice of unknown length and contents.
 fn unknown<'a, T>() -> &'a mut [T] {
@@ -13,54 +16,85 @@ fn unknown<'a, T>() -> &'a mut [T] {
 
 pub fn exercise() {
     stops();
-    let built = Vocabulary::build(black_box(0), |_| unknown(), unknown(), unknown());
-    black_box((&built, Vocabulary::table_size(black_box(0), black_box(0))));
+    let built = Vocabulary::build(any(), |_| unknown(), unknown(), unknown());
+    keep((&built, Vocabulary::table_size(any(), any())));
     let Ok(vocabulary) = black_box(Vocabulary::from_bytes(unknown())) else {
         return;
     };
     look_up(vocabulary);
 
-    let compiler = Compiler::new().root(black_box("")).vocabulary(vocabulary);
-    black_box(&compiler.compile(unknown::<u8>(), unknown()));
-    black_box(&Grammar::compile(unknown::<u8>(), unknown()));
-    black_box(Grammar::storage_bound(black_box(0)));
+    let compiler = Compiler::new().root(any()).vocabulary(vocabulary);
+    keep(compiler.compile(unknown::<u8>(), unknown()));
+    keep(Grammar::compile(unknown::<u8>(), unknown()));
+    keep(Grammar::storage_bound(any()));
     let Ok(grammar) = black_box(Grammar::from_bytes(unknown())) else {
         return;
     };
-    black_box(grammar.as_bytes());
+    keep(grammar.as_bytes());
 
     if let Ok(matcher) = black_box(Matcher::new(grammar, vocabulary, unknown::<u16>())) {
         follow(matcher);
     }
     if let Ok(matcher) = black_box(Matcher::new(grammar, vocabulary, [0; 64])) {
         follow(matcher.clone());
+        if let Ok(mut sampler) = Sampler::new(black_box(Chain::new()), any()) {
+            set_lists(&mut sampler, vocabulary);
+            constrain(Constrained::without_grammar(sampler.clone()), matcher.clone());
+            let lazy = Constrained::new(sampler, matcher.clone());
+            constrain(lazy.clone().with_mask_buffer(unknown()), matcher.clone());
+            constrain(lazy, matcher);
+        }
     }
 }
 
+fn set_lists(sampler: &mut Sampler, vocabulary: Vocabulary<'_>) {
+    keep(sampler.set_text_breakers(vocabulary, any()));
+    keep(sampler.set_text_bias(vocabulary, any()));
+    keep(sampler.set_nth_bias_from(any(), |add| add(any())));
+    keep(sampler.set_nth_breakers_from(any(), |add| add(any())));
+}
+
+fn constrain<'a, B: AsMut<[u32]>>(
+    sampler: Constrained<'a, [u16; 64], B>,
+    other: Matcher<'a, [u16; 64]>,
+) {
+    let mut sampler = black_box(sampler);
+    let request = || black_box(Request::new(any::<&[f32]>()));
+    keep(sampler.sample(any::<&[f32]>()));
+    keep(sampler.sample_with(request()));
+    keep(sampler.sample_and(request(), |_, candidates| candidates.count()));
+    keep(sampler.accept(any(), any()));
+    keep((sampler.is_complete(), sampler.sampler(), sampler.matcher()));
+    keep(sampler.matcher_mut());
+    keep(sampler.sampler_mut());
+    sampler.reset();
+    keep(sampler.set_matcher(black_box(Some(other))).map(Matcher::into_storage));
+}
+
 fn look_up(vocabulary: Vocabulary<'_>) {
-    black_box((vocabulary.as_bytes(), vocabulary.token_count(), vocabulary.mask_words()));
-    black_box((vocabulary.bytes(black_box(0)), vocabulary.is_end(black_box(0))));
-    black_box((vocabulary.end_tokens().last(), vocabulary.find(unknown())));
-    black_box(&vocabulary.encode(unknown(), unknown()));
-    vocabulary.dry_breakers(black_box(""), |breaker| _ = black_box(breaker));
+    keep((vocabulary.as_bytes(), vocabulary.token_count(), vocabulary.mask_words()));
+    keep((vocabulary.bytes(any()), vocabulary.is_end(any())));
+    keep((vocabulary.end_tokens().last(), vocabulary.find(unknown::<u8>())));
+    keep(vocabulary.encode(unknown::<u8>(), unknown()));
+    vocabulary.dry_breakers(any(), |breaker| keep(breaker));
 }
 
 fn follow<S: AsRef<[u16]> + AsMut<[u16]>>(mut matcher: Matcher<'_, S>) {
-    black_box(&matcher.allows(black_box(0)));
-    black_box(&matcher.fill_mask(unknown()));
-    black_box(&matcher.accept(black_box(0)));
-    black_box((matcher.is_complete(), matcher.saved_size()));
-    black_box(&matcher.save(unknown()));
-    black_box(&matcher.restore(unknown()));
+    keep(matcher.allows(any()));
+    keep(matcher.fill_mask(unknown()));
+    keep(matcher.accept(any()));
+    keep((matcher.is_complete(), matcher.saved_size()));
+    keep(matcher.save(unknown()));
+    keep(matcher.restore(unknown()));
     let lazy = matcher.lazy_mask();
-    black_box(black_box(&lazy).allows(black_box(0)));
-    black_box(&lazy.finish());
+    keep((black_box(&lazy).allows(any()), lazy.check()));
+    keep(lazy.finish());
     black_box(&mut matcher).reset();
 }
 
 fn stops() {
     if let Ok(mut stops) = black_box(StopMatcher::new(unknown(), unknown())) {
-        black_box(stops.push(black_box(0), unknown()));
+        keep(stops.push(any(), unknown()));
         black_box(&mut stops).reset();
     }
 }

@@ -10,6 +10,7 @@
 extern crate alloc;
 
 mod flags;
+mod grammar;
 mod sampler;
 
 use core::hint::black_box;
@@ -30,6 +31,7 @@ extern "C" fn _start() -> ! {
     loop {
         sampler::exercise();
         flags::exercise();
+        grammar::exercise();
         #[cfg(feature = "add-panic")]
         keep(any::<&[u32]>()[any::<usize>()]);
         #[cfg(feature = "add-allocation")]

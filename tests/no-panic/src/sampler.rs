@@ -135,7 +135,8 @@ fn sample<const C: usize, const H: usize, const L: usize>(
     let probability = |_| any::<f32>();
     keep([Draft::certain(any()), Draft::with_function(any(), &probability)]);
     keep([Draft::with_probabilities(any(), any()), Draft::with_candidates(any(), any())]);
-    let request = black_box(request).draft(any()).draw(any::<f64>()).without_simd();
+    let draft = black_box(Draft::certain(any()));
+    let request = black_box(request).draft(&draft).draw(any::<f64>()).without_simd();
     examine(sampler.sample_and(black_box(request), |_, candidates| question(candidates)));
 }
 
