@@ -8,8 +8,9 @@ use crate::firmware::{
 const KB: f64 = 1024.0;
 
 /// Each quantity's name, and its row's heading in the table.
-pub const QUANTITIES: [(&str, &str); 11] = [
+pub const QUANTITIES: [(&str, &str); 12] = [
     ("ram", "RAM: sampler and peak stack, bytes"),
+    ("json", "RAM that the JSON grammar adds: matcher and stack, bytes"),
     ("flash-default", "Flash: default chain, bytes"),
     ("flash-all", "Flash: all stages, bytes"),
     ("default-f32", "Instructions per f32 logit: default chain with penalties"),
@@ -52,7 +53,7 @@ impl Figure {
     /// The program of `embedded-examples/measure` that yields it.
     pub fn program(self) -> &'static str {
         match self.family() {
-            "flash" => self.quantity,
+            "flash" | "json" => self.quantity,
             "baseline" => "baseline",
             _ => "budgets",
         }
@@ -70,7 +71,7 @@ impl Figure {
 
     pub fn limit(self) -> Option<f64> {
         match (self.family(), self.chip, self.level) {
-            ("ram", ..) => Some(4.0 * KB),
+            ("ram" | "json", ..) => Some(4.0 * KB),
             ("flash", M4F, _) if self.quantity == "flash-default" => Some(12.0 * KB),
             ("flash", M4F, _) => Some(32.0 * KB),
             ("default", M4F, SPEED) => Some(9.0),
