@@ -4,13 +4,13 @@ fn main() {
     println!("cargo::rerun-if-env-changed=LLAMA_PREFIX");
     println!("cargo::rerun-if-changed=llama_shim.cpp");
     let Ok(prefix) = std::env::var("LLAMA_PREFIX") else {
-        // Checking and linting need no llama.cpp.
-        println!("cargo::warning=to link, set LLAMA_PREFIX to llama.cpp's installation folder");
+        // Linting needs no llama.cpp, and `cargo xtask bench` sets the variable.
         return;
     };
     cc::Build::new()
         .cpp(true)
         .std("c++17")
+        .opt_level(3)
         .file("llama_shim.cpp")
         .include(format!("{prefix}/include"))
         .compile("llama_shim");

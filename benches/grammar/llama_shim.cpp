@@ -1,6 +1,7 @@
-// A flat C face on llama.cpp's grammar sampler, for one vocabulary at a time.
+// A flat C face on llama.cpp's grammar sampler and default chain, for one vocabulary at a time.
 #include <llama.h>
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <ctime>
@@ -41,6 +42,27 @@ void shim_fill() {
 void shim_apply(llama_sampler *sampler) {
     llama_token_data_array array = {candidates.data(), candidates.size(), -1, false};
     llama_sampler_apply(sampler, &array);
+}
+
+// The stages of llama.cpp's default chain that act.
+llama_sampler *shim_default_chain() {
+    llama_sampler_chain_params params = llama_sampler_chain_default_params();
+    params.no_perf = true;
+    llama_sampler *chain = llama_sampler_chain_init(params);
+    llama_sampler_chain_add(chain, llama_sampler_init_top_k(40));
+    llama_sampler_chain_add(chain, llama_sampler_init_top_p(0.95f, 0));
+    llama_sampler_chain_add(chain, llama_sampler_init_min_p(0.05f, 0));
+    llama_sampler_chain_add(chain, llama_sampler_init_temp(0.8f));
+    llama_sampler_chain_add(chain, llama_sampler_init_dist(42));
+    return chain;
+}
+
+uint32_t shim_sample(llama_sampler *chain, const float *logits, size_t count) {
+    count = std::min(count, candidates.size());
+    for (size_t i = 0; i < count; i++) candidates[i] = {llama_token(i), logits[i], 0.0f};
+    llama_token_data_array array = {candidates.data(), count, -1, false};
+    llama_sampler_apply(chain, &array);
+    return array.data[array.selected].id;
 }
 
 bool shim_allows(uint32_t token) {

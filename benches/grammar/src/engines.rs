@@ -7,6 +7,8 @@ use std::sync::Arc;
 use llguidance::ParserFactory;
 use llguidance::api::TopLevelGrammar;
 use llguidance::toktrie::{ApproximateTokEnv, TokEnv, TokRxInfo, TokTrie};
+use picosampler::grammar::Constrained;
+use picosampler::vocabulary::Vocabulary;
 
 use crate::cases::{Case, Result};
 
@@ -15,6 +17,43 @@ pub trait Engine {
     /// Writes the mask, and returns the microseconds that the engine spent on it.
     fn mask(&mut self, mask: &mut [u32]) -> Result<f64>;
     fn accept(&mut self, token: u32) -> Result<()>;
+}
+
+/// A fresh matcher with the default chain.
+pub trait Stepper {
+    /// Samples from `logits`, accepts `token`, and returns the microseconds that count.
+    fn step(&mut self, logits: &mut [f32], token: u32) -> Result<f64>;
+}
+
+impl Stepper for Constrained<'_, Vec<u16>, Vec<u32>> {
+    fn step(&mut self, logits: &mut [f32], token: u32) -> Result<f64> {
+        let (outcome, micros) =
+            timed(|| self.sample(&*logits).and_then(|_| self.accept(token, true)));
+        outcome?;
+        Ok(micros)
+    }
+}
+
+/// Only the mask and the chain count: applying the mask and accepting the token are free.
+impl Stepper for (llguidance::Matcher, LlamaSampler) {
+    fn step(&mut self, logits: &mut [f32], token: u32) -> Result<f64> {
+        let (matcher, chain) = self;
+        let (mask, masking) = timed(|| matcher.compute_mask_or_eos());
+        let mask = mask?;
+        for (id, logit) in (0..).zip(&mut *logits) {
+            if !mask.is_allowed(id) {
+                *logit = f32::NEG_INFINITY;
+            }
+        }
+        // SAFETY: see the type; the pointer and the length are of one slice.
+        let (chosen, sampling) =
+            timed(|| unsafe { shim_sample(chain.0, logits.as_ptr(), logits.len()) });
+        if !mask.is_allowed(chosen) {
+            return Err(format!("llama.cpp chose the masked token {chosen}").into());
+        }
+        matcher.accept(token)?;
+        Ok(masking + sampling)
+    }
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
@@ -36,8 +75,9 @@ impl Engine for picosampler::grammar::Matcher<'_, Vec<u16>> {
 }
 
 /// llguidance's tokenizer, with its default slices.
-pub fn llguidance_factory(tokens: &[Vec<u8>], end: u32) -> Result<ParserFactory> {
-    let mut words = tokens.to_vec();
+pub fn llguidance_factory(vocabulary: Vocabulary<'_>) -> Result<ParserFactory> {
+    let end = vocabulary.end_tokens().next().ok_or("the vocabulary has no end token")?;
+    let mut words: Vec<_> = (0..).map_while(|id| vocabulary.bytes(id).map(Vec::from)).collect();
     words[end as usize] = [&[TokTrie::SPECIAL_TOKEN_MARKER], &b"<|endoftext|>"[..]].concat();
     let trie = TokTrie::from(&TokRxInfo::new(words.len() as u32, end), &words);
     let tokenizer: TokEnv = Arc::new(ApproximateTokEnv::new(trie));
@@ -70,6 +110,8 @@ unsafe extern "C" {
     safe fn shim_thread_nanos() -> u64;
     fn shim_load(gguf: *const c_char) -> bool;
     fn shim_new(grammar: *const c_char, root: *const c_char) -> *mut c_void;
+    safe fn shim_default_chain() -> *mut c_void;
+    fn shim_sample(chain: *mut c_void, logits: *const f32, count: usize) -> u32;
     safe fn shim_fill();
     fn shim_apply(sampler: *mut c_void);
     safe fn shim_allows(token: u32) -> bool;
@@ -81,7 +123,7 @@ unsafe extern "C" {
 pub struct Llama(());
 
 /// Owns a sampler that is not null, which is all that the calls on it require.
-pub struct LlamaGrammar(*mut c_void);
+pub struct LlamaSampler(*mut c_void);
 
 impl Llama {
     pub fn load(gguf: &Path) -> Result<Self> {
@@ -91,18 +133,22 @@ impl Llama {
         Ok(loaded.then_some(Self(())).ok_or(format!("llama.cpp cannot load {}", gguf.display()))?)
     }
 
-    pub fn matcher(&self, case: &Case) -> Result<LlamaGrammar> {
+    pub fn default_chain(&self) -> LlamaSampler {
+        LlamaSampler(shim_default_chain())
+    }
+
+    pub fn matcher(&self, case: &Case) -> Result<LlamaSampler> {
         let (grammar, root) = (CString::new(&*case.grammar)?, CString::new(&*case.root)?);
         // SAFETY: the vocabulary is loaded, and the strings outlive the call.
         let sampler = unsafe { shim_new(grammar.as_ptr(), root.as_ptr()) };
         if sampler.is_null() {
             return Err("llama.cpp refuses the grammar".into());
         }
-        Ok(LlamaGrammar(sampler))
+        Ok(LlamaSampler(sampler))
     }
 }
 
-impl Engine for LlamaGrammar {
+impl Engine for LlamaSampler {
     fn mask(&mut self, mask: &mut [u32]) -> Result<f64> {
         shim_fill();
         // SAFETY: see the type.
@@ -124,7 +170,7 @@ impl Engine for LlamaGrammar {
     }
 }
 
-impl Drop for LlamaGrammar {
+impl Drop for LlamaSampler {
     fn drop(&mut self) {
         // SAFETY: see the type.
         unsafe { llama_sampler_free(self.0) };

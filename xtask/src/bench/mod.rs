@@ -1,6 +1,7 @@
 //! `cargo xtask bench`: picosampler's speed beside its peers', as Markdown tables.
 
 mod chains;
+mod grammar;
 mod javascript;
 mod measure;
 mod options;
@@ -21,9 +22,9 @@ pub fn run(args: &[String]) -> Result<()> {
     let options = Options::parse(args)?;
     let mut cases = workloads::cases(&options)?;
     cases.retain(|case| options.programs.iter().any(|&program| case.runs_on(program)));
-    let javascript = javascript::report(&options)?;
-    ensure!(!cases.is_empty() || !javascript.is_empty(), "these options leave nothing to measure");
+    let sections = javascript::report(&options)? + &grammar::report(&options)?;
+    ensure!(!cases.is_empty() || !sections.is_empty(), "these options leave nothing to measure");
     measure::measure(&mut cases, &options)?;
-    print!("{}{javascript}", report::render(&cases, &options));
+    print!("{}{sections}", report::render(&cases, &options));
     Ok(())
 }

@@ -19,7 +19,8 @@ FOLDER holds .npy files of logits, each with a .json file of histories. The defa
   --only LIST       ours, llama, candle, llm-samplers
   --capacity LIST   1024, 64
   --suite LIST      rows (recorded logits), history (4,096 tokens), scaling (synthetic rows),
-                    javascript (the npm package, always with all its peers)
+                    javascript (the npm package, always with all its peers),
+                    grammar (the default chain on gpt2, always with all its peers)
   --chain LIST      greedy, default, default_pen, default_pen_dry, min_p, temp, top_p, typical,
                     mirostat2; for the history suite long_pen, long_dry, long_pen_dry
   --file LIST       names in FOLDER without .npy; for the scaling suite flat, noise, rising
@@ -62,7 +63,7 @@ impl Options {
         }
         let known_chains = chains::ORDINARY.iter().chain(chains::LONG_HISTORY);
         check_names(&chains, &known_chains.map(|chain| chain.name).collect::<Vec<_>>())?;
-        check_names(&suites, &["rows", "history", "scaling", "javascript"])?;
+        check_names(&suites, &["rows", "history", "scaling", "javascript", "grammar"])?;
         Ok(Self {
             folder: folder.unwrap_or_else(default_folder),
             rounds: rounds.parse().context("--rounds must be a whole number above 0")?,
