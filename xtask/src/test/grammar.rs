@@ -1,6 +1,6 @@
-//! The grammar conformance cases, through the `replay_grammar` example.
+//! The grammar conformance cases, through the `replay_grammar` example or another runner.
 
-use std::{iter, path::Path, process::Command};
+use std::{ffi::OsStr, iter, path::Path, process::Command};
 
 use anyhow::Result;
 
@@ -9,9 +9,13 @@ use crate::{
     process::{Run, cargo},
 };
 
-/// Checks the checkout's cases, and those over all of GPT-2's tokens if `shared` says where they are.
 pub fn run(shared: Option<&Path>) -> Result<()> {
     cargo().args(["build", "--quiet", "--release", "--example", "replay_grammar"]).run()?;
+    check(shared, &[paths::target().join("release/examples/replay_grammar")])
+}
+
+/// Checks the checkout's cases, and those over all of GPT-2's tokens if `shared` says where they are.
+pub fn check(shared: Option<&Path>, runner: &[impl AsRef<OsStr>]) -> Result<()> {
     let subset = paths::root().join("tests/data/grammar/cases.jsonl");
     let full_set = shared.map(|shared| shared.join("conformance/grammar-cases.jsonl"));
     for file in iter::once(subset).chain(full_set) {
@@ -20,7 +24,7 @@ pub fn run(shared: Option<&Path>) -> Result<()> {
             .arg(paths::root().join("tests/conformance/check_grammar.py"))
             .arg(file)
             .arg("--")
-            .arg(paths::target().join("release/examples/replay_grammar"))
+            .args(runner)
             .run()?;
     }
     Ok(())

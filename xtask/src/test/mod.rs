@@ -26,6 +26,7 @@ const STEPS: &[Step<Options>] = &[
     ("budgets", |_| crate::budgets::run(&[])),
     ("wasm", |options| wasm::api(options.shared.as_deref())),
     ("wasm-installed", |_| wasm::installed()),
+    ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),
     ("wasm-size", |_| wasm::size()),
     ("aarch64", |_| neon()),
     ("consumer-package", |_| consumer::from_package()),

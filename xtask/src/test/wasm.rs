@@ -37,6 +37,16 @@ pub fn installed() -> Result<()> {
     suite("installed")?.env("CHROMIUM", node::chromium()?).env("MODELS", model::distilgpt2()?).run()
 }
 
+/// `picosampler/grammar`: its conformance cases, its API, a real model, and who downloads it.
+pub fn grammar(shared: Option<&Path>) -> Result<()> {
+    wasm::build()?;
+    super::grammar::check(
+        shared,
+        &["node".into(), wasm::folder().join("tests/grammar/replay.mjs")],
+    )?;
+    suite("grammar")?.env("CHROMIUM", node::chromium()?).env("MODELS", model::distilgpt2()?).run()
+}
+
 /// What a page downloads.
 pub fn size() -> Result<()> {
     wasm::build()?;
