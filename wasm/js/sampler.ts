@@ -20,6 +20,9 @@ import type * as Types from "./types.js";
 const MAX_DEPTH = 8;
 let depth = 0;
 
+/** No more bytes are read. States that fit are far smaller, but the core should say why not. */
+const MAX_SAVED = 2 ** 20;
+
 const release = (address: number) => {
   wasm.release(address, wasm.sampler_bytes());
 };
@@ -129,7 +132,7 @@ export class Sampler {
   restore(saved: Uint8Array): number {
     return this.#change((address) => {
       const whole = check.array(saved, "saved", Uint8Array);
-      const bytes = new Uint8Array(whole.length ? whole.subarray(0, wasm.sampler_bytes()) : []);
+      const bytes = new Uint8Array(whole.length ? whole.subarray(0, MAX_SAVED) : []);
       const size = wasm.restore(address, memory.putNumbers(memory.put(bytes)));
       raise(takeFailure(), "saved");
       const view = new DataView(bytes.buffer);

@@ -68,7 +68,7 @@ test("a state with a pending token and repeated stages survives, whatever follow
   const original = new Sampler({ chain });
   original.accept(Array.from({ length: 5000 }, (_, i) => i % 300));
   const [pending, bytes] = [original.sample(WIDE), original.save()];
-  const [file, copy] = [new Uint8Array(1e6), seeded()];
+  const [file, copy] = [new Uint8Array(2e6), seeded()];
   file.set(bytes, 3);
   assert.equal(copy.restore(file.subarray(3)), bytes.length);
   assert.deepEqual(copy.chain, chain);
