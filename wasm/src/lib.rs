@@ -1,7 +1,7 @@
 //! The WebAssembly half of the npm package. Only `js/` calls it.
 //!
 //! Everything crosses as numbers, which keeps the download small. JavaScript checks types, puts
-//! arrays and samplers into blocks from [`memory::allocate`], and passes their addresses.
+//! arrays and samplers into blocks from `memory::allocate`, and passes their addresses.
 //!
 //! # Safety
 //!
@@ -9,7 +9,6 @@
 //! type says, no sampler is entered while it runs, and no import throws.
 
 #![no_std]
-#![expect(clippy::missing_safety_doc, reason = "all exports share the contract above")]
 
 extern crate alloc;
 
