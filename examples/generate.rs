@@ -2,14 +2,15 @@
 
 #[path = "common/command.rs"]
 mod command;
+#[path = "common/text_file.rs"]
+mod text_file;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use command::{Failure, remark};
-use picosampler::{Chain, Sampler, const_sampler};
-use story::{DEFAULT_SEED, Error, HISTORY, Help, Story};
-use tiny_model::Model;
+use picosampler::grammar::Grammar;
+use story::{DEFAULT_SEED, Ending, Error, HISTORY, Help, Story};
 
 fn main() -> ExitCode {
     command::run(generate)
@@ -17,28 +18,36 @@ fn main() -> ExitCode {
 
 fn generate(words: &[&str]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    let story = match Story::parse(words.iter().copied()) {
+    let grammar;
+    let mut story = match Story::parse(words.iter().copied()) {
         Ok(story) => story,
         Err(Error::Help) => return Ok(help(&mut out)?),
         Err(error) => return Err(Failure::usage(error)),
     };
+    if let Some(path) = story.grammar_file() {
+        grammar = text_file::read(path, Grammar::MAX_TEXT_BYTES)
+            .map_err(|cause| Failure::Refused(format!("the grammar {path:?}: {cause}")))?;
+        story.set_grammar(&grammar);
+    }
     // A person sees the prompt and a last newline; a pipe or a file gets the text alone.
     let is_watched = out.is_terminal() && io::stderr().is_terminal();
     if is_watched {
         remark(story.prompt().replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}"));
     }
-    let mut sampler: Sampler<128, HISTORY, 0> = const_sampler!(Chain::new().greedy(), 0);
-    let outcome = story.tell(&mut sampler, &mut Model::new(), |bytes| {
+    let outcome = story.tell(&mut vec![0; story.ample_memory()], |bytes| {
         out.write_all(bytes)?;
         out.flush()
     });
     if is_watched {
         remark('\n');
     }
-    outcome.map_err(|error| match error {
-        Error::Sink(error) => Failure::Output(error),
-        error => Failure::Refused(error.to_string()),
-    })
+    match outcome {
+        Ok(Ending::Clean) => {}
+        Ok(Ending::MidGrammar) => remark("warning: the grammar is not complete; raise -n\n"),
+        Err(Error::Sink(error)) => return Err(Failure::Output(error)),
+        Err(error) => return Err(Failure::Refused(error.to_string())),
+    }
+    Ok(())
 }
 
 fn help(out: &mut impl Write) -> io::Result<()> {

@@ -5,27 +5,41 @@ use core::fmt;
 use picosampler::config::{self, Arguments, Settings};
 use tiny_model::VOCABULARY;
 
-use crate::{Error, HISTORY};
+use crate::output::LONGEST_STOP;
+use crate::{Error, HISTORY, grammar};
 
-/// The prompt when there is no `--prompt`.
+/// The prompt when there is neither `--prompt` nor a saved state.
 pub const DEFAULT_PROMPT: &str = "\"My dear Miss Woodhouse,";
 /// The most tokens when there is no `-n`.
 pub const DEFAULT_LENGTH: u32 = 100;
 /// The seed when neither `--seed` nor [`Story::seed_or`] gives one.
 pub const DEFAULT_SEED: u64 = 42;
 
+const MOST_STOPS: usize = 16;
+
+#[derive(Clone, Copy, Debug)]
+pub enum GrammarSource<'a> {
+    File(&'a str),
+    Text(&'a str),
+}
+
 /// A checked command.
 #[derive(Clone, Debug)]
 pub struct Story<'a> {
     pub(crate) settings: Settings,
-    prompt: &'a str,
+    prompt: Option<&'a str>,
     /// The most tokens to write, if there is a limit.
     pub(crate) length: Option<u32>,
     fallback_seed: u64,
+    pub(crate) grammar: Option<GrammarSource<'a>>,
+    pub(crate) stops: heapless::Vec<&'a str, MOST_STOPS>,
+    /// The state to start from, in hexadecimal.
+    pub(crate) saved_state: Option<&'a str>,
+    pub(crate) saves_state: bool,
 }
 
 impl<'a> Story<'a> {
-    /// Reads `--prompt`, `-n` and the sampling flags.
+    /// Reads the flags that [`Help`] lists.
     ///
     /// # Errors
     ///
@@ -33,20 +47,36 @@ impl<'a> Story<'a> {
     pub fn parse(words: impl IntoIterator<Item = &'a str>) -> Result<Self, Error<'a>> {
         let mut story = Self {
             settings: Settings::llama_cpp(),
-            prompt: DEFAULT_PROMPT,
+            prompt: None,
             length: Some(DEFAULT_LENGTH),
             fallback_seed: DEFAULT_SEED,
+            grammar: None,
+            stops: heapless::Vec::new(),
+            saved_state: None,
+            saves_state: false,
         };
         let mut arguments = Arguments::new(words);
         while let Some(flag) = story.settings.read(&mut arguments)? {
             if flag.is(&["--prompt", "-p"]) {
-                story.prompt = arguments.value(flag)?;
+                story.prompt = Some(arguments.value(flag)?);
             } else if flag.is(&["-n", "--predict", "--n-predict"]) {
                 let expected = "a number of tokens, or -1 for no limit";
                 story.length = arguments.parse(flag, expected, |text| match text {
                     "-1" => Some(None),
                     _ => text.parse().ok().map(Some),
                 })?;
+            } else if flag.is(&["--grammar", "--grammar-file"]) {
+                story.grammar = Some(GrammarSource::File(arguments.value(flag)?));
+            } else if flag.is(&["--grammar-text"]) {
+                story.grammar = Some(GrammarSource::Text(arguments.value(flag)?));
+            } else if flag.is(&["--stop"]) {
+                arguments.parse(flag, "at most 16 stops, of at most 256 bytes each", |text| {
+                    (text.len() <= LONGEST_STOP).then(|| story.stops.push(text).ok())?
+                })?;
+            } else if flag.is(&["--save-state"]) {
+                story.saves_state = true;
+            } else if flag.is(&["--restore-state"]) {
+                story.saved_state = Some(arguments.value(flag)?);
             } else if flag.is(&["--help", "-h"]) {
                 return Err(Error::Help);
             } else {
@@ -54,6 +84,9 @@ impl<'a> Story<'a> {
             }
         }
         story.settings.check(HISTORY, VOCABULARY)?;
+        if story.saved_state.is_some() && changes_sampler(&story.settings) {
+            return Err(Error::StateAndFlags);
+        }
         Ok(story)
     }
 
@@ -69,8 +102,31 @@ impl<'a> Story<'a> {
 
     /// The text that the model continues. It is not part of the output.
     pub fn prompt(&self) -> &'a str {
-        self.prompt
+        self.prompt.unwrap_or(if self.saved_state.is_some() { "" } else { DEFAULT_PROMPT })
     }
+
+    /// The file that `--grammar` names. Give its text to [`Self::set_grammar`].
+    pub fn grammar_file(&self) -> Option<&'a str> {
+        if let Some(GrammarSource::File(path)) = self.grammar { Some(path) } else { None }
+    }
+
+    /// Constrains the story to this GBNF text.
+    pub fn set_grammar(&mut self, text: &'a str) {
+        self.grammar = Some(GrammarSource::Text(text));
+    }
+
+    /// The most memory that [`Self::tell`] has a use for.
+    pub fn ample_memory(&self) -> usize {
+        match self.grammar {
+            Some(GrammarSource::Text(text)) => grammar::ample_memory(text),
+            _ => 0,
+        }
+    }
+}
+
+#[inline(never)]
+fn changes_sampler(settings: &Settings) -> bool {
+    settings.seed().is_some() || settings.chain() != <Settings>::llama_cpp().chain()
 }
 
 /// Displays a line for each flag that [`Story::parse`] reads.
@@ -83,7 +139,12 @@ impl fmt::Display for Help {
         write!(
             f,
             "  --prompt, -p TEXT               the text to continue\n  \
-             -n N                            most tokens to write; -1 is no limit [{DEFAULT_LENGTH}]\n\
+             -n N                            most tokens to write; -1 is no limit [{DEFAULT_LENGTH}]\n  \
+             --stop TEXT                     end before this text; may be repeated\n  \
+             --grammar FILE                  follow the GBNF grammar in this file (not on a board)\n  \
+             --grammar-text TEXT             follow this GBNF grammar\n  \
+             --save-state                    after the text, print the sampler's state\n  \
+             --restore-state HEX             go on from such a state\n\
              {sampling}"
         )
     }

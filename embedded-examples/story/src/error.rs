@@ -4,8 +4,7 @@ use core::convert::Infallible;
 use core::fmt;
 
 use picosampler::config;
-
-use crate::breakers::MAX_BREAKERS;
+use picosampler::grammar::{CompileError, ConstrainedError, MatchError, TableError};
 
 /// What stopped a command. `E` is the error of the caller's sink.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,10 +13,26 @@ pub enum Error<'a, E = Infallible> {
     Help,
     /// A word is wrong.
     Flag(config::Error<'a>),
-    /// Too many tokens contain one of DRY's breakers.
+    /// DRY's breakers stand for more tokens than the sampler has room for.
     TooManyBreakers,
-    /// The sampler refused, as when the flags ban every token.
-    Sampler(picosampler::Error),
+    /// The words name a grammar's file, and the caller has not supplied its text.
+    NoFiles,
+    /// The grammar's text is wrong.
+    Grammar(CompileError),
+    /// The grammar does not fit the caller's memory.
+    GrammarTooLarge,
+    /// The grammar fits, but its position in the text no longer does.
+    TextTooDeep,
+    /// The words give a saved state, and sampling flags that it would override.
+    StateAndFlags,
+    /// The saved state is not pairs of hexadecimal digits.
+    NotHexadecimal,
+    /// The state is too large to save or to restore.
+    StateTooLarge,
+    /// A table is damaged.
+    Table(TableError),
+    /// The sampler refused, as when the flags or the grammar leave no token.
+    Sampler(ConstrainedError),
     /// The sink refused the text.
     Sink(E),
 }
@@ -28,24 +43,48 @@ impl<'a, E> From<config::Error<'a>> for Error<'a, E> {
     }
 }
 
+impl<E> From<TableError> for Error<'_, E> {
+    fn from(error: TableError) -> Self {
+        Self::Table(error)
+    }
+}
+
 impl<E> From<picosampler::Error> for Error<'_, E> {
     fn from(error: picosampler::Error) -> Self {
-        Self::Sampler(error)
+        Self::Sampler(error.into())
+    }
+}
+
+impl<E> From<ConstrainedError> for Error<'_, E> {
+    fn from(error: ConstrainedError) -> Self {
+        match error {
+            ConstrainedError::Grammar(MatchError::StorageFull { .. }) => Self::TextTooDeep,
+            error => Self::Sampler(error),
+        }
     }
 }
 
 impl<E> fmt::Display for Error<'_, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Help => crate::Help.fmt(f),
-            Self::Flag(error) => error.fmt(f),
-            Self::TooManyBreakers => write!(
-                f,
-                "--dry-sequence-breaker matches more than {MAX_BREAKERS} tokens; give fewer or rarer texts"
-            ),
-            Self::Sampler(error) => error.fmt(f),
-            Self::Sink(_) => f.write_str("the text could not be written"),
-        }
+        f.write_str(match self {
+            Self::Help => return crate::Help.fmt(f),
+            Self::Flag(error) => return error.fmt(f),
+            Self::Grammar(error) => return write!(f, "the grammar, {error}"),
+            Self::Table(error) => return error.fmt(f),
+            Self::Sampler(error) => return error.fmt(f),
+            Self::TooManyBreakers => {
+                "--dry-sequence-breaker matches too many tokens; give fewer or rarer texts"
+            }
+            Self::NoFiles => "there are no files here; give the grammar with --grammar-text",
+            Self::GrammarTooLarge => "the grammar does not fit the memory here; make it smaller",
+            Self::TextTooDeep => {
+                "the grammar has used up the memory here; make it smaller, less deep or less ambiguous"
+            }
+            Self::StateAndFlags => "a saved state has its own chain and seed; drop the sampling flags",
+            Self::NotHexadecimal => "the saved state is not pairs of hexadecimal digits; copy it again",
+            Self::StateTooLarge => "the state is over 2048 bytes; use a simpler grammar",
+            Self::Sink(_) => "the text could not be written",
+        })
     }
 }
 

@@ -4,14 +4,11 @@
 //! the same bytes on the host and on every chip. It needs no allocator and stores no row of logits.
 //!
 //! ```
-//! use picosampler::{Chain, Sampler};
-//! use story::{HISTORY, Story};
-//! use tiny_model::Model;
+//! use story::Story;
 //!
-//! let mut sampler: Sampler<64, HISTORY, 0> = Sampler::new(Chain::new().greedy(), 0)?;
-//! let story = Story::parse(["--prompt", "said Mr", "-n", "1", "--temp", "0"])?;
+//! let story = Story::parse(["--prompt", "said Mr", "--grammar-text", r#"root ::= "." | "!""#])?;
 //! let mut text = Vec::new();
-//! story.tell(&mut sampler, &mut Model::new(), |bytes| Ok(text.extend_from_slice(bytes)))?;
+//! story.tell(&mut [0; 1024], |bytes| Ok(text.extend_from_slice(bytes)))?;
 //! assert_eq!(text, b".");
 //! # Ok::<(), story::Error>(())
 //! ```
@@ -20,14 +17,18 @@
 #![forbid(unsafe_code)]
 #![warn(missing_docs)]
 
-mod breakers;
 mod command;
 mod error;
+mod grammar;
+mod output;
+mod state;
 mod telling;
+mod tokens;
 
 pub use command::{DEFAULT_LENGTH, DEFAULT_PROMPT, DEFAULT_SEED, Help, Story};
 pub use error::Error;
-pub use telling::Telling;
+pub use telling::Ending;
+pub use tokens::VOCABULARY_TABLE;
 
-/// Every caller's sampler remembers this many tokens, so that whole-history windows agree.
+/// The sampler remembers this many tokens.
 pub const HISTORY: usize = 64;

@@ -1,110 +1,159 @@
 //! The loop that samples a token and feeds it back.
 
-use picosampler::{Request, Sampler, Scaled, Stage, Stream};
-use tiny_model::{END, LOGIT_SCALE, Model, VOCABULARY, encode, token_bytes};
+use picosampler::grammar::{Constrained, ConstrainedError};
+use picosampler::vocabulary::Vocabulary;
+use picosampler::{Chain, ErrorKind, Request, Scaled, Stage, Stream, const_sampler};
+use tiny_model::{END, LOGIT_SCALE, Model, VOCABULARY};
 
-use crate::breakers::{self, Breakers};
-use crate::{Error, HISTORY, Story};
+use crate::command::GrammarSource;
+use crate::output::Output;
+use crate::{Error, HISTORY, Story, VOCABULARY_TABLE, grammar, state, tokens};
 
 /// How many logits exist at a time.
 const TILE: usize = 32;
+/// Room for every bias that the flags can give, and for 47 breakers beside them.
+const LISTS: usize = 128;
+
+pub type Sampler<'m> = Constrained<'m, &'m mut [u16], [u32; 0], 64, HISTORY, LISTS>;
+
+/// How a story ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// As the words asked.
+    Clean,
+    /// At `-n` tokens, before the text matched the whole grammar.
+    MidGrammar,
+}
+
+struct Telling<'m> {
+    sampler: Sampler<'m>,
+    model: Model,
+}
 
 impl Story<'_> {
-    /// Writes the text to `sink`, a token at a time. Nothing that `sampler` or `model` held before
-    /// matters, nor do the sampler's capacities; it needs no `LISTS`.
+    /// Writes the text to `sink`, which is called for every token, if only with no bytes.
+    /// `memory` is for the grammar. Its size decides whether that fits, and never a token.
     ///
     /// # Errors
     ///
-    /// If the sampler or the sink refuses, or DRY's breakers match too many tokens.
-    pub fn tell<const CANDIDATES: usize, const LISTS: usize, E>(
+    /// If the grammar, the saved state or DRY's breakers cannot be used, or the sampler or the sink refuses.
+    pub fn tell<E>(
         &self,
-        sampler: &mut Sampler<CANDIDATES, HISTORY, LISTS>,
-        model: &mut Model,
+        memory: &mut [u8],
         mut sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<Ending, Error<'static, E>> {
+        // A constant is copied straight from flash, with no second copy on the stack.
+        let mut telling = const {
+            let sampler = Sampler::without_grammar(const_sampler!(Chain::new().greedy(), 0));
+            Telling { sampler, model: Model::new() }
+        };
+        let vocabulary = Vocabulary::from_bytes(VOCABULARY_TABLE)?;
+        match self.grammar {
+            Some(GrammarSource::Text(text)) => {
+                telling.sampler.set_matcher(Some(grammar::matcher(text, vocabulary, memory)?));
+            }
+            Some(GrammarSource::File(_)) => return Err(Error::NoFiles),
+            None => {}
+        }
+        if let Some(saved) = self.saved_state {
+            state::restore(&mut telling.sampler, saved)?;
+            // The state is the sampler's alone, so the model gets what the sampler remembers.
+            telling.sampler.sampler().history().iter().for_each(|&token| telling.model.push(token));
+        } else {
+            telling.configure(self, vocabulary)?;
+        }
+        tokens::encode(vocabulary, self.prompt().as_bytes())
+            .try_for_each(|token| telling.accept(token, false))?;
+        let ending = telling.write(self, vocabulary, Output::new(&self.stops, &mut sink))?;
+        if self.saves_state {
+            state::save(&telling.sampler, sink)?;
+        }
+        Ok(ending)
+    }
+}
+
+// The steps are not inlined, so that each one's working memory leaves the stack before the next.
+impl Telling<'_> {
+    #[inline(never)]
+    fn configure<E>(
+        &mut self,
+        story: &Story,
+        vocabulary: Vocabulary,
     ) -> Result<(), Error<'static, E>> {
-        let mut telling = self.telling(sampler, model);
-        while let Some(bytes) = telling.next_bytes()? {
-            sink(bytes).map_err(Error::Sink)?;
+        let (sampler, settings) = (self.sampler.sampler_mut(), &story.settings);
+        sampler.configure(settings.chain())?;
+        sampler.reseed(story.seed());
+        sampler.set_bias(settings.bias())?;
+        if sampler.chain().stages().any(|stage| matches!(stage, Stage::Dry { .. })) {
+            let fit = sampler.set_nth_breakers_from(0, |add| {
+                settings.breakers().for_each(|text| vocabulary.dry_breakers(text, &mut *add));
+            });
+            fit.or(Err(Error::TooManyBreakers))?;
         }
         Ok(())
     }
 
-    /// [`Self::tell`] for a caller that pulls each token, as one with an `async` sink must.
-    pub fn telling<'a, const CANDIDATES: usize, const LISTS: usize>(
-        &'a self,
-        sampler: &'a mut Sampler<CANDIDATES, HISTORY, LISTS>,
-        model: &'a mut Model,
-    ) -> Telling<'a, CANDIDATES, LISTS> {
-        let (breakers, left) = (Breakers::new(), self.length);
-        Telling { story: self, sampler, model, breakers, left, has_begun: false }
-    }
-}
-
-/// A story that is being told.
-pub struct Telling<'a, const CANDIDATES: usize, const LISTS: usize> {
-    story: &'a Story<'a>,
-    sampler: &'a mut Sampler<CANDIDATES, HISTORY, LISTS>,
-    model: &'a mut Model,
-    breakers: Breakers,
-    left: Option<u32>,
-    has_begun: bool,
-}
-
-impl<const CANDIDATES: usize, const LISTS: usize> Telling<'_, CANDIDATES, LISTS> {
-    /// The next token's bytes, or `None` at the end. The first call also reads the prompt.
-    ///
-    /// # Errors
-    ///
-    /// As [`Story::tell`], but never [`Error::Sink`].
-    pub fn next_bytes<E>(&mut self) -> Result<Option<&'static [u8]>, Error<'static, E>> {
-        if !self.has_begun {
-            self.begin()?;
-            self.has_begun = true;
-        }
-        if self.left == Some(0) {
-            return Ok(None);
-        }
-        let token = self.sample()?;
-        if token == END {
-            self.left = Some(0);
-            return Ok(None);
-        }
-        self.accept(token)?;
-        self.left = self.left.map(|left| left - 1);
-        Ok(Some(token_bytes(token)))
-    }
-
-    // Not inlined, so that the chain's copies have left the stack before sampling starts.
     #[inline(never)]
-    fn begin<E>(&mut self) -> Result<(), Error<'static, E>> {
-        let settings = &self.story.settings;
-        self.sampler.configure(settings.chain())?;
-        self.sampler.set_bias(&[])?;
-        self.sampler.set_breakers(&[])?;
-        self.sampler.reseed(self.story.seed());
-        self.sampler.reset();
-        self.model.reset();
+    fn write<E>(
+        &mut self,
+        story: &Story,
+        vocabulary: Vocabulary,
+        mut output: Output<impl FnMut(&[u8]) -> Result<(), E>>,
+    ) -> Result<Ending, Error<'static, E>> {
+        let mut left = story.length;
+        let ending = loop {
+            if left == Some(0) {
+                break Ok(if self.sampler.is_complete() {
+                    Ending::Clean
+                } else {
+                    Ending::MidGrammar
+                });
+            }
+            left = left.map(|left| left - 1);
+            let token = match self.next_token(story) {
+                Ok(END) => break Ok(Ending::Clean),
+                Ok(token) => token,
+                Err(error) => break Err(error.into()),
+            };
+            if output
+                .push(token, vocabulary.bytes(token).unwrap_or_default())
+                .map_err(Error::Sink)?
+            {
+                break Ok(Ending::Clean);
+            }
+        };
+        output.flush().map_err(Error::Sink)?;
+        ending
+    }
 
-        self.breakers.clear();
-        let has_dry = self.sampler.chain().stages().any(|stage| matches!(stage, Stage::Dry { .. }));
-        if has_dry && !breakers::find(settings.breakers(), &mut self.breakers) {
-            return Err(Error::TooManyBreakers);
+    /// Samples a token, and accepts it unless it is [`END`].
+    fn next_token(&mut self, story: &Story) -> Result<u32, ConstrainedError> {
+        match self.sample(story) {
+            Ok(END) => Ok(END),
+            Ok(token) => self.accept(token, true).map(|()| token),
+            // `--ignore-eos` cannot lengthen a text that its grammar has ended.
+            Err(ConstrainedError::Sampler(error))
+                if error.kind() == ErrorKind::NoCandidates
+                    && self.sampler.matcher().is_some_and(|matcher| matcher.is_complete()) =>
+            {
+                Ok(END)
+            }
+            Err(error) => Err(error),
         }
-        Ok(encode(self.story.prompt().as_bytes()).try_for_each(|token| self.accept(token))?)
     }
 
     #[inline(never)]
-    fn sample(&mut self) -> Result<u32, picosampler::Error> {
-        let (settings, mut tile) = (&self.story.settings, [0; TILE]);
+    fn sample(&mut self, story: &Story) -> Result<u32, ConstrainedError> {
+        let mut tile = [0; TILE];
         let output_layer = |first, tile: &mut [i32]| self.model.logits(first, tile);
         let logits = Stream::new(VOCABULARY, Scaled::new(LOGIT_SCALE), &mut tile, output_layer);
-        let bans: &[u32] = if settings.ignore_eos() { &[END] } else { &[] };
-        let request = Request::new(logits).ban(bans).bias(settings.bias()).breakers(&self.breakers);
-        self.sampler.sample_with(request)
+        let bans: &[u32] = if story.settings.ignore_eos() { &[END] } else { &[] };
+        self.sampler.sample_with(Request::new(logits).ban(bans))
     }
 
-    fn accept(&mut self, token: u32) -> Result<(), picosampler::Error> {
+    #[inline(never)]
+    fn accept(&mut self, token: u32, is_generated: bool) -> Result<(), ConstrainedError> {
         self.model.push(token);
-        self.sampler.accept(token)
+        self.sampler.accept(token, is_generated)
     }
 }
