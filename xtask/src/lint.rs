@@ -9,6 +9,7 @@ use std::{
 use anyhow::{Result, ensure};
 
 use crate::{
+    firmware::boards,
     paths,
     process::{Run, cargo},
     setup::{node, python, targets},
@@ -25,10 +26,17 @@ const STEPS: &[Step<()>] = &[
     ("javascript", |()| javascript()),
 ];
 
-/// Crates that do not build for the host, each with a target that it builds for.
+/// Crates that do not build for the host, once for each target that has code of its own.
 const CROSS_CRATES: &[(&str, &str)] = &[
     ("tests/no-panic", targets::THUMBV6M),
+    ("embedded-examples/boards/esp32c3", targets::RISCV32IMC),
+    ("embedded-examples/boards/qemu", targets::THUMBV6M),
+    ("embedded-examples/boards/qemu", targets::THUMBV7EM),
+    ("embedded-examples/boards/qemu", targets::RISCV32IMAC),
+    ("embedded-examples/boards/rp2040", targets::THUMBV6M),
+    ("embedded-examples/checks", targets::THUMBV6M),
     ("embedded-examples/measure", targets::THUMBV6M),
+    ("embedded-examples/measure", targets::RISCV32IMAC),
     ("wasm", targets::WASM32),
     ("wasm/grammar", targets::WASM32),
 ];
@@ -54,19 +62,21 @@ fn clippy(folder: &Path) -> Result<()> {
     } else {
         &[&[]]
     };
-    for features in feature_sets {
-        let mut command = cargo_in(folder, "clippy")?;
-        // Tests need std, which a chip's target lacks.
-        if cross_target(folder).is_none() {
-            command.arg("--all-targets");
+    for target in targets_of(folder) {
+        for features in feature_sets {
+            let mut command = cargo_in(folder, target, "clippy")?;
+            // Tests need std, which a chip's target lacks.
+            if target.is_none() {
+                command.arg("--all-targets");
+            }
+            command.args(*features).args(["--", "-Dwarnings"]).run()?;
         }
-        command.args(*features).args(["--", "-Dwarnings"]).run()?;
     }
     Ok(())
 }
 
 fn rustdoc(folder: &Path) -> Result<()> {
-    let mut command = cargo_in(folder, "doc")?;
+    let mut command = cargo_in(folder, targets_of(folder)[0], "doc")?;
     if folder == paths::root() {
         command.arg("--all-features");
     }
@@ -115,21 +125,25 @@ fn each_crate(check: fn(&Path) -> Result<()>) -> Result<()> {
     Ok(())
 }
 
-/// A Cargo subcommand for the crate in `folder`, with that crate's target and build folder.
-fn cargo_in(folder: &Path, subcommand: &str) -> Result<Command> {
-    let target = cross_target(folder);
+/// A Cargo subcommand for the crate in `folder`, with that crate's build folder.
+fn cargo_in(folder: &Path, target: Option<&str>, subcommand: &str) -> Result<Command> {
     let mut command = target.map_or_else(|| Ok(cargo()), targets::cargo)?;
     command.current_dir(folder).args([subcommand, "--quiet"]);
     command.args(target.map(|target| format!("--target={target}")));
     if SLOW_CRATES.iter().any(|path| folder == paths::root().join(path)) {
         command.env("CARGO_TARGET_DIR", paths::peers_target()?);
+    } else if boards::contains(folder) {
+        // In the profile that the tests build, so that the HALs' macros are compiled once.
+        command.arg("--release").env("CARGO_TARGET_DIR", boards::target_folder()?);
     }
     Ok(command)
 }
 
-fn cross_target(folder: &Path) -> Option<&'static str> {
-    let entry = CROSS_CRATES.iter().find(|(path, _)| folder == paths::root().join(path));
-    entry.map(|&(_, target)| target)
+/// At least one target, where `None` is the host.
+fn targets_of(folder: &Path) -> Vec<Option<&'static str>> {
+    let entries = CROSS_CRATES.iter().filter(|(path, _)| folder == paths::root().join(path));
+    let targets: Vec<_> = entries.map(|&(_, target)| Some(target)).collect();
+    if targets.is_empty() { vec![None] } else { targets }
 }
 
 fn python_files() -> Result<Vec<PathBuf>> {

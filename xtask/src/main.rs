@@ -11,7 +11,7 @@ mod steps;
 mod test;
 mod wasm;
 
-use std::{env, process::ExitCode};
+use std::{env, ffi::OsString, process::ExitCode};
 
 use anyhow::Result;
 
@@ -22,6 +22,7 @@ const TASKS: &[Task] = &[
     ("test", "[--shared FOLDER] [STEP...]: run the tests", test::run),
     ("lint", "[STEP...]: check formatting, lints, rustdoc and Python", lint::run),
     ("bench", "[OPTIONS] [FOLDER]: time the sampler beside its peers (see --help)", bench::run),
+    ("firmware", "m0|m4f|rv32 [-- FLAGS]: run the console on an emulated board", firmware::run),
     (
         "budgets",
         "[OPTIONS] [FILTER...]: measure RAM, flash and instructions (see --help)",
@@ -33,7 +34,11 @@ const TASKS: &[Task] = &[
 ];
 
 fn main() -> ExitCode {
-    let args: Vec<String> = env::args().skip(1).collect();
+    let Ok(args) = env::args_os().skip(1).map(OsString::into_string).collect::<Result<Vec<_>, _>>()
+    else {
+        eprintln!("error: an argument is not UTF-8");
+        return ExitCode::from(2);
+    };
     let (name, args) = args.split_first().map_or(("help", &[][..]), |(name, args)| (name, args));
     if matches!(name, "help" | "--help" | "-h") {
         print!("{}", usage());

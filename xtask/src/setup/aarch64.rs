@@ -46,6 +46,13 @@ pub fn cargo() -> Result<Command> {
     Ok(cargo)
 }
 
+/// Runs a program that [`cargo`] has built.
+pub fn emulate(program: &Path) -> Result<Command> {
+    let mut runner = Command::new(cache::bin()?.join(RUNNER));
+    runner.arg(program);
+    Ok(runner)
+}
+
 /// The linker as shell words, and the folder under which its C library is installed.
 fn linker_and_root() -> Result<(String, PathBuf)> {
     if let Some(gcc) = cache::system_program(GCC)?

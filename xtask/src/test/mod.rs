@@ -2,6 +2,7 @@
 
 mod conformance;
 mod consumer;
+mod firmware;
 mod grammar;
 mod link_proof;
 mod wasm;
@@ -23,6 +24,10 @@ const STEPS: &[Step<Options>] = &[
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
     ("link-proof", |_| link_proof::run()),
+    ("console", |_| firmware::console()),
+    ("firmware", |_| firmware::emulated_boards()),
+    ("firmware-cases", |_| firmware::cases_and_rows()),
+    ("firmware-hardware", |_| firmware::hardware_boards()),
     ("budgets", |_| crate::budgets::run(&[])),
     ("wasm", |options| wasm::api(options.shared.as_deref())),
     ("wasm-installed", |_| wasm::installed()),

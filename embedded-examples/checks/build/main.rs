@@ -1,0 +1,22 @@
+//! Prepares the conformance cases and the memory map.
+
+mod cases;
+#[path = "../../../src/notation/list.rs"]
+mod list;
+#[path = "../../measure/build/memory.rs"]
+mod memory;
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
+
+const CASES: &str = "../../tests/data/conformance";
+
+fn main() -> Result {
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    println!("cargo::rerun-if-changed={CASES}");
+    memory::write(&out, None)?;
+    let read = |file| fs::read_to_string(format!("{CASES}/{file}"));
+    let lines = read("cases.jsonl")? + &read("edge-cases.jsonl")?;
+    Ok(fs::write(out.join("cases.rs"), cases::to_rust(&lines)?)?)
+}
