@@ -10,6 +10,7 @@ await build({
     "web-llm": "js/adapters/web-llm.ts",
     onnxruntime: "js/adapters/onnxruntime.ts",
     grammar: "js/grammar/index.ts",
+    settings: "js/settings/index.ts",
   },
   loader: { ".gbnf": "text" },
   outdir: "pkg",

@@ -6,6 +6,8 @@ use crate::support::{assert_refused, assert_warns, flags, load};
 fn a_command_is_found_however_it_was_pasted() {
     for text in [
         "--temp 0.6 --top-k 20",
+        "\u{feff}--temp 0.6\n\u{feff}--top-k\u{200b} 20",
+        "```json\n{\"n\": 1, \"temperature\": 0.6, \"top_k\": 20}\n```\n",
         "--top_k=20.0\n\n--temp\n.6\n",
         "$ ./build/bin/llama-cli -m a.gguf -t 8 -n -1 --temp '0.6' \\\r\n  --top-k \"20\" \\",
         "llama-server --temp 0.6 \\ \n  --top-k 20 \\ # it's best\n  --jinja # --min-p 0.5",
@@ -60,6 +62,8 @@ fn faults_name_the_flag_as_typed() {
     assert_refused("--mirostat-tau=4", "--mirostat-tau", "write --mirostat-ent");
     assert_refused("--cfg-scale 2", "--cfg-scale", "no stage");
     assert_refused("llama-cli -p it's", "", "ends inside quotes");
+    assert_refused("--top-k 1 \x1b[32m--temp 1", "", "colour codes");
+    assert_warns("ARGS='--temp 1'\nllama-cli $ARGS --top-k 1", "--temp is left out");
     assert_warns("--temp 1 --grammar-file json.gbnf", "--grammar-file is left out");
     assert_warns("./run stories15M.bin -t 0.8 -p 0.9", "a file has no sampling settings");
 }

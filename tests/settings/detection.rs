@@ -36,6 +36,8 @@ fn other_texts_are_refused() {
     assert_refused("temperature: 0.7\nstop:\n  - x", "", "not JSON, a Modelfile or");
     assert_refused("[0.7]", "", "not a JSON object");
     assert_refused("{\n\"top_k\": 1,\n}", "", "line 3");
+    assert_refused("// --temp 1\n{}", "", "line 1: JSON has no comments");
+    assert_refused("{\n\"stop\": \"#\" # mine\n}", "", "line 2: JSON has no comments");
     assert_refused("{} {}", "", "trailing");
     assert_refused("{\0}\0", "", "UTF-16");
 }

@@ -52,10 +52,10 @@ fn an_order_is_a_list_of_names_or_a_string_of_letters() {
 #[test]
 fn a_bias_has_several_forms() {
     for bias in
-        [r#"{"9": false, "2": "1.5", "Hi": -1}"#, r#"[[9, -Infinity], ["Hi", -1], ["2", 1.5]]"#]
+        [r#"{"9": false, "2": "1.5", "Hi": -1}"#, r#"[["2", 1.5], ["Hi", -1], [9, -Infinity]]"#]
     {
         let config = load(&request(&format!(r#""logit_bias": {bias}"#)));
-        assert_eq!(config.bias(), [(9, f32::NEG_INFINITY), (2, 1.5)]);
+        assert_eq!(config.bias(), [(2, 1.5), (9, f32::NEG_INFINITY)]);
         assert_eq!(config.text_bias(), [("Hi".into(), -1.0)]);
     }
     for bias in ["[1, 2]", "[[1, true]]", "[[1.5, 1]]", r#"{"-1": 1}"#, "[[1, NaN]]", "3", "[[1]]"]

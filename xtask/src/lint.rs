@@ -39,6 +39,7 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("embedded-examples/measure", targets::RISCV32IMAC),
     ("wasm", targets::WASM32),
     ("wasm/grammar", targets::WASM32),
+    ("wasm/settings", targets::WASM32),
 ];
 
 /// Crates whose dependencies are slow to check, and so are built in the cache, once for a machine.

@@ -50,8 +50,11 @@ fn build_afresh() -> Result<PathBuf> {
         glues.push(fs::read(generated.join("glue.js"))?);
     }
     ensure!(glues[0] == glues[1], "the two builds need different glue, but share one");
-    let grammar = compile(&folder().join("grammar"), "plain", "")?;
-    bind(&grammar.join("picosampler_grammar_wasm.wasm"), "grammar", &package.join("grammar.wasm"))?;
+    for name in ["grammar", "settings"] {
+        let module = compile(&folder().join(name), "plain", "")?;
+        let module = module.join(format!("picosampler_{name}_wasm.wasm"));
+        bind(&module, name, &package.join(format!("{name}.wasm")))?;
+    }
 
     node::node()?.arg("bundle.mjs").run()?;
     node::tool("tsc")?.run()?;

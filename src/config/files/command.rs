@@ -1,11 +1,12 @@
 //! llama.cpp's command lines, with all that surrounds the sampling flags.
 
-use alloc::string::{String, ToString};
+use alloc::format;
+use alloc::string::String;
 use alloc::vec::Vec;
 use core::mem;
 
 use super::entries::check_count;
-use super::json::Value;
+use super::json::{self, Value};
 use super::{Config, ConfigError, Dialect, names, script};
 use crate::config::arguments::{Argument, Arguments};
 use crate::config::error::Problem;
@@ -46,14 +47,18 @@ impl Config {
         // As in llama.cpp, a flag overrides the environment.
         commands.iter().flatten().try_for_each(|word| self.read_variable(word))?;
         let words = program_words(&commands);
-        let flags = words.iter().filter(|word| is_flag(word)).count();
-        check_count(flags)?;
-        let is_known = is_told || flags > 0 || self.top.has_anything;
-        if commands.is_empty() && !is_known && !had_engine {
-            return Err(ConfigError::unclear("it is empty, and each engine has its own defaults"));
-        } else if !is_known && !commands.iter().flatten().any(|word| is_program(word)) {
-            let message = "it is not JSON, a Modelfile or a llama.cpp command line";
-            return commands.is_empty().then_some(()).ok_or_else(|| ConfigError::new(message));
+        check_count(words.iter().filter(|word| is_flag(word)).count())?;
+        let is_sign = |word: &&str| is_flag(word) || is_program(word);
+        if !(is_told || self.top.has_anything || words.iter().any(is_sign)) {
+            return match (words.is_empty(), had_engine) {
+                (true, true) => Ok(()),
+                (true, false) => {
+                    Err(ConfigError::unclear("it is empty, and each engine has its own defaults"))
+                }
+                (false, _) => {
+                    Err(ConfigError::new("it is not JSON, a Modelfile or a llama.cpp command line"))
+                }
+            };
         }
 
         let (mut arguments, mut stops) = (Arguments::new(words), Vec::new());
@@ -66,6 +71,8 @@ impl Config {
                 let _ = arguments.value(other);
             } else if is_flag(other.name) {
                 self.read_other_flag(other, &arguments)?;
+            } else if let Some(flag) = hidden_flag(other.name) {
+                self.warn(format!("{flag} is left out: it is inside quotes or a variable"));
             }
         }
         if !stops.is_empty() {
@@ -118,7 +125,7 @@ impl Config {
             name => name.trim_start_matches('-').replace('-', "_"),
         };
         let value = later.clone().value(flag).unwrap_or("true");
-        let value = serde_json::Value::from(value).to_string();
+        let value = json::quoted(value);
         if self.read_lacking(&name, flag.name, Value(&value))? {
             return Ok(());
         }
@@ -150,6 +157,11 @@ fn is_program(word: &str) -> bool {
 fn is_long_sampling_flag(word: &str) -> bool {
     let flag = Argument { name: word.split('=').next().unwrap_or(word), attached: None };
     word.starts_with("--") && TABLE.iter().any(|setting| flag.is(setting.flags))
+}
+
+/// The first sampling flag within a word such as `ARGS="--temp 0.6"`.
+fn hidden_flag(word: &str) -> Option<&str> {
+    word.split([' ', '\n', '=', '(']).find(|part| is_long_sampling_flag(part))
 }
 
 /// The words meant for llama.cpp. A script's other commands and a wrapper such as `docker run` have

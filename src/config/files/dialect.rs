@@ -99,7 +99,11 @@ impl Config {
         if text.contains('\0') {
             return Err(ConfigError::new("it is not text, or is UTF-16 with no byte-order mark"));
         }
-        let is_json = text.trim_start().starts_with(['{', '[']);
+        let text = without_fence(text);
+        let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty());
+        let is_json = lines
+            .find(|line| !line.starts_with('#') && !line.starts_with("//"))
+            .is_some_and(|line| line.starts_with(['{', '[']) || line.starts_with("/*"));
         match dialect {
             Some(Dialect::Request | Dialect::Transformers) => self.read_json(text, dialect),
             None | Some(Dialect::Ollama) if is_json => self.read_json(text, dialect),
@@ -132,6 +136,12 @@ impl Config {
             }
         }
     }
+}
+
+/// What is inside a Markdown fence, with the first line left empty so that the lines keep their numbers.
+fn without_fence(text: &str) -> &str {
+    let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
+    inside.and_then(|inside| inside.get(inside.find('\n')?..)).unwrap_or(text)
 }
 
 /// Which of the two JSON dialects an object has keys of, apart from those that they share.

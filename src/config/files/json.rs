@@ -56,6 +56,11 @@ impl<'a> Value<'a> {
     }
 }
 
+/// The text of the [`Value`] that is this string.
+pub(super) fn quoted(text: &str) -> String {
+    serde_json::to_string(text).unwrap_or_default()
+}
+
 /// An object's entries in order. Of a key that repeats, the engines keep the last.
 pub(super) fn entries(text: &str) -> Result<Vec<Entry<'_>>, ConfigError> {
     let mut json = serde_json::Deserializer::from_str(text);
@@ -90,7 +95,7 @@ impl<'a> Visitor<'a> for Entries {
     }
 }
 
-/// Refuses deep nesting, and puts quotes round the `Infinity` and `NaN` that Python writes.
+/// Refuses comments and deep nesting, and puts quotes round the `Infinity` and `NaN` that Python writes.
 pub(super) fn prepare(text: &str) -> Result<String, ConfigError> {
     let mut prepared = String::with_capacity(text.len());
     let (mut characters, mut depth) = (text.chars(), 0_usize);
@@ -103,6 +108,10 @@ pub(super) fn prepare(text: &str) -> Result<String, ConfigError> {
             '[' | '{' if depth == MAX_DEPTH => {
                 let message = format!("it nests deeper than the limit of {MAX_DEPTH} levels");
                 return Err(ConfigError::new(message));
+            }
+            '/' | '#' => {
+                let line = prepared.matches('\n').count() + 1;
+                return Err(ConfigError::new("JSON has no comments; remove it").on_line(line));
             }
             '[' | '{' => depth += 1,
             ']' | '}' => depth = depth.saturating_sub(1),

@@ -62,6 +62,10 @@ pub(super) fn logit_bias(key: &str, value: Value<'_>) -> Result<Bias, ConfigErro
             Target::Other(id) => bias.by_id.push((token(key, id.0)?, amount)),
         }
     }
+    // An object's keys have no order, and programs that save one again may change it.
+    if value.0.starts_with('{') {
+        bias.by_id.sort_by_key(|&(token, _)| token);
+    }
     Ok(bias)
 }
 

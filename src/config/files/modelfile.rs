@@ -1,10 +1,10 @@
 //! Ollama's Modelfiles.
 
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::entries::check_count;
-use super::json::{Entry, Value};
+use super::json::{self, Entry, Value};
 use super::{Config, ConfigError, Dialect, script};
 
 const INSTRUCTIONS: &[&str] = &[
@@ -51,7 +51,7 @@ impl Config {
         }
         let has = |name: &str| parameters.iter().any(|parameter| parameter.name == name);
         ConfigError::gather(others.iter().map(|&&Parameter { line, name, value }| {
-            let json = serde_json::Value::from(value).to_string();
+            let json = json::quoted(value);
             let entry = Entry { key: name.into(), value: Value(&json) };
             self.read_entry(&entry, Dialect::Ollama, &has).map_err(|error| error.on_line(line))
         }))

@@ -15,6 +15,9 @@ pub(super) fn with_plain_line_ends(text: &str) -> String {
 /// Quoting is [`split`](crate::config::split)'s. This adds comments, the ends of commands, and the
 /// line continuations of Windows.
 pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, ConfigError> {
+    if text.contains("\x1b[") {
+        return Err(ConfigError::new("it has a terminal's colour codes; save it without them"));
+    }
     let text = with_plain_line_ends(text);
     let (mut rest, mut quotes) = (text.as_bytes(), Quotes::None);
     let mut script = Script::default();
@@ -54,8 +57,10 @@ impl Script {
         let is_first = is_between_words && self.words.is_empty();
         let ends_word = |later: &[u8]| later.first().is_none_or(u8::is_ascii_whitespace);
         match text {
-            // A no-break space, from a web page.
-            [0xc2, 0xa0, later @ ..] => {
+            // A no-break or zero-width space from a web page, or a joined file's byte-order mark.
+            [0xc2, 0xa0, later @ ..]
+            | [0xe2, 0x80, 0x8b, later @ ..]
+            | [0xef, 0xbb, 0xbf, later @ ..] => {
                 self.end_word();
                 Some(later)
             }

@@ -5,6 +5,7 @@ mod consumer;
 mod firmware;
 mod grammar;
 mod link_proof;
+mod settings;
 mod wasm;
 
 use std::path::{self, PathBuf};
@@ -23,6 +24,7 @@ const STEPS: &[Step<Options>] = &[
     ("no-default-features", |_| no_default_features()),
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
+    ("settings", |options| settings::run(options.shared.as_deref())),
     ("link-proof", |_| link_proof::run()),
     ("console", |_| firmware::console()),
     ("firmware", |_| firmware::emulated_boards()),

@@ -53,7 +53,7 @@ pub fn size() -> Result<()> {
     suite("size")?.run()
 }
 
-fn suite(name: &str) -> Result<Command> {
+pub(super) fn suite(name: &str) -> Result<Command> {
     let mut files = paths::list(&wasm::folder().join("tests").join(name))?;
     files.retain(|file| file.to_string_lossy().ends_with(".test.mjs"));
     ensure!(!files.is_empty(), "there is no test in wasm/tests/{name}");
