@@ -53,3 +53,14 @@ fn input_past_a_limit_is_refused() {
     assert_refused(&"--other ".repeat(4097), "", "limit of 4096 keys");
     assert_refused(&"PARAMETER a 1\n".repeat(4097), "", "limit of 4096 keys");
 }
+
+/// These would stall a reader that goes over the rest of the text for each part.
+#[test]
+fn a_long_text_of_many_small_parts_is_read() {
+    let (lines, words) = ("\n".repeat(1 << 21), "a ".repeat(1 << 19));
+    for text in [format!("PARAMETER top_k 1{lines}"), "--top-k 1 --x ".repeat(2000) + &words] {
+        let mut config = Config::new();
+        config.load(&text, None).unwrap();
+        assert!(config.to_flags().unwrap().starts_with("--top-k 1"));
+    }
+}

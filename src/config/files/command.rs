@@ -61,7 +61,7 @@ impl Config {
             };
         }
 
-        let (mut arguments, mut stops) = (Arguments::new(words), Vec::new());
+        let (mut arguments, mut stops) = (Arguments::new(words.iter().copied()), Vec::new());
         while let Some(other) = self.read(&mut arguments)? {
             if other.is(&["-r", "--reverse-prompt", "--stop"]) {
                 stops.extend(escaped_text(arguments.value(other)?));

@@ -79,7 +79,7 @@ fn parameters(mut rest: &str) -> Result<Vec<Parameter<'_>>, ConfigError> {
             let fault = "is no instruction; a setting is written PARAMETER NAME VALUE";
             return Err(ConfigError::of(word, fault).on_line(line));
         };
-        line += rest.strip_suffix(later).unwrap_or_default().matches('\n').count();
+        line += rest.get(..rest.len() - later.len()).unwrap_or_default().matches('\n').count();
         rest = later;
     }
     Ok(parameters)
