@@ -36,7 +36,7 @@ fn finite(text: &[u8]) -> Option<f32> {
         [b'e' | b'E', rest @ ..] => exponent(rest)?,
         _ => return None,
     };
-    let mut number = Fixed { whole: 0, fraction: [0; PLACES], has_more: false };
+    let mut number = Fixed { whole: 0, fraction: [0; PLACES], places: 0, has_more: false };
     // How many digits are still to come before the point.
     let mut ahead = exponent.saturating_add_unsigned(before.len());
     for digit in before.iter().chain(after).map(|digit| digit - b'0') {
@@ -44,6 +44,7 @@ fn finite(text: &[u8]) -> Option<f32> {
             number.append(digit);
         } else if let Some(place) = number.fraction.get_mut(ahead.unsigned_abs()) {
             *place = digit;
+            number.places = ahead.unsigned_abs() + 1;
         } else {
             number.has_more |= digit != 0;
         }
@@ -65,6 +66,8 @@ struct Fixed {
     /// Saturates, past the largest `f32`.
     whole: u128,
     fraction: [u8; PLACES],
+    /// How many places of the fraction are in use. Doubling needs no more.
+    places: usize,
     has_more: bool,
 }
 
@@ -82,16 +85,20 @@ impl Fixed {
             (self.whole, exponent) = (self.whole >> 1, exponent + 1);
         }
         let mut bits = self.whole as u32;
+        let fraction = self.fraction.get_mut(..self.places).unwrap_or_default();
+        if bits == 0 && fraction.is_empty() {
+            return 0.0;
+        }
         while bits >> (BITS - 1) == 0 && exponent > 0 {
             let mut carry = 0;
-            for digit in self.fraction.iter_mut().rev() {
+            for digit in fraction.iter_mut().rev() {
                 let doubled = *digit * 2 + carry;
                 carry = u8::from(doubled >= 10);
                 *digit = doubled - carry * 10;
             }
             (bits, exponent) = (bits << 1 | u32::from(carry), exponent - 1);
         }
-        let breaks_tie = self.has_more || bits & 2 != 0 || self.fraction != [0; PLACES];
+        let breaks_tie = self.has_more || bits & 2 != 0 || fraction.iter().any(|&digit| digit != 0);
         let mantissa = (bits >> 1) + (bits & u32::from(breaks_tie));
         f32::from_bits(((exponent << (BITS - 2)) + mantissa).min(f32::INFINITY.to_bits()))
     }
