@@ -14,7 +14,7 @@ use crate::{MAX_STAGES, MAX_UNSORTED, MAX_VOCABULARY};
 pub struct Error {
     problem: Problem,
     stage: Option<Name>,
-    /// What the user calls a custom stage.
+    /// What the user calls a custom stage, or the name of something lent.
     own_name: Option<&'static str>,
     position: Option<u8>,
 }
@@ -308,7 +308,7 @@ impl fmt::Display for Error {
             Unreadable(TableError::Damaged) => {
                 f.write_str("the saved state is damaged; use another copy")
             }
-            NoCandidates if self.stage.is_some() => {
+            NoCandidates if self.stage().is_some() => {
                 f.write_str("it removed the last candidate; loosen it or the stages before it")
             }
             NoCandidates => f.write_str("every logit is NaN or -inf; check the model's output"),

@@ -27,6 +27,11 @@ pub(crate) struct History<'a> {
 }
 
 impl History<'_> {
+    pub fn reborrow(&mut self) -> History<'_> {
+        let Self { recent, stamps, repeats, accepted, .. } = self;
+        History { recent, stamps, repeats, repeats_window: 0, accepted }
+    }
+
     pub fn clear(&mut self) {
         self.recent.clear();
         *self.accepted = 0;

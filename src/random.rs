@@ -5,29 +5,28 @@ use rand_xoshiro::Xoshiro128PlusPlus;
 
 const TWO_TO_THE_64: f64 = (1u128 << 64) as f64;
 
-/// The built-in generator. Seeding is not `const`, so it waits for the first draw.
-#[derive(Clone)]
-pub(crate) struct Generator {
-    pub seed: u64,
-    pub state: Option<Xoshiro128PlusPlus>,
-}
+/// The state of the built-in generator, xoshiro128++.
+#[derive(Clone, Copy)]
+#[repr(align(4))]
+pub(crate) struct Generator(pub [u8; 16]);
 
 impl Generator {
+    /// As rand_xoshiro's `seed_from_u64`, which is not `const`: two steps of SplitMix64.
     pub const fn new(seed: u64) -> Self {
-        Self { seed, state: None }
+        const fn split_mix(seed: u64, step: u64) -> u128 {
+            let mut word = seed.wrapping_add(step.wrapping_mul(0x9e37_79b9_7f4a_7c15));
+            word = (word ^ word >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+            word = (word ^ word >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+            (word ^ word >> 31) as u128
+        }
+        Self((split_mix(seed, 1) | split_mix(seed, 2) << 64).to_le_bytes())
     }
 
-    /// The inverse of [`Self::to_bytes`]. The generator never reaches a state of all zeros.
-    pub fn resume(seed: u64, state: &[u8; 16]) -> Option<Self> {
-        (*state != [0; 16]).then(|| Self { seed, state: Some(SeedableRng::from_seed(*state)) })
-    }
-
-    pub fn to_bytes(&self) -> [u8; 16] {
-        self.clone().seeded().state()
-    }
-
-    fn seeded(&mut self) -> &mut Xoshiro128PlusPlus {
-        self.state.get_or_insert_with(|| Xoshiro128PlusPlus::seed_from_u64(self.seed))
+    fn next(&mut self) -> u64 {
+        let mut generator = Xoshiro128PlusPlus::from_seed(self.0);
+        let draw = generator.next_u64();
+        self.0 = generator.state();
+        draw
     }
 }
 
@@ -45,6 +44,7 @@ impl Randomness<'_> {
         Self::Fixed((0.0..1.0).contains(&u).then_some((u * TWO_TO_THE_64) as u64))
     }
 
+    #[cfg(feature = "grammar")]
     pub fn reborrow(&mut self) -> Randomness<'_> {
         match self {
             Self::BuiltIn => Randomness::BuiltIn,
@@ -54,9 +54,20 @@ impl Randomness<'_> {
         }
     }
 
-    pub fn draw(&mut self, built_in: &mut Generator) -> u64 {
+    pub fn is_valid(&self) -> bool {
+        !matches!(self, Self::Fixed(None))
+    }
+}
+
+/// [`Randomness`] without its lifetime.
+pub(crate) trait Draws {
+    fn draw(&mut self, built_in: &mut Generator) -> u64;
+}
+
+impl Draws for Randomness<'_> {
+    fn draw(&mut self, built_in: &mut Generator) -> u64 {
         match self {
-            Self::BuiltIn => built_in.seeded().next_u64(),
+            Self::BuiltIn => built_in.next(),
             Self::Fixed(draw) => draw.unwrap_or(0),
             Self::Closure(next) => next(),
             Self::RandCore(generator) => generator.next_u64(),
@@ -65,12 +76,40 @@ impl Randomness<'_> {
 }
 
 /// A probability on the scale of draws; 1 becomes the largest draw.
+#[inline(never)]
 pub(crate) fn as_draw(probability: f32) -> u64 {
-    (probability * TWO_TO_THE_64 as f32) as u64
+    let bits = probability.abs().to_bits();
+    match 126_u32.checked_sub(bits >> 23) {
+        Some(shift) => (u64::from(bits << 8 | 1 << 31) << 32).checked_shr(shift).unwrap_or(0),
+        None => u64::MAX,
+    }
 }
 
 /// ⌊u·amount⌋, and whether that was exact.
+#[inline(never)]
 pub(crate) fn share(draw: u64, amount: u64) -> (u64, bool) {
     let product = u128::from(draw) * u128::from(amount);
     ((product >> 64) as u64, product as u64 == 0)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_probability_becomes_the_draw_that_float_arithmetic_gives() {
+        for bits in (0..1.5_f32.to_bits()).step_by(9973).chain([1 << 31, 1_f32.to_bits()]) {
+            let probability = f32::from_bits(bits);
+            assert_eq!(as_draw(probability), (f64::from(probability) * TWO_TO_THE_64) as u64);
+        }
+    }
+
+    #[test]
+    fn a_seed_starts_the_stream_that_rand_xoshiro_gives_it() {
+        for seed in [0, 1, 42, 1 << 63, u64::MAX, 0x61c8_8646_80b5_83eb] {
+            let (mut ours, mut theirs) =
+                (Generator::new(seed), Xoshiro128PlusPlus::seed_from_u64(seed));
+            assert!((0..9).all(|_| ours.next() == theirs.next_u64()), "{seed}");
+        }
+    }
 }

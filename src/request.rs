@@ -65,7 +65,7 @@ impl<'a, L: Logits> Request<'a, L> {
     /// Removes these tokens before any stage runs.
     #[inline(always)]
     pub fn ban(mut self, tokens: &'a [u32]) -> Self {
-        self.lists_and_masks().bans = tokens;
+        self.lent().bans = tokens;
         self
     }
 
@@ -73,7 +73,7 @@ impl<'a, L: Logits> Request<'a, L> {
     /// −∞ bans a token, and +∞ forces it.
     #[inline(always)]
     pub fn bias(mut self, bias: &'a [(u32, f32)]) -> Self {
-        self.lists_and_masks().bias = bias;
+        self.lent().bias = bias;
         self
     }
 
@@ -81,14 +81,14 @@ impl<'a, L: Logits> Request<'a, L> {
     /// must cover the vocabulary.
     #[inline(always)]
     pub fn allow(mut self, words: &'a [u32]) -> Self {
-        self.lists_and_masks().allowed = Some(words);
+        self.lent().allowed = Some(words);
         self
     }
 
     /// Allows only the tokens that `mask` allows, asking about as few as it can.
     #[inline(always)]
     pub fn mask(mut self, mask: &'a dyn Mask) -> Self {
-        self.lists_and_masks().mask = Some(mask);
+        self.lent().mask = Some(mask);
         self
     }
 
@@ -96,12 +96,12 @@ impl<'a, L: Logits> Request<'a, L> {
     /// and otherwise its replacement.
     #[inline(always)]
     pub fn draft(mut self, draft: &'a Draft<'a>) -> Self {
-        self.lists_and_masks().draft = Some(draft);
+        self.lent().draft = Some(draft);
         self
     }
 
     #[inline(always)]
-    fn lists_and_masks(&mut self) -> &mut Lent<'a> {
+    fn lent(&mut self) -> &mut Lent<'a> {
         self.options.prelude = Some(&PRELUDE);
         &mut self.options.lent
     }
@@ -117,14 +117,14 @@ impl<'a, L: Logits> Request<'a, L> {
     /// Lends the stages that [`Chain::custom`] refers to.
     #[inline(always)]
     pub fn stages(mut self, stages: &'a [&'a dyn CustomStage]) -> Self {
-        self.options.lent.stages = stages;
+        self.lent().stages = stages;
         self
     }
 
     /// Lends the selector that [`Chain::custom_selector`] refers to.
     #[inline(always)]
     pub fn selector(mut self, selector: &'a dyn CustomSelector) -> Self {
-        self.options.lent.selector = Some(selector);
+        self.lent().selector = Some(selector);
         self
     }
 

@@ -28,6 +28,7 @@ impl<'a> Buffer<'a> {
         self.len
     }
 
+    #[inline(never)]
     pub fn entries(&mut self) -> Entries<'_> {
         Entries::new(self.ids, self.scores, self.len)
     }
@@ -87,9 +88,9 @@ impl<'a> Buffer<'a> {
     #[inline]
     pub fn offer(&mut self, id: u32, score: f32, limit: usize) {
         if self.len < limit {
+            Entries { ids: self.ids, scores: self.scores }.set(self.len, (id, score));
             self.len += 1;
-            let last = self.len - 1;
-            return self.entries().set(last, (id, score));
+            return;
         }
         let key = Key::new(score, id);
         if key <= self.rest {

@@ -1,11 +1,12 @@
 //! The second order of candidates: by nearness to a given gap, which `typical` needs.
 
-use crate::kernel::{Softmax, is_live, saturate};
+use crate::kernel::{ROOMY, Softmax, is_live, saturate};
 
 pub(crate) struct Centre {
     softmax: Softmax,
     gap: f32,
-    /// See [`Self::floor`]. A pointer, so that only firmware with such an order links it.
+    /// Pointers, so that only firmware with such an order links their code.
+    nearness: fn(&Self, f32) -> f32,
     floor: fn(&Self, f32) -> f32,
 }
 
@@ -16,12 +17,17 @@ impl Centre {
             let gap = (centre.gap + nearness) * 1.001 - 0.001;
             if is_live(gap) { centre.softmax.floor_at(gap) } else { f32::MIN }
         };
-        Self { softmax, gap, floor }
+        Self { softmax, gap, nearness: Self::measure, floor }
     }
 
     /// The distance in nats, negated, so that nearer is higher.
     #[inline]
     pub fn nearness(&self, score: f32) -> f32 {
+        if ROOMY { self.measure(score) } else { (self.nearness)(self, score) }
+    }
+
+    #[inline]
+    fn measure(&self, score: f32) -> f32 {
         saturate(-(self.softmax.gap(score) - self.gap).abs())
     }
 

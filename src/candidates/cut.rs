@@ -38,15 +38,19 @@ impl Candidates<'_> {
     }
 
     /// Keeps those at least `exp(gap)` times as probable as the best, and `min_keep` in any case.
+    #[inline(always)]
     pub(crate) fn keep_within(
         &mut self,
         softmax: &Softmax,
         gap: f32,
         min_keep: u32,
     ) -> Result<(), Empty> {
-        let is_out_of_reach = rank(gap) > rank(0.0);
-        let bound =
-            if is_out_of_reach { Key::HIGHEST } else { Key::below_all(softmax.floor_at(gap)) };
-        self.keep_from(bound, min_keep)
+        self.keep_from(bound_at(softmax, gap), min_keep)
     }
+}
+
+#[inline(never)]
+fn bound_at(softmax: &Softmax, gap: f32) -> Key {
+    let is_out_of_reach = rank(gap) > rank(0.0);
+    if is_out_of_reach { Key::HIGHEST } else { Key::below_all(softmax.floor_at(gap)) }
 }

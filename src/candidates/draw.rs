@@ -5,7 +5,7 @@ use crate::kernel::{Batch, Kernel, Key, ROOMY, Softmax};
 use crate::random::share;
 
 /// The one pass notes the running mass at this many places, and then only one part is read again.
-const PARTS: usize = if ROOMY { 64 } else { 32 };
+const PARTS: usize = if ROOMY { 64 } else { 16 };
 /// Within a run, this many are weighed together before single ones are.
 const STRIDE: usize = if ROOMY { 16 } else { 4 };
 
@@ -69,9 +69,8 @@ impl Candidates<'_> {
             });
         }
         let target = share(u, total).0;
-        let passed = masses_before.iter().enumerate().take_while(|&(_, &before)| before <= target);
-        let (index, &before) = passed.last().unwrap_or((0, &0));
-        let (mut left, mut found) = (target - before, None);
+        let index = masses_before.iter().rposition(|&before| before <= target).unwrap_or(0);
+        let (mut left, mut found) = (target - masses_before.get(index).unwrap_or(&0), None);
         self.scanner.scan(part(index), floor, |ids, scores| {
             found = locate(ids, scores, &mut left, kernel, weigh);
             if found.is_some() { Next::Stop } else { Next::Continue }

@@ -34,6 +34,7 @@ impl Candidates<'_> {
 
     /// How many to load when `needed` would do for now. A pass over a stream recomputes the
     /// model's output layer, so it keeps all that it can.
+    #[inline(never)]
     pub(crate) fn worth_loading(&self, needed: usize) -> usize {
         let is_small = self.scanner.vocabulary <= self.buffer.capacity();
         if is_small || self.scanner.source().is_streamed() { usize::MAX } else { needed }

@@ -7,8 +7,7 @@ use heapless::Vec;
 use super::{Context, Op};
 use crate::MAX_STAGES;
 
-/// One for each stage but the selector, whose place a report may use; adaptive-p's; and the mask,
-/// the bans and two biases that need no stage.
+/// One for each stage; the mask, the bans and two biases, which need no stage; and a report's.
 const MAX_OPS: usize = MAX_STAGES + 5;
 
 /// The next run of tokens in a range that is worth reading.
@@ -17,7 +16,7 @@ pub(crate) type NextRun = fn(&Context<'_>, Range<usize>) -> Range<usize>;
 pub(crate) struct Log {
     ops: Vec<Op, MAX_OPS>,
     /// Who recorded each, to name it if it leaves no candidates.
-    origins: [u8; MAX_OPS],
+    origins: Vec<u8, MAX_OPS>,
     /// The operations before this one are hidden.
     first: usize,
     /// Set with a bit mask's operation, so that scans jump over its empty words.
@@ -33,7 +32,7 @@ pub(crate) struct Hidden {
 impl Log {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { ops: Vec::new(), origins: [0; MAX_OPS], first: 0, next_run: None }
+        Self { ops: Vec::new(), origins: Vec::new(), first: 0, next_run: None }
     }
 
     pub fn ops(&self) -> &[Op] {
@@ -41,17 +40,14 @@ impl Log {
     }
 
     pub fn push(&mut self, op: Op, origin: u8) {
-        if let Some(slot) = self.origins.get_mut(self.ops.len()) {
-            *slot = origin;
-        }
         // `MAX_OPS` covers the longest chain.
-        let _ = self.ops.push(op);
+        let _ = (self.ops.push(op), self.origins.push(origin));
     }
 
     /// Undoes the last operation, and returns its origin.
     pub fn pop(&mut self) -> Option<u8> {
         self.next_run = None;
-        self.ops.pop().and(self.origins.get(self.ops.len()).copied())
+        self.ops.pop().and(self.origins.pop())
     }
 
     /// Hides the operations so far, until [`Self::restore`].
@@ -63,6 +59,7 @@ impl Log {
 
     pub fn restore(&mut self, hidden: Hidden) {
         self.ops.truncate(hidden.shown.end);
+        self.origins.truncate(hidden.shown.end);
         (self.first, self.next_run) = (hidden.shown.start, hidden.next_run);
     }
 }

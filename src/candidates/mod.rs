@@ -9,6 +9,7 @@ mod cut;
 mod draft;
 mod draw;
 mod head;
+mod histogram;
 mod lent;
 mod log;
 mod op;
@@ -47,7 +48,7 @@ pub struct Candidates<'a> {
     /// The inverse of the temperature. Scores stay unscaled, so it cannot overflow or tie them.
     pub(crate) scale: f32,
     /// The chain's first soft cap, which belongs to the model rather than to the sampling.
-    pub(crate) model_cap: Option<Op>,
+    pub(crate) model_cap: Option<(&'static Rule, f32)>,
 }
 
 /// The answer to a question about no candidates.
@@ -93,9 +94,15 @@ impl<'a> Candidates<'a> {
     /// below `floor` may be left out.
     #[inline(always)]
     pub(crate) fn scan(&mut self, floor: f32, mut visit: impl FnMut(&[u32], &[f32]) -> Next) {
-        self.scan_from(self.buffer.holds_all_from(Key::below_all(floor)), floor, &mut visit);
+        self.show(floor, &mut visit);
     }
 
+    #[inline(never)]
+    fn show(&mut self, floor: f32, visitor: &mut dyn Visit) {
+        self.scan_from(self.buffer.holds_all_from(Key::below_all(floor)), floor, visitor);
+    }
+
+    #[inline(always)]
     fn scan_from(&mut self, from_buffer: bool, floor: f32, visitor: &mut dyn Visit) {
         if from_buffer {
             let entries = self.buffer.entries();

@@ -114,8 +114,8 @@ impl Candidates<'_> {
         /// ln 10⁻¹⁰
         const LEAST_LOG_PROBABILITY: f32 = -23.025_85;
         let entropy = self.afresh(|model| {
-            if let Some(cap) = model.model_cap {
-                model.record(cap);
+            if let Some((rule, cap)) = model.model_cap {
+                model.record(rule.op([cap, 1.0, 0.0, 0.0], 0));
             }
             let Distribution { softmax, log_mass } = model.distribution()?;
             let (kernel, mut sums) = (model.scanner.context.kernel, Sums::default());

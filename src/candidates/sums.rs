@@ -6,6 +6,7 @@ use crate::kernel::{Softmax, Sums, rank, unrank};
 impl Candidates<'_> {
     /// The floor of a scan that needs no candidate at or below `gap`. Working it out costs a chip
     /// more than looking at a few extra candidates in the buffer.
+    #[inline(never)]
     pub(crate) fn scan_floor(&self, softmax: &Softmax, gap: f32) -> f32 {
         if self.buffer.is_complete() { f32::MIN } else { softmax.floor_at(gap) }
     }

@@ -56,9 +56,11 @@ impl<'a> Entries<'a> {
     }
 }
 
-const BATCH: usize = if ROOMY { 320 } else { 16 };
+const BATCH: usize = if ROOMY { 320 } else { 8 };
 
 /// Where a scan collects the logits that passed its floor.
+// Aligned like the other scratch arrays, so that a chip links one routine to clear them all.
+#[repr(C, align(8))]
 pub struct Batch {
     pub ids: [u32; BATCH],
     pub scores: [f32; BATCH],

@@ -68,15 +68,11 @@ pub fn sift<E: Encoding>(
 /// because firmware is usually built for size, where the compiler would not.
 #[inline(always)]
 fn skip_until<T: Copy>(mut rest: &[T], passes: impl Fn(T) -> bool) -> &[T] {
-    macro_rules! test_lanes {
-        ($group:ident: $($lane:literal)*) => {$(
-            if passes($group[$lane]) {
-                return rest.get($lane..).unwrap_or_default();
-            }
-        )*};
-    }
-    while let Some((group, after)) = rest.split_first_chunk::<8>() {
-        test_lanes!(group: 0 1 2 3 4 5 6 7);
+    while let Some((&[a, b, c, d, e, f, g, h], after)) = rest.split_first_chunk() {
+        let any = passes(a) || passes(b) || passes(c) || passes(d);
+        if any || passes(e) || passes(f) || passes(g) || passes(h) {
+            break;
+        }
         rest = after;
     }
     while let Some((&value, after)) = rest.split_first() {

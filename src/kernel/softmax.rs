@@ -87,9 +87,13 @@ impl Softmax {
     #[inline]
     pub fn gap_between(&self, score: f32, higher: f32) -> f32 {
         let difference = score - higher;
-        if is_live(difference) {
-            difference * self.scale
-        } else if rank(score) >= rank(higher) {
+        if is_live(difference) { difference * self.scale } else { self.extreme_gap(score, higher) }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn extreme_gap(&self, score: f32, higher: f32) -> f32 {
+        if rank(score) >= rank(higher) {
             0.0
         } else {
             // Halves cannot overflow, and a high temperature may bring the gap back in range.

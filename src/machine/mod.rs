@@ -8,6 +8,8 @@ pub(crate) use prelude::{PRELUDE, Prelude};
 pub(crate) use sampling::Sampling;
 pub use state::{Observer, State};
 
+use core::hint;
+
 use crate::MAX_VOCABULARY;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
@@ -20,7 +22,8 @@ pub(crate) enum Event<'e, 'a> {
 }
 
 /// Handles one event. `state` is kept up to date throughout, so that a callback that unwinds
-/// leaves a trace, which the next event finds.
+/// leaves a trace, which the next event finds. Inlined, each caller keeps only its own rows.
+#[inline(always)]
 pub(crate) fn handle(
     state: &mut State,
     mut event: Event<'_, '_>,
@@ -30,58 +33,65 @@ pub(crate) fn handle(
     use State::*;
 
     let mut result = Ok(());
-    // Only `Ready` has rows for a new event. The other rows are for the event in hand.
-    let mut is_new = true;
+    // Keeps it in one piece: split among registers, it costs a chip flash and stack at every row.
+    hint::black_box(&mut result);
+    if *state != Ready {
+        // The rows below are for the event in hand; this one is unexpected.
+        (*state, result) = (Errored, Err(Problem::Interrupted.alone()));
+    }
     loop {
-        let mut unless_refused = |guard: Result<(), Error>, next: State| {
-            result = guard;
-            if guard.is_ok() { next } else { Errored }
-        };
-        *state = match (*state, is_new, &mut event) {
-            (Ready, _, Configure { table, chain, history_capacity }) => {
-                unless_refused(chain.settle(*history_capacity).map(|()| **table = **chain), Done)
+        let next = match (*state, &mut event) {
+            (Ready, Configure { table, chain, history_capacity }) => {
+                result = chain.settle(*history_capacity).map(|()| **table = **chain);
+                Done
             }
-            (Ready, _, SampleLogits(_)) => RequestLogitsDecision,
-            (Ready, _, SamplePreselected { .. }) => RequestPreselectedDecision,
+            (Ready, SampleLogits(_)) => RequestLogitsDecision,
+            (Ready, SamplePreselected { .. }) => RequestPreselectedDecision,
 
-            (RequestPreselectedDecision, false, SamplePreselected { token, vocabulary }) => {
+            (RequestPreselectedDecision, SamplePreselected { token, vocabulary }) => {
                 let valid =
                     check_vocabulary(*vocabulary).and(Problem::check_token(*token, *vocabulary));
-                unless_refused(valid.map_err(Problem::alone), Done)
+                result = valid.map_err(Problem::alone);
+                Done
             }
 
-            (RequestLogitsDecision, false, SampleLogits(step)) => {
-                unless_refused(step.check_request(), PreparingCandidates)
+            (RequestLogitsDecision, SampleLogits(step)) => {
+                result = step.check_request();
+                PreparingCandidates
             }
-            (PreparingCandidates, false, SampleLogits(step)) => {
+            (PreparingCandidates, SampleLogits(step)) => {
                 step.prepare(observer.as_deref_mut());
                 ApplySamplers
             }
-            (ApplySamplers, false, SampleLogits(step)) => {
+            (ApplySamplers, SampleLogits(step)) => {
                 if step.next_stage() {
                     SampleDecision
                 } else {
                     SampleCompleteDecision
                 }
             }
-            (SampleDecision, false, SampleLogits(step)) => {
-                unless_refused(step.apply_stage(), SampleCall)
+            (SampleDecision, SampleLogits(step)) => {
+                result = step.apply_stage();
+                SampleCall
             }
-            (SampleCall, false, SampleLogits(_)) => SampleCallDecision,
-            (SampleCallDecision, false, SampleLogits(step)) => {
-                unless_refused(step.finish_stage(observer.as_deref_mut()), ApplySamplers)
+            (SampleCall, SampleLogits(_)) => SampleCallDecision,
+            (SampleCallDecision, SampleLogits(step)) => {
+                result = step.finish_stage(observer.as_deref_mut());
+                ApplySamplers
             }
-            (SampleCompleteDecision, false, SampleLogits(step)) => {
-                unless_refused(step.check_token(), Done)
+            (SampleCompleteDecision, SampleLogits(step)) => {
+                result = step.check_token();
+                Done
             }
 
-            (Done | Errored, false, _) => Ready,
+            (Done | Errored, _) => Ready,
             _ => {
                 result = Err(Problem::Interrupted.alone());
                 Ready
             }
         };
-        is_new = false;
+        // Each row names where it leads if its guard passes.
+        *state = if result.is_err() && next != Ready { Errored } else { next };
         if let Some(observer) = &mut observer {
             observer.state(*state);
         }

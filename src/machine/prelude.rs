@@ -1,23 +1,26 @@
 //! What acts before the first stage: bans, and the masks and biases that the chain gives no place.
 
+use crate::candidates::Mask;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
 use crate::name::Name;
-use crate::stage::{Pass, bias, mask};
+use crate::stage::{Pass, Stage, bias, custom, mask};
 
 /// The origins of the operations recorded here. A stage's origin is its position.
 const BANS: u8 = u8::MAX;
 const MASK: u8 = u8::MAX - 1;
 const BIAS: u8 = u8::MAX - 2;
 
-/// The code for lists and masks. Only the calls that supply one name [`PRELUDE`], so firmware
+/// The code for whatever is lent. Only the calls that lend something name [`PRELUDE`], so firmware
 /// that has none links none of it.
 pub(crate) struct Prelude {
     pub(super) check: fn(&Pass<'_>) -> Result<(), Error>,
     pub(super) apply: fn(&mut Pass<'_>, &Chain),
+    pub(super) check_mask: fn(&Pass<'_>) -> Result<(), Error>,
+    pub(super) explain: fn(Error, usize, Option<&Stage>, &Pass<'_>) -> Error,
 }
 
-pub(crate) static PRELUDE: Prelude = Prelude { check, apply };
+pub(crate) static PRELUDE: Prelude = Prelude { check, apply, check_mask, explain };
 
 fn check(pass: &Pass<'_>) -> Result<(), Error> {
     let candidates = &pass.candidates;
@@ -51,11 +54,20 @@ fn apply(pass: &mut Pass<'_>, chain: &Chain) {
     }
 }
 
-/// The name of an origin that is not a stage.
-pub(super) fn name(origin: u8) -> Name {
-    match origin {
-        BANS => Name::Ban,
-        MASK => Name::Mask,
-        _ => Name::LogitBias,
-    }
+fn check_mask(pass: &Pass<'_>) -> Result<(), Error> {
+    let mask = pass.candidates.scanner.context.lent.mask;
+    mask.map_or(Ok(()), Mask::check).map_err(|reason| Problem::Refused { reason }.of(Name::Mask))
+}
+
+/// Gives `error` the name of what was lent, if that is its `origin` or its `stage`. A mask's own
+/// failure comes first, because its unsound answers may be the cause.
+fn explain(error: Error, origin: usize, stage: Option<&Stage>, pass: &Pass<'_>) -> Error {
+    let lent = pass.candidates.scanner.context.lent;
+    let name = match u8::try_from(origin) {
+        Ok(BANS) => Some(Name::Ban.as_str()),
+        Ok(MASK) => Some(Name::Mask.as_str()),
+        Ok(BIAS) => Some(Name::LogitBias.as_str()),
+        _ => stage.and_then(|stage| custom::name(stage, lent)),
+    };
+    check_mask(pass).err().unwrap_or(error.renamed(name))
 }

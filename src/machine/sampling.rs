@@ -1,12 +1,9 @@
 //! The guards and actions of a request to sample.
 
-use super::{Observer, Prelude, check_vocabulary, prelude};
-use crate::candidates::Mask;
+use super::{Observer, Prelude, check_vocabulary};
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
-use crate::name::Name;
 use crate::overrides::Overriding;
-use crate::random::Randomness;
 use crate::stage::{Outcome, Pass, custom};
 
 pub(crate) struct Sampling<'a> {
@@ -15,6 +12,7 @@ pub(crate) struct Sampling<'a> {
     pub overrides: Option<&'a dyn Overriding>,
     pub prelude: Option<&'static Prelude>,
     pub vocabulary: Option<usize>,
+    pub is_draw_valid: bool,
     /// The position of the stage in hand, and that stage with the call's overrides.
     pub position: usize,
     pub slot: Slot,
@@ -22,11 +20,13 @@ pub(crate) struct Sampling<'a> {
     pub outcome: Outcome,
 }
 
+// The guards are not inlined, so that their errors are off the stack while a stage runs.
 impl Sampling<'_> {
     fn history_capacity(&self) -> usize {
         self.pass.candidates.scanner.context.history.recent.capacity()
     }
 
+    #[inline(never)]
     pub(super) fn check_request(&mut self) -> Result<(), Error> {
         if let Some(overrides) = self.overrides {
             overrides.check(self.chain, self.history_capacity())?;
@@ -49,11 +49,7 @@ impl Sampling<'_> {
         {
             return Err(Problem::HistoryOutside { token, vocabulary });
         }
-        if matches!(self.pass.randomness, Randomness::Fixed(None)) {
-            Err(Problem::BadDraw)
-        } else {
-            Ok(())
-        }
+        if self.is_draw_valid { Ok(()) } else { Err(Problem::BadDraw) }
     }
 
     pub(super) fn prepare(&mut self, observer: Option<&mut (dyn Observer + '_)>) {
@@ -71,6 +67,7 @@ impl Sampling<'_> {
     }
 
     /// Fails only if the stage's code is not at hand; what the stage returns is kept for later.
+    #[inline(always)]
     pub(super) fn apply_stage(&mut self) -> Result<(), Error> {
         let (capacity, slot) = (self.history_capacity(), &mut self.slot);
         let acts = match self.overrides {
@@ -89,12 +86,11 @@ impl Sampling<'_> {
         Ok(())
     }
 
+    #[inline(never)]
     pub(super) fn finish_stage(
         &mut self,
         observer: Option<&mut (dyn Observer + '_)>,
     ) -> Result<(), Error> {
-        // Asked first, because unsound answers may be why the stage failed.
-        self.check_mask()?;
         self.outcome.map_err(|problem| self.error(problem))?;
         if let Some(observer) = observer {
             observer.stage(self.position, &self.slot.stage, &mut self.pass.candidates);
@@ -104,11 +100,10 @@ impl Sampling<'_> {
     }
 
     pub fn check_mask(&self) -> Result<(), Error> {
-        let mask = self.pass.candidates.scanner.context.lent.mask;
-        mask.map_or(Ok(()), Mask::check)
-            .map_err(|reason| Problem::Refused { reason }.of(Name::Mask))
+        self.prelude.map_or(Ok(()), |prelude| (prelude.check_mask)(&self.pass))
     }
 
+    #[inline(never)]
     pub(super) fn check_token(&mut self) -> Result<(), Error> {
         self.check_mask()?;
         self.position = self.position.saturating_sub(1);
@@ -119,15 +114,13 @@ impl Sampling<'_> {
     /// seldom the one that left none.
     #[cold]
     fn error(&mut self, problem: Problem) -> Error {
-        let (mut position, mut stage) = (self.position, &self.slot.stage);
+        let mut position = self.position;
+        let mut stage = Some(&self.slot.stage);
         if matches!(problem, Problem::NoCandidates) {
-            let Some(origin) = self.pass.candidates.scanner.blame() else { return problem.alone() };
-            let Some(slot) = self.chain.slots().get(usize::from(origin)) else {
-                return problem.of(prelude::name(origin));
-            };
-            (position, stage) = (origin.into(), &slot.stage);
+            position = self.pass.candidates.scanner.blame().map_or(usize::MAX, usize::from);
+            stage = self.chain.slots().get(position).map(|slot| &slot.stage);
         }
-        let own_name = custom::name(stage, self.pass.candidates.scanner.context.lent);
-        problem.at(position, stage.id()).renamed(own_name)
+        let error = stage.map_or(problem.alone(), |stage| problem.at(position, stage.id()));
+        self.prelude.map_or(error, |prelude| (prelude.explain)(error, position, stage, &self.pass))
     }
 }

@@ -20,9 +20,9 @@ use crate::stage::{Feedback, Pass};
 #[derive(Clone)]
 pub(crate) struct Core {
     pub chain: Chain,
-    pub state: State,
     /// Set once there is a bias list.
     pub prelude: Option<&'static Prelude>,
+    pub seed: u64,
     pub generator: Generator,
     pub feedback: Feedback,
     /// The last sampled token, and what the selector learns if it is accepted.
@@ -32,16 +32,31 @@ pub(crate) struct Core {
 }
 
 pub(crate) struct Engine<'a> {
+    pub state: &'a mut State,
     pub core: &'a mut Core,
-    pub buffer: Buffer<'a>,
+    pub storage: Storage<'a>,
+}
+
+/// The arrays whose sizes the user chose.
+pub(crate) struct Storage<'a> {
+    pub ids: &'a mut [u32],
+    pub scores: &'a mut [f32],
     pub history: History<'a>,
     pub lists: &'a mut VecView<u32>,
+}
+
+/// A step's working memory.
+struct Scratch {
+    log: Log,
+    batch: Batch,
+    peaks: Peaks,
 }
 
 /// Is shown a successful step's token and candidates.
 pub(crate) type Report<'r> = &'r mut dyn FnMut(u32, &mut Candidates<'_>);
 
 impl Core {
+    #[inline(never)]
     fn now(clock: Option<fn() -> u64>) -> u64 {
         clock.map_or(0, |now| now())
     }
@@ -53,47 +68,17 @@ impl Core {
 
 impl Engine<'_> {
     pub fn sample(
-        self,
+        &mut self,
         source: &mut dyn Source,
         options: &mut Options<'_>,
         report: Option<Report<'_>>,
     ) -> Result<u32, Error> {
-        let Self { core, buffer, history, lists } = self;
+        let Self { state, core, storage } = self;
         let started = Core::now(core.clock);
-        let kernel = if options.use_simd { Kernel::fastest() } else { Kernel::SCALAR };
-        let context = Context { kernel, history, lists: Lists(lists), lent: &options.lent };
-        let mut log = Log::new();
-        let mut batch = Batch::EMPTY;
-        let mut peaks = Peaks::EMPTY;
-        let pass = Pass {
-            candidates: Candidates::new(
-                Scanner::new(source, context, &mut log, &mut batch, &mut peaks),
-                buffer,
-            ),
-            randomness: options.randomness.reborrow(),
-            generator: core.generator.clone(),
-            feedback: core.feedback,
-            nth: 0,
-            is_decided: false,
-            token: Err(0),
-        };
-        let overrides =
-            options.as_overriding.map(|as_overriding| as_overriding(&options.overrides));
-        let mut step = Sampling {
-            pass,
-            chain: &core.chain,
-            overrides,
-            prelude: options.prelude.or(core.prelude),
-            vocabulary: options.vocabulary,
-            position: 0,
-            slot: Slot::UNUSED,
-            outcome: Ok(()),
-        };
-        machine::handle(
-            &mut core.state,
-            Event::SampleLogits(&mut step),
-            options.observer.as_deref_mut(),
-        )?;
+        let mut scratch = Scratch { log: Log::new(), batch: Batch::EMPTY, peaks: Peaks::EMPTY };
+        let observer = options.observer.take();
+        let mut step = begin(core, storage, &mut scratch, source, options);
+        machine::handle(state, Event::SampleLogits(&mut step), observer)?;
 
         let (Ok(token) | Err(token)) = step.pass.token;
         let ticks = Core::now(core.clock).wrapping_sub(started);
@@ -102,8 +87,7 @@ impl Engine<'_> {
             // The report's questions may have been the ones that a lazy mask could not answer.
             step.check_mask()?;
         }
-        core.generator = step.pass.generator.clone();
-        core.proposal = Some((token, step.pass.feedback));
+        (core.generator, core.proposal) = (step.pass.generator, Some((token, step.pass.feedback)));
         core.counters.add_sample(ticks);
         Ok(token)
     }
@@ -122,23 +106,61 @@ impl Engine<'_> {
         {
             self.core.feedback = feedback;
         }
-        self.history.extend(tokens);
+        self.storage.history.extend(tokens);
         self.core
             .counters
             .add_accepts(tokens.len(), Core::now(self.core.clock).wrapping_sub(started));
     }
 
     pub fn catch_up(&mut self, transcript: &[u32]) -> Result<(), Error> {
-        let new = match self.history.rest_of(transcript) {
+        let new = match self.storage.history.rest_of(transcript) {
             Some(new) => new,
             None => {
                 check_tokens(transcript)?;
-                self.history.clear();
+                self.storage.history.clear();
                 self.core.forget_feedback();
                 transcript
             }
         };
         self.accept_all(new)
+    }
+}
+
+/// A Cortex-M0 has few registers, and would keep all that this spills on the stack during the step.
+#[cfg_attr(all(target_arch = "arm", target_abi = "eabi"), inline(never))]
+#[cfg_attr(not(all(target_arch = "arm", target_abi = "eabi")), inline(always))]
+fn begin<'a>(
+    core: &'a Core,
+    Storage { ids, scores, history, lists }: &'a mut Storage<'_>,
+    Scratch { log, batch, peaks }: &'a mut Scratch,
+    source: &'a mut dyn Source,
+    options: &'a mut Options<'_>,
+) -> Sampling<'a> {
+    let overrides = options.as_overriding.map(|as_overriding| as_overriding(&options.overrides));
+    let kernel = if options.use_simd { Kernel::fastest() } else { Kernel::SCALAR };
+    let context =
+        Context { kernel, history: history.reborrow(), lists: Lists(lists), lent: &options.lent };
+    Sampling {
+        is_draw_valid: options.randomness.is_valid(),
+        pass: Pass {
+            candidates: Candidates::new(
+                Scanner::new(source, context, log, batch, peaks),
+                Buffer::new(ids, scores),
+            ),
+            randomness: &mut options.randomness,
+            generator: core.generator,
+            feedback: core.feedback,
+            nth: 0,
+            is_decided: false,
+            token: Err(0),
+        },
+        chain: &core.chain,
+        overrides,
+        prelude: options.prelude.or(core.prelude),
+        vocabulary: options.vocabulary,
+        position: 0,
+        slot: Slot::UNUSED,
+        outcome: Ok(()),
     }
 }
 

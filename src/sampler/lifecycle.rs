@@ -57,7 +57,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// Starts a new text: empties the history, restarts the generator from its seed, and restarts
     /// Mirostat and adaptive-p. The chain, the lists and the counters stay.
     pub fn reset(&mut self) {
-        self.engine().history.clear();
+        self.engine().storage.history.clear();
         self.core.forget_feedback();
         self.reseed(self.seed());
     }
@@ -105,7 +105,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             chain: &mut chain,
             history_capacity: HISTORY,
         };
-        machine::handle(&mut self.core.state, event, observer)?;
+        machine::handle(&mut self.state, event, observer)?;
         self.core.forget_feedback();
         Ok(())
     }
@@ -199,7 +199,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// [`InvalidRequest`](crate::ErrorKind::InvalidRequest) unless it is in the vocabulary.
     pub fn check_preselected(&mut self, token: u32, vocabulary: usize) -> Result<(), Error> {
-        machine::handle(&mut self.core.state, Event::SamplePreselected { token, vocabulary }, None)
+        machine::handle(&mut self.state, Event::SamplePreselected { token, vocabulary }, None)
     }
 
     /// [`Self::check_preselected`], showing `observer` the states.
@@ -214,7 +214,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         observer: &mut dyn Observer,
     ) -> Result<(), Error> {
         machine::handle(
-            &mut self.core.state,
+            &mut self.state,
             Event::SamplePreselected { token, vocabulary },
             Some(observer),
         )
@@ -227,12 +227,12 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 {
     /// The seed that [`Self::reset`] restarts from.
     pub const fn seed(&self) -> u64 {
-        self.core.generator.seed
+        self.core.seed
     }
 
     /// Restarts the generator from `seed`, and touches nothing else.
     pub fn reseed(&mut self, seed: u64) {
-        self.core.generator = Generator::new(seed);
+        (self.core.seed, self.core.generator) = (seed, Generator::new(seed));
     }
 
     /// A clone for one row of a batch, with a random stream of its own: that of the seed plus

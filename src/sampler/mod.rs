@@ -9,10 +9,10 @@ use core::fmt;
 use core::mem::ManuallyDrop;
 
 pub use counters::Counters;
-use engine::{Core, Engine};
+use engine::{Core, Engine, Storage};
 use heapless::Vec;
 
-use crate::candidates::{Buffer, Candidates};
+use crate::candidates::Candidates;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
 use crate::history::{History, MAX_HISTORY};
@@ -33,14 +33,16 @@ use crate::stage::Feedback;
 /// - `HISTORY` (8 bytes each, at most 65,535) is how many accepted tokens are remembered. No
 ///   stage's window may be longer.
 /// - `LISTS` (4 bytes each) is the room for the sampler's own bias lists and DRY breakers: one word
-///   for each list, two for a bias entry, and for a breaker one more than its length.
+///   for each list, two for a bias entry, and for a breaker one more than its length. The default
+///   holds 16 bias entries.
 ///
 /// A clone goes on exactly as the original does, with its counters at zero.
 pub struct Sampler<
     const CANDIDATES: usize = 128,
     const HISTORY: usize = 128,
-    const LISTS: usize = 64,
+    const LISTS: usize = 33,
 > {
+    state: State,
     core: Core,
     ids: [u32; CANDIDATES],
     scores: [f32; CANDIDATES],
@@ -99,10 +101,11 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             return Err(error);
         }
         Ok(Self {
+            state: State::Ready,
             core: Core {
                 chain,
-                state: State::Ready,
                 prelude: None,
+                seed,
                 generator: Generator::new(seed),
                 feedback: Feedback::INITIAL,
                 proposal: None,
@@ -176,16 +179,20 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     #[inline]
     fn engine(&mut self) -> Engine<'_> {
         Engine {
+            state: &mut self.state,
             core: &mut self.core,
-            buffer: Buffer::new(&mut self.ids, &mut self.scores),
-            history: History {
-                recent: self.recent.as_mut_view(),
-                stamps: &mut self.stamps,
-                repeats: &mut self.repeats,
-                repeats_window: 0,
-                accepted: &mut self.accepted,
+            storage: Storage {
+                ids: &mut self.ids,
+                scores: &mut self.scores,
+                history: History {
+                    recent: self.recent.as_mut_view(),
+                    stamps: &mut self.stamps,
+                    repeats: &mut self.repeats,
+                    repeats_window: 0,
+                    accepted: &mut self.accepted,
+                },
+                lists: self.lists.as_mut_view(),
             },
-            lists: self.lists.as_mut_view(),
         }
     }
 }

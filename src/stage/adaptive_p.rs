@@ -47,10 +47,6 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = pass.candidates.softmax()?;
     let per_weight = 1.0 / pass.candidates.mass(&softmax).max(1) as f32;
     let shape = Shape { softmax, per_weight, aim };
-    // +∞ logits take all the probability, here too.
-    if softmax.max() == f32::INFINITY {
-        pass.candidates.keep_within(&softmax, 0.0, 1)?;
-    }
     let mut highest = rank(f32::MIN);
     pass.candidates.each(f32::MIN, |_, score| highest = highest.max(rank(shape.logit(score))));
     let reshaped = Reshaped { shape: &shape, softmax: Softmax::new(unrank(highest), 1.0) };
@@ -86,6 +82,10 @@ impl Shape {
     }
 
     fn logit(&self, score: f32) -> f32 {
+        // +∞ logits take all the probability, here too.
+        if rank(self.softmax.max()) == rank(f32::INFINITY) && score.is_finite() {
+            return f32::NEG_INFINITY;
+        }
         let distance = (self.probability(score) - self.aim).abs() / WIDTH;
         PEAK - SHARPNESS * distance * distance / (1.0 + distance)
     }

@@ -26,7 +26,7 @@ pub use definition::Stage;
 use crate::candidates::{Candidates, Drawn, Weigh};
 use crate::error::Problem;
 use crate::kernel::{Softmax, is_live, saturate};
-use crate::random::{Generator, Randomness};
+use crate::random::{Draws, Generator};
 
 pub(crate) type Outcome = Result<(), Problem>;
 
@@ -36,7 +36,7 @@ pub(crate) type Run = fn(&Stage, &mut Pass<'_>) -> Outcome;
 /// One trip down the chain.
 pub(crate) struct Pass<'a> {
     pub candidates: Candidates<'a>,
-    pub randomness: Randomness<'a>,
+    pub randomness: &'a mut dyn Draws,
     /// A copy, which the sampler takes back if the step succeeds.
     pub generator: Generator,
     /// A copy, which the sampler takes back if the chosen token is accepted.

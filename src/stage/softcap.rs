@@ -17,7 +17,7 @@ static SOFTCAP: Rule = Rule {
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Softcap { cap } = *stage else { return Ok(()) };
     let candidates = &mut pass.candidates;
-    candidates.model_cap.get_or_insert(SOFTCAP.op([cap, 1.0, 0.0, 0.0], 0));
+    candidates.model_cap.get_or_insert((&SOFTCAP, cap));
     candidates.record(SOFTCAP.op([cap, candidates.scale, 0.0, 0.0], 0));
     candidates.scale = 1.0;
     Ok(())

@@ -24,7 +24,7 @@ pub fn run_top_p(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let (rounded_down, is_exact) = share(as_draw(p), total);
     let need = rounded_down + u64::from(!is_exact);
     let low = tail_gap(candidates, total.saturating_sub(need))
-        .map_or(Key::LOWEST, |gap| Key::below_all(softmax.floor_at(gap)));
+        .map_or(f32::MIN, |gap| softmax.floor_at(gap));
     let last =
         candidates.boundary(&mut Search { centre: None, softmax: Some(&softmax), need, low });
     Ok(candidates.keep_from(last.unwrap_or(Key::LOWEST), min_keep)?)

@@ -32,6 +32,8 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     });
     let spread =
         squares.wrapping_mul(count as u128).saturating_sub(u128::from(sum) * u128::from(sum));
-    let sigma = libm::sqrtf(spread as f32) / (count as f32 * PARTS) * range;
+    // By halves, which spares a chip the routine for 128 bits.
+    let spread = (spread >> 64) as u64 as f32 * (1u128 << 64) as f32 + spread as u64 as f32;
+    let sigma = libm::sqrtf(spread) / (count as f32 * PARTS) * range;
     Ok(candidates.keep_within(&Softmax::new(max, shrink), -n * sigma, 1)?)
 }

@@ -5,7 +5,7 @@
 use super::top::tail_gap;
 use super::{Outcome, Pass, Stage};
 use crate::candidates::{Centre, Op, Rule, Search};
-use crate::kernel::{Key, Softmax, rank};
+use crate::kernel::{Key, Softmax, rank, unrank};
 use crate::random::{as_draw, share};
 
 static NEAR: Rule = Rule {
@@ -35,7 +35,7 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let need = share(as_draw(p), sums.mass).0 + 1;
     // A distance that takes in the best candidate and all but the tail.
     let low = tail_gap(candidates, sums.mass.saturating_sub(need))
-        .map_or(Key::LOWEST, |tail| Key::below_all(tail - mean_gap).min(Key::below_all(mean_gap)));
+        .map_or(f32::MIN, |tail| unrank(rank(tail - mean_gap).min(rank(mean_gap))));
     let mut search = Search { centre: Some(&centre), softmax: Some(&softmax), need, low };
     let mut last = candidates.boundary(&mut search);
     if min_keep > 1 {

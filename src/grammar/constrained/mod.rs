@@ -81,7 +81,7 @@ pub struct Constrained<
     B = [u32; 0],
     const CANDIDATES: usize = 128,
     const HISTORY: usize = 128,
-    const LISTS: usize = 64,
+    const LISTS: usize = 33,
 > {
     sampler: Sampler<CANDIDATES, HISTORY, LISTS>,
     matcher: Option<Matcher<'a, S>>,

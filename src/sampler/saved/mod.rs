@@ -6,7 +6,7 @@ mod words;
 use words::{DAMAGED, Reader, Writer};
 
 use super::Sampler;
-use super::engine::{Core, Engine};
+use super::engine::{Core, Engine, Storage};
 use crate::MAX_VOCABULARY;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
@@ -91,8 +91,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 /// Writes as much of the body as fits, and returns the size of the whole state.
 fn write(core: &Core, accepted: u64, history: &[u32], lists: &[u32], bytes: &mut [u8]) -> usize {
     let mut out = Writer { bytes, len: HEADER };
-    out.put_long(core.generator.seed);
-    Reader(core.generator.to_bytes().as_chunks().0).for_each(|word| out.put(word));
+    out.put_long(core.seed);
+    Reader(core.generator.0.as_chunks().0).for_each(|word| out.put(word));
     write_feedback(core.feedback, &mut out);
     out.put(core.proposal.map(|(token, _)| token));
     write_feedback(core.proposal.map_or(Feedback::INITIAL, |(_, feedback)| feedback), &mut out);
@@ -118,6 +118,7 @@ fn read_feedback(words: &mut Reader<'_>) -> Result<Feedback, Problem> {
 /// A state that has been checked. Its chain is kept apart, so that it is not copied about.
 struct Saved<'a> {
     size: usize,
+    seed: u64,
     generator: Generator,
     feedback: Feedback,
     proposal: Option<(u32, Feedback)>,
@@ -133,7 +134,8 @@ impl<'a> Saved<'a> {
         let mut words = Reader(body);
         let seed = words.long()?;
         let state = words.0.split_off(..4).and_then(|state| state.as_flattened().first_chunk());
-        let generator = state.and_then(|state| Generator::resume(seed, state)).ok_or(DAMAGED)?;
+        // The generator never reaches a state of all zeros.
+        let generator = Generator(*state.filter(|&state| *state != [0; 16]).ok_or(DAMAGED)?);
         let feedback = read_feedback(&mut words)?;
         let proposal = words.word::<Option<u32>>()?.zip(Some(read_feedback(&mut words)?));
         let accepted = words.long()?;
@@ -148,7 +150,7 @@ impl<'a> Saved<'a> {
             && lists::are_sound(lists);
         let size = table.len();
         is_sound
-            .then_some(Self { size, generator, feedback, proposal, accepted, history, lists })
+            .then_some(Self { size, seed, generator, feedback, proposal, accepted, history, lists })
             .ok_or(DAMAGED)
     }
 
@@ -164,11 +166,12 @@ impl<'a> Saved<'a> {
         }
     }
 
-    fn install(&self, chain: &Chain, Engine { core, mut history, lists, .. }: Engine<'_>) {
+    fn install(&self, chain: &Chain, Engine { state, core, storage }: Engine<'_>) {
+        let Storage { mut history, lists, .. } = storage;
         core.chain = *chain;
-        core.state = State::Ready;
+        *state = State::Ready;
         core.prelude = Some(&PRELUDE);
-        core.generator = self.generator.clone();
+        (core.seed, core.generator) = (self.seed, self.generator);
         (core.feedback, core.proposal) = (self.feedback, self.proposal);
         history.clear();
         *history.accepted = self.accepted - self.history.0.len() as u64;
