@@ -33,12 +33,15 @@ impl<'a> Buffer<'a> {
         Entries::new(self.ids, self.scores, self.len)
     }
 
-    pub fn keys(&self) -> impl Iterator<Item = Key> {
-        self.ids
-            .iter()
-            .zip(self.scores.iter())
-            .take(self.len)
-            .map(|(&id, &score)| Key::new(score, id))
+    /// The keys of the worst and the best entry, if there are any.
+    #[inline(never)]
+    pub fn extremes(&mut self) -> Option<(Key, Key)> {
+        let (mut entries, mut worst, mut best) = (self.entries(), Key::HIGHEST, Key(0));
+        for (id, score) in entries.iter_mut() {
+            let key = Key::new(*score, id);
+            (worst, best) = (worst.min(key), best.max(key));
+        }
+        (worst <= best).then_some((worst, best))
     }
 
     pub fn holds_all_from(&self, bound: Key) -> bool {

@@ -1,13 +1,13 @@
 //! The draw: inverse CDF in ascending id order.
 
-use super::{Candidates, Empty, Next};
+use super::{Candidates, Empty, Next, Visit};
 use crate::kernel::{Batch, Kernel, Key, ROOMY, Softmax};
 use crate::random::share;
 
 /// The one pass notes the running mass at this many places, and then only one part is read again.
 const PARTS: usize = if ROOMY { 64 } else { 16 };
 /// Within a run, this many are weighed together before single ones are.
-const STRIDE: usize = if ROOMY { 16 } else { 4 };
+const STRIDE: usize = if ROOMY { 16 } else { 1 };
 
 /// A drawn candidate, and the sum of all the weights.
 pub(crate) struct Drawn {
@@ -28,54 +28,44 @@ impl Weigh for Softmax {
 
 impl Candidates<'_> {
     /// The first candidate whose running mass exceeds u·total. Those below `floor` weigh nothing.
+    #[inline(never)]
     pub(crate) fn draw_by(
         &mut self,
         u: u64,
         floor: f32,
         weigh: &dyn Weigh,
     ) -> Result<Drawn, Empty> {
-        let kernel = self.scanner.context.kernel;
-        let (found, total) = if self.buffer.holds_all_from(Key::below_all(floor)) {
-            let entries = self.buffer.entries();
-            let total = weigh.mass(kernel, entries.scores);
-            (locate(entries.ids, entries.scores, &mut share(u, total).0, kernel, weigh), total)
-        } else {
-            self.draw_from_source(u, floor, weigh)
+        let (kernel, vocabulary) = (self.scanner.context.kernel, self.scanner.vocabulary);
+        let in_buffer = self.buffer.holds_all_from(Key::below_all(floor));
+        // Whole groups in each part, which the kernel takes faster.
+        let part_len = vocabulary.div_ceil(PARTS * Batch::STRIDE) * Batch::STRIDE;
+        let mut show_part = |index: usize, visitor: &mut dyn Visit| {
+            let part = (index * part_len).min(vocabulary)..((index + 1) * part_len).min(vocabulary);
+            self.scan_from(in_buffer, part, floor, visitor);
         };
+        let mut total = 0;
+        let mut masses = [0; PARTS];
+        for (index, mass) in masses.iter_mut().enumerate().take(if in_buffer { 1 } else { PARTS }) {
+            show_part(index, &mut |_: &[u32], scores: &[f32]| {
+                *mass += weigh.mass(kernel, scores);
+                Next::Continue
+            });
+            total += *mass;
+        }
+        let (mut index, mut left, mut found) = (0, share(u, total).0, None);
+        while let Some(less) = masses.get(index).and_then(|&mass| left.checked_sub(mass)) {
+            (index, left) = (index + 1, less);
+        }
+        show_part(index, &mut |ids: &[u32], scores: &[f32]| {
+            found = locate(ids, scores, &mut left, kernel, weigh);
+            if found.is_some() { Next::Stop } else { Next::Continue }
+        });
         // Only a source that changed between passes leaves nothing found.
         let key = match found {
             Some(key) => key,
             None => self.best_key()?,
         };
         Ok(Drawn { key, total })
-    }
-
-    #[inline(never)]
-    fn draw_from_source(&mut self, u: u64, floor: f32, weigh: &dyn Weigh) -> (Option<Key>, u64) {
-        let kernel = self.scanner.context.kernel;
-        let vocabulary = self.scanner.vocabulary;
-        // Whole groups in each part, which the kernel takes faster.
-        let part_len = vocabulary.div_ceil(PARTS * Batch::STRIDE) * Batch::STRIDE;
-        let part = |index: usize| {
-            (index * part_len).min(vocabulary)..((index + 1) * part_len).min(vocabulary)
-        };
-        let mut total = 0;
-        let mut masses_before = [0; PARTS];
-        for (index, before) in masses_before.iter_mut().enumerate() {
-            *before = total;
-            self.scanner.scan(part(index), floor, |_, scores| {
-                total += weigh.mass(kernel, scores);
-                Next::Continue
-            });
-        }
-        let target = share(u, total).0;
-        let index = masses_before.iter().rposition(|&before| before <= target).unwrap_or(0);
-        let (mut left, mut found) = (target - masses_before.get(index).unwrap_or(&0), None);
-        self.scanner.scan(part(index), floor, |ids, scores| {
-            found = locate(ids, scores, &mut left, kernel, weigh);
-            if found.is_some() { Next::Stop } else { Next::Continue }
-        });
-        (found, total)
     }
 }
 

@@ -12,7 +12,7 @@ impl Candidates<'_> {
             if self.buffer.len() == 0 {
                 self.load_head(self.worth_loading(1));
             }
-            self.best = self.buffer.keys().max();
+            self.best = self.buffer.extremes().map(|(_, best)| best);
         }
         self.best.ok_or(Empty)
     }
@@ -27,7 +27,7 @@ impl Candidates<'_> {
             return self.best_key().ok();
         }
         if self.buffer.len() == n {
-            return self.buffer.keys().min();
+            return self.buffer.extremes().map(|(worst, _)| worst);
         }
         self.boundary(&mut Search::count(n))
     }

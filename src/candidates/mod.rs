@@ -32,6 +32,8 @@ pub(crate) use report::scaled;
 pub(crate) use scan::{Next, Scanner, Visit};
 pub(crate) use search::Search;
 
+use core::ops::Range;
+
 use crate::error::Problem;
 use crate::kernel::{Key, Softmax};
 
@@ -99,16 +101,24 @@ impl<'a> Candidates<'a> {
 
     #[inline(never)]
     fn show(&mut self, floor: f32, visitor: &mut dyn Visit) {
-        self.scan_from(self.buffer.holds_all_from(Key::below_all(floor)), floor, visitor);
+        let in_buffer = self.buffer.holds_all_from(Key::below_all(floor));
+        self.scan_from(in_buffer, 0..self.scanner.vocabulary, floor, visitor);
     }
 
+    /// Shows `visitor` the whole buffer, or else these `tokens` of the source.
     #[inline(always)]
-    fn scan_from(&mut self, from_buffer: bool, floor: f32, visitor: &mut dyn Visit) {
+    fn scan_from(
+        &mut self,
+        from_buffer: bool,
+        tokens: Range<usize>,
+        floor: f32,
+        visitor: &mut dyn Visit,
+    ) {
         if from_buffer {
             let entries = self.buffer.entries();
             visitor.visit(entries.ids, entries.scores);
         } else {
-            self.scanner.run(0..self.scanner.vocabulary, floor, visitor);
+            self.scanner.run(tokens, floor, visitor);
         }
     }
 

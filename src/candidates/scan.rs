@@ -4,7 +4,7 @@
 use core::ops::Range;
 
 use super::{Context, Log, Op};
-use crate::kernel::{Batch, Gate, Key, Peaks, Sieve, rank};
+use crate::kernel::{Batch, Gate, Hint, Key, Peaks, ROOMY, Sieve, rank};
 use crate::source::Source;
 
 /// What a scan does after a run of candidates.
@@ -38,6 +38,8 @@ pub(crate) struct Scanner<'a> {
     batch: &'a mut Batch,
     peaks: &'a mut Peaks,
     has_peaks: bool,
+    /// Whether the call's bit mask allows so few tokens that a scan should visit just those.
+    pub is_sparse: bool,
     /// Set by the operations that can leave nothing, so that only they link it.
     undo_until_found: Option<fn(&mut Self) -> Option<u8>>,
 }
@@ -61,6 +63,7 @@ impl<'a> Scanner<'a> {
             batch,
             peaks,
             has_peaks: false,
+            is_sparse: false,
         }
     }
 
@@ -83,7 +86,7 @@ impl<'a> Scanner<'a> {
     /// that finds the block maxima.
     pub fn guess_floor(&mut self, want: usize) -> Option<f32> {
         let kernel = self.context.kernel;
-        if !kernel.is_vector() {
+        if !kernel.is_vector() || self.sparse_mask().is_some() {
             return None;
         }
         self.has_peaks =
@@ -111,10 +114,15 @@ impl<'a> Scanner<'a> {
         raised.fold(usize::MAX, |first, token| first.min(token as usize))
     }
 
+    /// The call's bit mask, if it is in force and sparse.
+    fn sparse_mask(&self) -> Option<&'a [u32]> {
+        self.context.lent.allowed.filter(|_| ROOMY && self.is_sparse && self.log.next_run.is_some())
+    }
+
     fn next_run(&self, range: Range<usize>) -> Range<usize> {
         match self.log.next_run {
-            Some(next_run) => next_run(&self.context, range),
-            None => range,
+            Some(next_run) if self.sparse_mask().is_none() => next_run(&self.context, range),
+            _ => range,
         }
     }
 
@@ -133,7 +141,7 @@ impl<'a> Scanner<'a> {
         let kernel = self.context.kernel;
         let mut raised = self.next_raised(range.start);
         let mut run = self.next_run(range.clone());
-        let mut pushed_down = None;
+        let (only, mut pushed_down) = (self.sparse_mask(), None);
         while run.start < range.end {
             let (raw_floor, gate) = *pushed_down.get_or_insert_with(|| {
                 let raw_floor = self.raw_floor(floor);
@@ -143,7 +151,8 @@ impl<'a> Scanner<'a> {
                 kernel,
                 floor: raw_floor,
                 gate,
-                peaks: self.has_peaks.then_some(self.peaks),
+                peaks: Hint::new(self.has_peaks.then_some(self.peaks)),
+                only: Hint::new(only),
             };
             self.batch.len = 0;
             while run.start < range.end && self.batch.has_room() {
@@ -151,7 +160,13 @@ impl<'a> Scanner<'a> {
                     raised = self.next_raised(run.start);
                 }
                 run.start = if raised == run.start {
-                    let open = Sieve { kernel, floor: f32::MIN, gate: Gate::OPEN, peaks: None };
+                    let open = Sieve {
+                        kernel,
+                        floor: f32::MIN,
+                        gate: Gate::OPEN,
+                        peaks: Hint::new(None),
+                        only: Hint::new(only),
+                    };
                     self.source.sift(&open, raised..raised + 1, self.batch)
                 } else {
                     self.source.sift(&sieve, run.start..run.end.min(raised), self.batch)

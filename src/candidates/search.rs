@@ -53,7 +53,12 @@ impl Candidates<'_> {
         let mut histogram = Histogram::new(span, width, search.centre, search.softmax, kernel);
         let (mut found, mut borrowed_buffer) = (None, false);
         for _ in 0..MOST_ROUNDS {
-            self.scan_from(in_buffer, histogram.floor(), &mut histogram);
+            self.scan_from(
+                in_buffer,
+                0..self.scanner.vocabulary,
+                histogram.floor(),
+                &mut histogram,
+            );
             let Some(count) = histogram.narrow(&mut search.need) else { break };
             let (low, high) = histogram.span.ends();
             if count == 1 || search.softmax.is_none() && count as u64 == search.need {

@@ -40,14 +40,30 @@ pub(crate) const ROOMY: bool = vector::COMPILED || cfg!(target_family = "wasm");
 pub struct Kernel(Option<Vector>);
 
 /// Which logits a scan wants.
-#[derive(Clone, Copy)]
 pub struct Sieve<'a> {
     pub kernel: Kernel,
     /// The lowest score to deliver; never NaN or −∞.
     pub floor: f32,
     /// `floor` in the source's own number format.
     pub gate: Gate,
-    pub peaks: Option<&'a Peaks>,
+    pub peaks: Hint<'a, Peaks>,
+    /// A sparse bit mask, outside which no token is wanted.
+    pub only: Hint<'a, [u32]>,
+}
+
+/// Something that can speed a scan up. On a chip it takes no room, and is never there.
+pub struct Hint<'a, T: ?Sized>([Option<&'a T>; ROOMY as usize]);
+
+impl<'a, T: ?Sized> Hint<'a, T> {
+    #[inline(always)]
+    pub fn new(hint: Option<&'a T>) -> Self {
+        Self([hint; _])
+    }
+
+    #[inline(always)]
+    pub fn get(&self) -> Option<&'a T> {
+        *self.0.first()?
+    }
 }
 
 impl Kernel {
@@ -136,6 +152,10 @@ impl Sieve<'_> {
     ) -> usize {
         let wanted = range.start.wrapping_sub(first)..range.end.wrapping_sub(first);
         let Some(raw) = raw.get(wanted) else { return range.end };
+        if let Some(words) = self.only.get() {
+            return range.start
+                + scalar::pick(encoding, raw, range.start, words, self.floor, batch);
+        }
         let seen = match self.kernel.0 {
             Some(vector) => vector.sift(encoding, raw, range.start, self, batch),
             None => scalar::sift(encoding, raw, range.start, self, batch),

@@ -64,6 +64,37 @@ pub fn sift<E: Encoding>(
     raw.len() - rest.len()
 }
 
+/// As [`sift`], but reads only the logits whose bit is set in `words`.
+pub fn pick<E: Encoding>(
+    encoding: &E,
+    raw: &[E::Raw],
+    first: usize,
+    words: &[u32],
+    floor: f32,
+    batch: &mut Batch,
+) -> usize {
+    let mut ahead = u32::MAX << (first % 32);
+    for (index, &word) in words.iter().enumerate().skip(first / 32) {
+        let mut bits = word & core::mem::replace(&mut ahead, u32::MAX);
+        while bits != 0 {
+            let at = 32 * index + bits.trailing_zeros() as usize - first;
+            let Some(&value) = raw.get(at) else { return raw.len() };
+            if !batch.has_room() {
+                return at;
+            }
+            let score = encoding.score(value);
+            if score >= floor {
+                batch.push((first + at) as u32, score);
+            }
+            bits &= bits - 1;
+        }
+        if 32 * index >= first + raw.len() {
+            break;
+        }
+    }
+    raw.len()
+}
+
 /// The hot loop on a chip: a load, a compare and a branch per logit. It is unrolled by hand
 /// because firmware is usually built for size, where the compiler would not.
 #[inline(always)]

@@ -6,7 +6,7 @@ use std::{format, vec};
 use rand_core::{Rng, SeedableRng};
 use rand_xoshiro::SplitMix64;
 
-use super::{Batch, Encoding, Entries, Gate, Kernel, Key, Peaks, Sieve, Softmax};
+use super::{Batch, Encoding, Entries, Gate, Hint, Kernel, Key, Peaks, Sieve, Softmax};
 use crate::source::{Bf16, F16, F32, Scaled};
 
 const INFINITY: f32 = f32::INFINITY;
@@ -48,7 +48,7 @@ fn drain<E: Encoding>(
     while next < raw.len() {
         let mut batch = Batch::EMPTY;
         // Without peaks, `raw` may be a tile from the middle of a row.
-        let first = if sieve.peaks.is_none() { start } else { 0 };
+        let first = if sieve.peaks.get().is_none() { start } else { 0 };
         let reached = sieve.sift(format, &raw[first..], first, next..raw.len(), &mut batch);
         assert!(reached > next);
         found.extend(batch.entries().iter_mut().map(|(id, score)| (id, *score)));
@@ -70,7 +70,13 @@ fn check_sifting<E: Encoding>(format: E, encode: fn(u32) -> E::Raw) {
                 let mut peaks = Peaks::EMPTY;
                 let has_peaks = len > 0 && kernel.find_peaks(&format, &raw, &mut peaks);
                 for peaks in [None, has_peaks.then_some(&peaks)] {
-                    let sieve = Sieve { kernel, floor, gate: format.gate(floor), peaks };
+                    let sieve = Sieve {
+                        kernel,
+                        floor,
+                        gate: format.gate(floor),
+                        peaks: Hint::new(peaks),
+                        only: Hint::new(None),
+                    };
                     let found = drain(&sieve, &format, &raw, start);
                     assert!(found == expected, "{len} logits from {start}, floor {floor}");
                 }

@@ -67,7 +67,6 @@ impl Sampling<'_> {
     }
 
     /// Fails only if the stage's code is not at hand; what the stage returns is kept for later.
-    #[inline(always)]
     pub(super) fn apply_stage(&mut self) -> Result<(), Error> {
         let (capacity, slot) = (self.history_capacity(), &mut self.slot);
         let acts = match self.overrides {

@@ -3,7 +3,7 @@
 
 use super::{Outcome, Pass, Stage, edit_finite};
 use crate::candidates::{Context, Op, Rule};
-use crate::history::Cursor;
+use crate::history::{Ages, Cursor};
 use crate::kernel::{Entries, saturate};
 use crate::lists;
 
@@ -72,24 +72,36 @@ fn tokens_since_breaker(context: &Context<'_>, nth: u8, window: usize) -> usize 
 }
 
 fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
-    let [amount, base, allowed_length, reach] = op.values;
-    let (nth, window) = ((op.index >> 16) as u8, op.index as usize & 0xffff);
-    let (history, mut cursor) = (&context.history, Cursor::default());
+    let (window, mut cursor) = (op.index as usize & 0xffff, Cursor::default());
     // Nothing stands before the oldest token of the window, so it follows no repeat.
-    while let Some((score, ages)) =
-        history.next_seen(entries, &mut cursor, window.saturating_sub(1))
+    while let Some((score, mut ages)) =
+        context.history.next_seen(entries, &mut cursor, window.saturating_sub(1))
     {
-        let (token, mut longest) = (ages.token, None);
-        for age in ages {
-            longest = longest.max(Some(history.repeat_before(age, window).min(reach as usize)));
-        }
-        if let Some(excess) = longest.and_then(|length| length.checked_sub(allowed_length as usize))
-            && !Breakers::of(context, nth)
-                .any(|breaker| matches!(*breaker, [only] if only == token))
-        {
-            edit_finite(score, |score| score - saturate(amount * capped_power(base, excess)));
+        if let Some(excess) = excess_length(op, context, &mut ages) {
+            penalise(op, score, excess);
         }
     }
+}
+
+/// By how much the longest repeat that the token would extend exceeds the allowed length.
+#[inline(never)]
+fn excess_length(op: &Op, context: &Context<'_>, ages: &mut Ages<'_>) -> Option<usize> {
+    let [.., allowed_length, reach] = op.values;
+    let (nth, window, token) = ((op.index >> 16) as u8, op.index as usize & 0xffff, ages.token);
+    let mut longest = None;
+    for age in ages {
+        longest = longest.max(Some(context.history.repeat_before(age, window)));
+    }
+    let excess = longest?.min(reach as usize).checked_sub(allowed_length as usize)?;
+    let is_breaker =
+        Breakers::of(context, nth).any(|breaker| matches!(*breaker, [only] if only == token));
+    (!is_breaker).then_some(excess)
+}
+
+#[inline(never)]
+fn penalise(op: &Op, score: &mut f32, excess: usize) {
+    let [amount, base, ..] = op.values;
+    edit_finite(score, |score| score - saturate(amount * capped_power(base, excess)));
 }
 
 /// `base` to the power `exponent`, or to the highest whole power that is finite.

@@ -4,9 +4,11 @@ use core::ops::Range;
 
 use super::{Outcome, Pass, Stage};
 use crate::candidates::{Context, Rule};
-use crate::kernel::is_live;
+use crate::kernel::{ROOMY, is_live};
 
 const WORD: usize = u32::BITS as usize;
+/// A bit mask is sparse if it allows at most one token in this many.
+const SPARSE: usize = 8;
 
 static MASK: Rule = Rule::lowering(|_, context, entries| {
     if let Some(words) = context.lent.allowed {
@@ -27,9 +29,18 @@ pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
 pub fn apply(pass: &mut Pass<'_>) {
     let lent = pass.candidates.scanner.context.lent;
     if lent.allowed.is_some() || lent.mask.is_some() {
-        pass.candidates.scanner.log.next_run = Some(next_run);
+        let scanner = &mut pass.candidates.scanner;
+        scanner.log.next_run = Some(next_run);
+        // A stream is read in runs instead, which spares whole tiles.
+        scanner.is_sparse =
+            ROOMY && !scanner.source().is_streamed() && lent.allowed.is_some_and(is_sparse);
         pass.candidates.record(MASK.op([0.0; 4], 0));
     }
+}
+
+fn is_sparse(words: &[u32]) -> bool {
+    let allowed = words.iter().map(|word| word.count_ones()).fold(0, u32::wrapping_add);
+    allowed as usize <= words.len().saturating_mul(WORD / SPARSE)
 }
 
 /// The next run of tokens in `range` that the bit mask does not rule out a word at a time.

@@ -5,12 +5,34 @@ use core::f32::consts::{LN_2, LOG2_E};
 use libm::{expf, expm1f, log1pf, logf};
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::Candidates;
+use crate::candidates::{Candidates, Drawn};
 use crate::kernel::{Softmax, Sums, saturate};
 
+// Each phase has a frame of its own, so that none lies under the next on a chip's stack.
+
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
-    let Stage::Mirostat { tau, eta, m } = *stage else { return Ok(()) };
-    let mu = pass.feedback.mu.unwrap_or(saturate(2.0 * tau));
+    if let Some(count) = count_to_keep(stage, pass) {
+        pass.candidates.keep_best(count);
+    }
+    draw_and_learn(stage, pass)
+}
+
+pub fn run_v2(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    cut_the_surprising(stage, pass)?;
+    draw_and_learn(stage, pass)
+}
+
+/// μ, τ and η.
+fn values(stage: &Stage, pass: &Pass<'_>) -> (f32, f32, f32) {
+    let (Stage::Mirostat { tau, eta, .. } | Stage::MirostatV2 { tau, eta }) = *stage else {
+        return (0.0, 0.0, 0.0);
+    };
+    (pass.feedback.mu.unwrap_or(saturate(2.0 * tau)), tau, eta)
+}
+
+#[inline(never)]
+fn count_to_keep(stage: &Stage, pass: &mut Pass<'_>) -> Option<usize> {
+    let Stage::Mirostat { m, .. } = *stage else { return None };
     let slope = zipf_slope(&mut pass.candidates, m);
     let (excess, log_vocabulary) = (slope - 1.0, logf(pass.candidates.vocabulary() as f32));
     // ε / (1 − V^−ε), and its limit at ε = 0.
@@ -19,28 +41,32 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     } else {
         excess / -expm1f(-excess * log_vocabulary)
     };
+    let (mu, ..) = values(stage, pass);
     let k = expf((mu * LN_2 + logf(factor)) / slope);
-    if slope > 0.0 && k.is_finite() {
-        pass.candidates.keep_best((k as usize).max(1));
-    }
-    draw_and_learn(pass, mu, tau, eta)
+    (slope > 0.0 && k.is_finite()).then(|| (k as usize).max(1))
 }
 
-pub fn run_v2(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
-    let Stage::MirostatV2 { tau, eta } = *stage else { return Ok(()) };
-    let mu = pass.feedback.mu.unwrap_or(saturate(2.0 * tau));
+#[inline(never)]
+fn cut_the_surprising(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = pass.candidates.softmax()?;
-    let gap = Sums::log_mass(pass.candidates.mass(&softmax)) - mu * LN_2;
-    pass.candidates.keep_within(&softmax, gap, 1)?;
-    draw_and_learn(pass, mu, tau, eta)
+    let log_mass = Sums::log_mass(pass.candidates.mass(&softmax));
+    let (mu, ..) = values(stage, pass);
+    Ok(pass.candidates.keep_within(&softmax, log_mass - mu * LN_2, 1)?)
 }
 
-fn draw_and_learn(pass: &mut Pass<'_>, mu: f32, tau: f32, eta: f32) -> Outcome {
+#[inline(always)]
+fn draw_and_learn(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = pass.candidates.softmax()?;
     let drawn = pass.choose(&softmax)?;
+    learn(stage, pass, &softmax, &drawn);
+    Ok(())
+}
+
+#[inline(never)]
+fn learn(stage: &Stage, pass: &mut Pass<'_>, softmax: &Softmax, drawn: &Drawn) {
+    let (mu, tau, eta) = values(stage, pass);
     let surprise = (Sums::log_mass(drawn.total) - softmax.gap(drawn.key.score())) * LOG2_E;
     pass.feedback.mu = Some(saturate(mu - eta * saturate(surprise - tau)));
-    Ok(())
 }
 
 /// The least-squares exponent of Zipf's law over the best `m`; NaN with fewer than two.

@@ -68,6 +68,7 @@ impl Pass<'_> {
     }
 
     /// The selector's draw, or its verdict on the call's draft. Scores below `floor` weigh nothing.
+    #[inline(always)]
     pub fn choose_by(&mut self, floor: f32, weigh: &dyn Weigh) -> Result<Drawn, Problem> {
         let u = self.draw();
         let drawn = match self.candidates.scanner.context.lent.draft {
@@ -78,6 +79,7 @@ impl Pass<'_> {
         Ok(drawn)
     }
 
+    #[inline(never)]
     pub fn choose(&mut self, softmax: &Softmax) -> Result<Drawn, Problem> {
         self.choose_by(self.candidates.scan_floor(softmax, Softmax::WEIGHTLESS), softmax)
     }

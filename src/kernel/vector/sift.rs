@@ -25,6 +25,7 @@ impl Vector {
         // Without block maxima, the whole range is one block that is high enough.
         let (maxima, shift) = sieve
             .peaks
+            .get()
             .map_or((&[][..], 30), |peaks| (peaks.maxima.as_chunks::<GROUP>().0, peaks.shift));
         vectorize!(self, {
             let mut base = (first >> shift) / GROUP * GROUP;

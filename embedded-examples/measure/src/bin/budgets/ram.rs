@@ -1,4 +1,6 @@
-//! The sampler's size plus the peak stack of a step, a stream's tile included.
+//! The sampler's size plus the peak stack of a step, with its request.
+//!
+//! A stream's tile is not counted: like a row of logits, it is the caller's, and of any size.
 
 use measure::rows::{Gpt2Row, ROWS, VOCABULARY};
 use measure::{Sampler, chains::EVERY_STAGE, chip};
@@ -53,11 +55,15 @@ fn measure(sampler: &mut Sampler, chain: &(&str, Chain), row: usize, source: &So
     stack
 }
 
-fn streamed_step<F: Format<Raw: Default>>(sampler: &mut Sampler, row: &[F::Raw], format: F) {
+fn streamed_step<F: Format<Raw: bytemuck::Pod>>(sampler: &mut Sampler, row: &[F::Raw], format: F) {
     let fill = |first: usize, tile: &mut [F::Raw]| {
         tile.copy_from_slice(&row[first..][..tile.len()]);
     };
-    step(sampler, Stream::new(row.len(), format, &mut [Default::default(); TILE], fill));
+    static mut TILE_ROOM: [u32; TILE] = [0; TILE];
+    // SAFETY: only one step runs at a time, and no step outlives this call.
+    let room = unsafe { (&raw mut TILE_ROOM).as_mut() }.unwrap();
+    let tile = &mut bytemuck::cast_slice_mut(room)[..TILE];
+    step(sampler, Stream::new(row.len(), format, tile, fill));
 }
 
 /// A step with everything that a call can lend.
