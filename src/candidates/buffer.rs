@@ -48,6 +48,11 @@ impl<'a> Buffer<'a> {
         self.rest < bound
     }
 
+    /// The lowest bound from which the buffer holds all the candidates.
+    pub fn lowest_held(&self) -> Key {
+        Key(self.rest.0 + 1)
+    }
+
     pub fn is_complete(&self) -> bool {
         self.holds_all_from(Key::LOWEST)
     }

@@ -62,7 +62,8 @@ impl Candidates<'_> {
             let Some(count) = histogram.narrow(&mut search.need) else { break };
             let (low, high) = histogram.span.ends();
             if count == 1 || search.softmax.is_none() && count as u64 == search.need {
-                found = Some(low);
+                // Tokens outside the buffer may tie with its worst, and were not counted.
+                found = Some(if in_buffer { low.max(self.buffer.lowest_held()) } else { low });
                 break;
             }
             if !in_buffer && by_score && count <= self.buffer.capacity() {

@@ -105,7 +105,7 @@ fn a_chain_of_the_wrong_shape_is_refused() {
 fn wrong_lists_and_tokens_are_refused_whole() {
     let nan = refusal(InvalidConfig, "token 2 is NaN", |s| s.set_bias(&[(1, BAN), (2, f32::NAN)]));
     assert_eq!((nan.stage(), nan.parameter()), (Some("logit_bias"), Some("bias")));
-    refusal(InvalidConfig, "need 65 words but the sampler holds 64", |s| {
+    refusal(InvalidConfig, "need 65 words but the sampler holds 33", |s| {
         s.set_bias(&[(1, 1.0); 32])
     });
     refusal(InvalidConfig, "dry: the lists need 65", |s| s.set_breakers(&[&[1; 60]]));
