@@ -114,6 +114,11 @@ impl Chain {
     }
 
     const fn then(mut self, stage: Stage, run: Run) -> Self {
+        self.push(stage, run);
+        self
+    }
+
+    pub(crate) const fn push(&mut self, stage: Stage, run: Run) {
         match self.slots.split_at_mut_checked(self.len as usize) {
             Some((_, [free, ..])) => {
                 *free = Slot { stage, run };
@@ -121,7 +126,6 @@ impl Chain {
             }
             _ => self.note(Mistake::TooManyStages),
         }
-        self
     }
 
     const fn note(&mut self, mistake: Mistake) {

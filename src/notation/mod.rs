@@ -4,13 +4,11 @@
 mod decode;
 #[cfg(feature = "serde")]
 pub(crate) mod encode;
-mod list;
 
 use core::fmt;
 
 use crate::chain::Chain;
-use crate::stage::Stage;
-pub(crate) use list::with_stages;
+use crate::stage::{Stage, with_stages};
 
 const MOST_PARAMETERS: usize = 4;
 

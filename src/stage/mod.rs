@@ -7,6 +7,7 @@ pub(crate) mod custom;
 mod definition;
 pub(crate) mod dry;
 pub(crate) mod gumbel;
+mod list;
 pub(crate) mod mask;
 pub(crate) mod mirostat;
 pub(crate) mod no_repeat_ngram;
@@ -22,6 +23,7 @@ pub(crate) mod typical;
 pub(crate) mod xtc;
 
 pub use definition::Stage;
+pub(crate) use list::with_stages;
 
 use crate::candidates::{Candidates, Drawn, Weigh};
 use crate::error::Problem;

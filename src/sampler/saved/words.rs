@@ -13,7 +13,12 @@ pub(super) struct Writer<'a> {
 
 impl Writer<'_> {
     pub fn put<T: Word>(&mut self, value: T) {
-        table::write_u32(self.bytes, self.len, value.to_word());
+        self.put_word(value.to_word());
+    }
+
+    #[inline(never)]
+    fn put_word(&mut self, word: u32) {
+        table::write_u32(self.bytes, self.len, word);
         self.len += size_of::<u32>();
     }
 
@@ -33,6 +38,7 @@ impl Writer<'_> {
 pub(super) struct Reader<'a>(pub &'a [[u8; 4]]);
 
 impl<'a> Reader<'a> {
+    #[inline(never)]
     pub fn word<T: Word>(&mut self) -> Result<T, Problem> {
         self.next().and_then(T::from_word).ok_or(DAMAGED)
     }
