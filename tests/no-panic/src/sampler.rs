@@ -4,8 +4,8 @@ use core::convert::Infallible;
 use core::hint::black_box;
 
 use picosampler::{
-    Bf16, Candidate, Candidates, Chain, CustomSelector, CustomStage, Draft, Error, F16, F32, Format,
-    Logits, Observer, Request, Row, Sampler, Scaled, Stage, State, Stream, Verdict,
+    Bf16, Candidate, Candidates, Chain, CustomSelector, CustomStage, Draft, Error, F16, F32,
+    Format, Logits, Observer, Request, Row, Sampler, Scaled, Stage, State, Stream, Verdict,
 };
 
 use crate::{any, keep};
