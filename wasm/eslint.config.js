@@ -7,7 +7,7 @@ export default typescript.config(
   js.configs.recommended,
   { languageOptions: { globals: { ...globals.browser, ...globals.node } } },
   {
-    files: ["js/**/*.ts"],
+    files: ["js/**/*.ts", "playground/src/**/*.ts"],
     extends: [typescript.configs.recommendedTypeChecked],
     languageOptions: { parserOptions: { projectService: true } },
   },

@@ -10,11 +10,10 @@ use anyhow::{Result, ensure};
 
 use crate::{
     firmware::boards,
-    paths,
+    paths, playground,
     process::{Run, cargo},
     setup::{node, python, targets},
     steps::{self, Step},
-    wasm,
 };
 
 const STEPS: &[Step<()>] = &[
@@ -40,6 +39,7 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("wasm", targets::WASM32),
     ("wasm/grammar", targets::WASM32),
     ("wasm/settings", targets::WASM32),
+    ("wasm/playground/tiny-model", targets::WASM32),
 ];
 
 /// Crates whose dependencies are slow to check, and so are built in the cache, once for a machine.
@@ -106,7 +106,8 @@ fn mypy() -> Result<()> {
 
 /// Building the package generates the types of its glue, and runs `tsc` on its source.
 fn javascript() -> Result<()> {
-    wasm::build()?;
+    playground::build_modules()?;
+    node::tool("tsc")?.arg("--project").arg(playground::folder()).run()?;
     node::tool("prettier")?.args(["--check", "--log-level=warn", "."]).run()?;
     node::tool("eslint")?.args(["--max-warnings=0", "."]).run()
 }

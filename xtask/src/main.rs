@@ -5,6 +5,7 @@ mod budgets;
 mod firmware;
 mod lint;
 mod paths;
+mod playground;
 mod process;
 mod setup;
 mod steps;
@@ -29,6 +30,7 @@ const TASKS: &[Task] = &[
         budgets::run,
     ),
     ("wasm", "build the npm package in wasm/pkg", wasm::run),
+    ("playground", "[--port N | --out FOLDER]: serve the playground, or write it", playground::run),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
     ("env", "print shell lines that put the installed tools on PATH", setup::print_env),
 ];
@@ -58,6 +60,6 @@ fn main() -> ExitCode {
 }
 
 fn usage() -> String {
-    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:9}{help}\n"));
+    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:12}{help}\n"));
     format!("usage: cargo xtask COMMAND\n\n{}", lines.collect::<String>())
 }

@@ -66,7 +66,7 @@ fn build_afresh() -> Result<PathBuf> {
 }
 
 /// Builds the crate in `source`, and returns the folder that holds its module.
-fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
+pub fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
     // A folder for each build, or the change of flags would recompile everything each time.
     let target = paths::target().join(format!("wasm-{name}"));
     targets::cargo(targets::WASM32)?
@@ -79,7 +79,7 @@ fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
 }
 
 /// Writes a module's JavaScript as `generated/GLUE.js`, and the optimised module to `out`.
-fn bind(module: &Path, glue: &str, out: &Path) -> Result<()> {
+pub fn bind(module: &Path, glue: &str, out: &Path) -> Result<()> {
     let generated = folder().join("generated");
     Command::new(setup::wasm_bindgen()?)
         .args(["--target=web", "--out-name", glue, "--omit-default-module-path"])

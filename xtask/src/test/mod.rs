@@ -5,6 +5,7 @@ mod consumer;
 mod firmware;
 mod grammar;
 mod link_proof;
+mod playground;
 mod settings;
 mod wasm;
 
@@ -35,6 +36,7 @@ const STEPS: &[Step<Options>] = &[
     ("wasm-installed", |_| wasm::installed()),
     ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),
     ("wasm-size", |_| wasm::size()),
+    ("playground", |_| playground::run()),
     ("aarch64", |_| neon()),
     ("consumer-package", |_| consumer::from_package()),
     ("consumer-git", |_| consumer::from_git()),
