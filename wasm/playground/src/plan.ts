@@ -50,7 +50,7 @@ export function located(error: unknown, chain: Link[]): unknown {
   if (error.option === "grammar") {
     return new Problem("grammar", reason, error instanceof GrammarError ? error.offset : undefined);
   }
-  if (error.option === "mask") {
+  if (error.option === "allow" || error.option === "mask") {
     return new Problem("grammar", "It allows none of the tokens left where the text stops.");
   }
   const [, position, key] = /^chain\[(\d+)\](?:\.(\w+))?/.exec(error.option ?? "") ?? [];

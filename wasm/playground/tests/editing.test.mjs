@@ -125,6 +125,10 @@ pageTest("a grammar shapes the text, and its errors are marked in place", async 
   await page.fill("#grammar", 'root ::= "a" [z-a]');
   await settled(page);
   assert.match(await page.textContent("#problem-grammar"), /allows none of the tokens/);
+  await page.selectOption("#new-stage", "mask");
+  await page.click("#add-stage");
+  await settled(page);
+  assert.match(await page.textContent("#problem-grammar"), /allows none of the tokens/);
 });
 
 pageTest(
