@@ -2,6 +2,8 @@
 
 #[path = "common/command.rs"]
 mod command;
+#[path = "common/settings.rs"]
+mod settings;
 #[path = "common/text_file.rs"]
 mod text_file;
 
@@ -9,6 +11,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use command::{Failure, remark};
+use picosampler::config::split;
 use picosampler::grammar::Grammar;
 use story::{DEFAULT_SEED, Ending, Error, HISTORY, Help, Story};
 
@@ -18,8 +21,9 @@ fn main() -> ExitCode {
 
 fn generate(words: &[&str]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
+    let words = with_files_as_flags(words)?;
     let grammar;
-    let mut story = match Story::parse(words.iter().copied()) {
+    let mut story = match Story::parse(words.iter().map(String::as_str)) {
         Ok(story) => story,
         Err(Error::Help) => return Ok(help(&mut out)?),
         Err(error) => return Err(Failure::usage(error)),
@@ -50,11 +54,35 @@ fn generate(words: &[&str]) -> Result<(), Failure> {
     Ok(())
 }
 
+/// A story reads flags alone, as a board does, so the settings of any files are spelt out as those.
+fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
+    const TAKES_TEXT: &[&str] = &["--prompt", "-p", "--stop", "--grammar-text"];
+    if !words.iter().any(|word| word.starts_with("--config") || word.starts_with("--dialect")) {
+        return Ok(words.iter().map(|&word| word.into()).collect());
+    }
+    let settings::Sorted { config, others, .. } = settings::read(words, TAKES_TEXT)?;
+    config.check(HISTORY, tiny_model::VOCABULARY).map_err(Failure::usage)?;
+    if !config.end_tokens().is_empty() {
+        remark("warning: the file's end tokens are another model's, and are left out\n");
+    }
+    settings::warn_of_text_bias(&config);
+
+    let mut line = config.to_flags().map_err(Failure::usage)?.into_bytes();
+    let mut flags: Vec<_> = split(&mut line).map_err(Failure::usage)?.map(String::from).collect();
+    flags.extend(config.max_tokens().map(|count| format!("-n={count}")));
+    if !others.iter().any(|word| word.split('=').next() == Some("--stop")) {
+        flags.extend(config.stops().iter().map(|stop| format!("--stop={stop}")));
+    }
+    flags.extend(others.into_iter().map(String::from));
+    Ok(flags)
+}
+
 fn help(out: &mut impl Write) -> io::Result<()> {
     write!(
         out,
         "Continues a prompt with a tiny model of Jane Austen's novels.\n\n\
-         Usage: generate [FLAGS] [--prompt TEXT] [-n N]\n\n{Help}\n\
-         The seed is {DEFAULT_SEED} unless you give another. The history holds {HISTORY} tokens.\n"
+         Usage: generate [FLAGS] [--prompt TEXT] [-n N]\n\n{}{Help}\n\
+         The seed is {DEFAULT_SEED} unless you give another. The history holds {HISTORY} tokens.\n",
+        settings::HELP
     )
 }

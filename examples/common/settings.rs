@@ -15,7 +15,7 @@ pub const HELP: &str = "  \
 /// What a command's words say.
 pub struct Sorted<'a> {
     pub config: Config,
-    pub files: Vec<&'a str>,
+    files: Vec<&'a str>,
     /// The words that are neither settings nor about their files.
     pub others: Vec<&'a str>,
     /// With how many files came before each.
@@ -43,6 +43,12 @@ pub fn read<'a>(words: &[&'a str], takes_text: &[&str]) -> Result<Sorted<'a>, Fa
         remark(format_args!("warning: {warning}\n"));
     }
     Ok(sorted)
+}
+
+pub fn warn_of_text_bias(config: &Config) {
+    if !config.text_bias().is_empty() {
+        remark("warning: with no tokenizer at hand, the texts in logit_bias are left out\n");
+    }
 }
 
 fn sort<'a>(

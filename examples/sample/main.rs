@@ -42,7 +42,7 @@ fn main() -> ExitCode {
             warn_of_text_settings(&options);
             Ok(writeln!(out, "{}", settings.to_json())?)
         } else if options.print_flags {
-            warn_of_text_bias(&options);
+            settings::warn_of_text_bias(&options.settings);
             Ok(writeln!(out, "{}", options.settings.to_flags().map_err(Failure::usage)?)?)
         } else {
             sample(&options, &mut out)
@@ -76,7 +76,7 @@ fn sample(options: &Options<'_>, out: &mut impl Write) -> Result<(), Failure> {
     if gpt2.is_none() {
         warn_of_text_settings(options);
     } else {
-        warn_of_text_bias(options);
+        settings::warn_of_text_bias(&options.settings);
     }
     for (nth, row) in rows(options.rows, &array)?.enumerate() {
         let logits = array.row(row).map_err(in_file)?;
@@ -166,11 +166,5 @@ fn warn_of_text_settings(options: &Options<'_>) {
     if options.settings.ignore_eos() {
         remark("warning: with no vocabulary at hand, --ignore-eos is left out; use -l ID-inf\n");
     }
-    warn_of_text_bias(options);
-}
-
-fn warn_of_text_bias(options: &Options<'_>) {
-    if !options.settings.text_bias().is_empty() {
-        remark("warning: with no tokenizer at hand, the texts in logit_bias are left out\n");
-    }
+    settings::warn_of_text_bias(&options.settings);
 }

@@ -69,6 +69,23 @@ fn flags_override_the_files_wherever_they_stand() {
 }
 
 #[test]
+fn generate_takes_a_files_settings_stops_and_length() {
+    let text = "FROM a\nPARAMETER temperature 1.2\nPARAMETER seed 3\nPARAMETER num_predict 30";
+    let config = format!("generate --config {}", saved("story", text));
+    let story = stdout("generate --temp 1.2 --top-p 0.9 --min-p 0 --seed 3 -n 30");
+    assert_eq!(stdout(&config), story);
+    assert_ne!(stdout(&format!("{config} --seed 4")), story);
+    assert!(stdout(&format!("{config} -n 2")).len() < story.len());
+
+    let stopped = format!("{config} --config {}", saved("stopped", r#"{"stop": "e"}"#));
+    assert_eq!(stdout(&stopped), story.split_once('e').unwrap().0);
+    assert_eq!(stdout(&format!("{stopped} --stop @")), story);
+    assert_eq!(stdout("generate -p --config"), stdout("generate -p=--config"));
+    let bias = format!("generate --config {CONFIGS}/request-bias-object.json");
+    assert_refused(&bias, 2, "logit_bias names token 2266");
+}
+
+#[test]
 fn an_unclear_file_asks_for_its_dialect() {
     let file = saved("unclear", r#"{"top_k": 7}"#);
     assert_refused(&format!("sample --config {file}"), 1, "--dialect");
