@@ -4,7 +4,7 @@
 //! `Config`, which needs an allocator and the `config-files` feature.
 //!
 //! [`Settings::read`] takes the flags that it knows and hands back the rest, so a front end can
-//! add its own. [`split`] makes words of a line, for a console that has no shell.
+//! add its own. [`split()`] makes words of a line, for a console that has no shell.
 //!
 //! ```
 //! use picosampler::config::{Arguments, Settings};

@@ -12,7 +12,7 @@ pub(super) fn with_plain_line_ends(text: &str) -> String {
     text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// Quoting is [`split`](crate::config::split)'s. This adds comments, the ends of commands, and the
+/// Quoting is [`split`](crate::config::split())'s. This adds comments, the ends of commands, and the
 /// line continuations of Windows.
 pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, ConfigError> {
     if text.contains("\x1b[") {
