@@ -66,3 +66,23 @@ const MAX_STAGES: usize = 16;
 const WHOLE_HISTORY: u32 = u32::MAX;
 /// The longest lent list that need not be sorted. Each of its entries is looked at for every batch.
 const MAX_UNSORTED: usize = 256;
+
+/// The manual's examples, as tests. The firmware's console runs those of `docs/firmware.md`.
+#[cfg(all(doctest, feature = "config-files"))]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident $file:literal)*) => {$(
+            #[doc = include_str!(concat!("../docs/", $file))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        migrating "migrating.md"
+        sampling "sampling.md"
+        saved_state "saved-state.md"
+        settings "settings.md"
+        speculative "speculative.md"
+        testing "testing.md"
+    }
+}

@@ -20,6 +20,11 @@ pub fn wasm_bindgen() -> Result<PathBuf> {
     cache::expose(&prefix, "wasm-bindgen")
 }
 
+/// The check that the API has not broken.
+pub fn semver_checks() -> Result<PathBuf> {
+    cache::expose(&install("cargo-semver-checks", "0.51.0", &[])?, "cargo-semver-checks")
+}
+
 /// Builds without optimisation, which would take far longer than these tools ever run.
 fn install(package: &str, version: &str, flags: &[&str]) -> Result<PathBuf> {
     cache::install(&format!("{package}-{version}"), |prefix| {

@@ -15,7 +15,7 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 
-pub use self::crates::{defmt_print, wasm_bindgen};
+pub use self::crates::{defmt_print, semver_checks, wasm_bindgen};
 use crate::steps::{self, Step};
 
 const TOOLS: &[Step<()>] = &[
@@ -33,6 +33,7 @@ const TOOLS: &[Step<()>] = &[
     ("python", |()| python::tool("ruff").map(drop)),
     ("defmt-print", |()| defmt_print().map(drop)),
     ("wasm-bindgen", |()| wasm_bindgen().map(drop)),
+    ("semver-checks", |()| semver_checks().map(drop)),
     ("npm", |()| node::node().map(drop)),
     ("distilgpt2", |()| model::distilgpt2().map(drop)),
     ("chromium", |()| node::chromium().map(drop)),

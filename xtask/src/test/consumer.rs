@@ -41,13 +41,15 @@ pub fn from_package() -> Result<()> {
     let archives = paths::with_extension(&output.join("package"), "crate")?;
     let archive = archives.first().context("`cargo package` wrote no archive")?;
     let unpacked = scratch.0.join("picosampler");
-    fs::create_dir(&unpacked)?;
-    Command::new("tar")
-        .current_dir(&unpacked)
-        .args(["--strip-components=1", "-xzmf"])
-        .arg(archive)
-        .run()?;
+    unpack(archive, &unpacked)?;
     sample_with(&scratch.0, "path = '../picosampler'")
+}
+
+/// Makes `folder` hold the crate in `archive`.
+pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
+    paths::make_empty(folder)?;
+    let mut tar = Command::new("tar");
+    tar.current_dir(folder).args(["--strip-components=1", "-xzmf"]).arg(archive).run()
 }
 
 /// Depends on a repository of the files as they are now, committed or not, less those ignored.
@@ -88,10 +90,10 @@ fn sample_with(scratch: &Path, dependency: &str) -> Result<()> {
 }
 
 /// A temporary folder, removed when dropped.
-struct Scratch(PathBuf);
+pub struct Scratch(pub PathBuf);
 
 impl Scratch {
-    fn new() -> Result<Self> {
+    pub fn new() -> Result<Self> {
         let folder = env::temp_dir().join(format!("picosampler-consumer-{}", process::id()));
         paths::make_empty(&folder)?;
         Ok(Self(folder))

@@ -1,5 +1,6 @@
 //! `cargo xtask test`: every test, as named steps. A step that cannot run fails.
 
+mod compatibility;
 mod conformance;
 mod consumer;
 mod firmware;
@@ -23,6 +24,8 @@ use crate::{
 const STEPS: &[Step<Options>] = &[
     ("default-features", |_| default_features()),
     ("no-default-features", |_| no_default_features()),
+    ("each-feature", |_| compatibility::each_feature()),
+    ("semver", |_| compatibility::semver()),
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
     ("settings", |options| settings::run(options.shared.as_deref())),
