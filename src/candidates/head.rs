@@ -1,6 +1,6 @@
 //! Questions about the best few candidates, which the buffer answers.
 
-use super::{Candidates, Empty, Next, Search, Visit};
+use super::{Candidates, Empty, Next, Search, UNKNOWN, Visit};
 use crate::kernel::{Key, ROOMY};
 
 /// How many times a floor is guessed from block maxima, each time for more tokens.
@@ -8,13 +8,13 @@ const GUESSES: usize = 3;
 
 impl Candidates<'_> {
     pub(crate) fn best_key(&mut self) -> Result<Key, Empty> {
-        if self.best.is_none() {
+        if self.best == UNKNOWN {
             if self.buffer.len() == 0 {
                 self.load_head(self.worth_loading(1));
             }
-            self.best = self.buffer.extremes().map(|(_, best)| best);
+            self.best = self.buffer.extremes().ok_or(Empty)?.1;
         }
-        self.best.ok_or(Empty)
+        Ok(self.best)
     }
 
     /// A bound that keeps just the best `n`, unless there are fewer. For 1, it is the best key.

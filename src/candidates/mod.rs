@@ -45,13 +45,16 @@ use crate::kernel::{Key, Softmax};
 pub struct Candidates<'a> {
     pub(crate) scanner: Scanner<'a>,
     buffer: Buffer<'a>,
-    /// The key of the best candidate, where known.
-    best: Option<Key>,
+    /// The key of the best candidate, or [`UNKNOWN`].
+    best: Key,
     /// The inverse of the temperature. Scores stay unscaled, so it cannot overflow or tie them.
     pub(crate) scale: f32,
     /// The chain's first soft cap, which belongs to the model rather than to the sampling.
     pub(crate) model_cap: Option<(&'static Rule, f32)>,
 }
+
+/// No candidate has this key.
+const UNKNOWN: Key = Key(0);
 
 /// The answer to a question about no candidates.
 pub(crate) struct Empty;
@@ -65,7 +68,7 @@ impl From<Empty> for Problem {
 impl<'a> Candidates<'a> {
     #[inline(always)]
     pub(crate) fn new(scanner: Scanner<'a>, buffer: Buffer<'a>) -> Self {
-        Self { scanner, buffer, best: None, scale: 1.0, model_cap: None }
+        Self { scanner, buffer, best: UNKNOWN, scale: 1.0, model_cap: None }
     }
 
     pub(crate) fn softmax(&mut self) -> Result<Softmax, Empty> {
@@ -80,7 +83,7 @@ impl<'a> Candidates<'a> {
     /// Records an operation that may change or remove any score.
     pub(crate) fn record(&mut self, op: Op) {
         self.scanner.record_edit(op);
-        self.best = None;
+        self.best = UNKNOWN;
         if self.buffer.is_complete() {
             let context = &self.scanner.context;
             self.buffer.edit(|entries| {
@@ -158,6 +161,6 @@ impl<'a> Candidates<'a> {
 
     fn forget(&mut self, scale: f32) {
         self.buffer.unload();
-        (self.best, self.scale) = (None, scale);
+        (self.best, self.scale) = (UNKNOWN, scale);
     }
 }

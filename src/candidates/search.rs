@@ -71,7 +71,7 @@ impl Candidates<'_> {
                 (in_buffer, borrowed_buffer) = (true, true);
             }
             if histogram.span.low == histogram.span.high {
-                let last_id = self.scanner.vocabulary.saturating_sub(1) as u32;
+                let last_id = self.scanner.vocabulary.wrapping_sub(1) as u32;
                 histogram.span = Span { tie: Some(low.rank()), low: !last_id, high: !0 };
             }
         }

@@ -85,7 +85,6 @@ impl Sampling<'_> {
         Ok(())
     }
 
-    #[inline(never)]
     pub(super) fn finish_stage(
         &mut self,
         observer: Option<&mut (dyn Observer + '_)>,
@@ -105,7 +104,7 @@ impl Sampling<'_> {
     #[inline(never)]
     pub(super) fn check_token(&mut self) -> Result<(), Error> {
         self.check_mask()?;
-        self.position = self.position.saturating_sub(1);
+        self.position = self.position.wrapping_sub(1);
         self.pass.token.map(drop).map_err(|token| self.error(Problem::NotACandidate { token }))
     }
 

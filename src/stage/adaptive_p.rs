@@ -1,6 +1,6 @@
 //! `adaptive_p`, as in llama.cpp: favours tokens whose probability keeps a running average on target.
 
-use super::{Outcome, Pass, Stage, select};
+use super::{Learnt, Outcome, Pass, Stage, select};
 use crate::candidates::{Op, Rule, Weigh};
 use crate::kernel::{Kernel, Softmax, is_live, rank, unrank};
 
@@ -40,8 +40,8 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
         return select::run_dist(stage, pass);
     }
     let decay = clamp(decay, 0.99);
-    let (sum, weight) =
-        pass.feedback.averages.unwrap_or((target / (1.0 - decay), 1.0 / (1.0 - decay)));
+    let sum = pass.feedback.sum.get().unwrap_or(target / (1.0 - decay));
+    let weight = pass.feedback.weight.get().unwrap_or(1.0 / (1.0 - decay));
     let aim = clamp(2.0 * clamp(target, 1.0) - sum / weight, 1.0);
 
     let softmax = pass.candidates.softmax()?;
@@ -53,8 +53,8 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     // Drawing before the operation is recorded keeps the token's old score at hand.
     let drawn = pass.choose_by(f32::MIN, &reshaped)?.key;
 
-    pass.feedback.averages =
-        Some((shape.probability(drawn.score()) + decay * sum, 1.0 + decay * weight));
+    pass.feedback.sum = Learnt::new(shape.probability(drawn.score()) + decay * sum);
+    pass.feedback.weight = Learnt::new(1.0 + decay * weight);
     pass.candidates.record(RESHAPE.op([softmax.max(), softmax.scale(), per_weight, aim], 0));
     pass.candidates.scale = 1.0;
     Ok(())

@@ -4,7 +4,7 @@ use core::f32::consts::{LN_2, LOG2_E};
 
 use libm::{expf, expm1f, log1pf, logf};
 
-use super::{Outcome, Pass, Stage};
+use super::{Learnt, Outcome, Pass, Stage};
 use crate::candidates::{Candidates, Drawn};
 use crate::kernel::{Softmax, Sums, saturate};
 
@@ -27,7 +27,7 @@ fn values(stage: &Stage, pass: &Pass<'_>) -> (f32, f32, f32) {
     let (Stage::Mirostat { tau, eta, .. } | Stage::MirostatV2 { tau, eta }) = *stage else {
         return (0.0, 0.0, 0.0);
     };
-    (pass.feedback.mu.unwrap_or(saturate(2.0 * tau)), tau, eta)
+    (pass.feedback.mu.get().unwrap_or(saturate(2.0 * tau)), tau, eta)
 }
 
 #[inline(never)]
@@ -66,7 +66,7 @@ fn draw_and_learn(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 fn learn(stage: &Stage, pass: &mut Pass<'_>, softmax: &Softmax, drawn: &Drawn) {
     let (mu, tau, eta) = values(stage, pass);
     let surprise = (Sums::log_mass(drawn.total) - softmax.gap(drawn.key.score())) * LOG2_E;
-    pass.feedback.mu = Some(saturate(mu - eta * saturate(surprise - tau)));
+    pass.feedback.mu = Learnt::new(saturate(mu - eta * saturate(surprise - tau)));
 }
 
 /// The least-squares exponent of Zipf's law over the best `m`; NaN with fewer than two.

@@ -51,17 +51,35 @@ pub(crate) struct Pass<'a> {
     pub token: Result<u32, u32>,
 }
 
-/// What selectors learn from the tokens they chose. `None` is the initial value.
-#[derive(Clone, Copy, Default)]
+/// What selectors learn from the tokens they chose.
+#[derive(Clone, Copy)]
 pub(crate) struct Feedback {
     /// Mirostat's μ.
-    pub mu: Option<f32>,
-    /// Adaptive-p's decaying sums of probabilities and of weights.
-    pub averages: Option<(f32, f32)>,
+    pub mu: Learnt,
+    /// Adaptive-p's decaying sum of probabilities, and that of their weights.
+    pub sum: Learnt,
+    pub weight: Learnt,
 }
 
 impl Feedback {
-    pub const INITIAL: Self = Self { mu: None, averages: None };
+    pub const INITIAL: Self =
+        Self { mu: Learnt::NOTHING, sum: Learnt::NOTHING, weight: Learnt::NOTHING };
+}
+
+/// An optional number in one word. Nothing that is learnt is NaN.
+#[derive(Clone, Copy)]
+pub(crate) struct Learnt(u32);
+
+impl Learnt {
+    pub const NOTHING: Self = Self(u32::MAX);
+
+    pub fn new(value: f32) -> Self {
+        Self(value.to_bits())
+    }
+
+    pub fn get(self) -> Option<f32> {
+        (self.0 != Self::NOTHING.0).then_some(f32::from_bits(self.0))
+    }
 }
 
 impl Pass<'_> {

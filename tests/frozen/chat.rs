@@ -29,7 +29,10 @@ fn presets_give_their_texts() {
         reply(&mut Sampler::new(chain, 42).unwrap(), &mut text).unwrap();
         text
     });
-    assert_eq!(format!("{texts:?}"), "@PRESETS");
+    assert_eq!(
+        format!("{texts:?}"),
+        "[[1, 16, 13, 37, 26, 35, 7], [1, 16, 13, 37, 26, 35, 7], [1, 16, 11, 36, 25, 30, 5]]"
+    );
 }
 
 #[test]
@@ -50,7 +53,10 @@ fn a_retry_a_batch_and_a_saved_conversation() {
     restored.reset();
     assert_eq!(restored.restore(&saved), Ok(size));
     reply(&mut restored, &mut later).unwrap();
-    assert_eq!(format!("{:?}", [first, retry, row, later]), "@RETRY");
+    assert_eq!(
+        format!("{:?}", [first, retry, row, later]),
+        "[[5, 4, 13, 33, 30, 0, 31], [5, 29, 32, 12, 2, 21, 13], [5, 18, 5, 14, 29, 19, 4], [5, 7, 21, 7, 17, 29, 19]]"
+    );
 
     let Counters { samples, accepts, .. } = sampler.counters();
     assert_eq!((samples, accepts, sampler.seed()), (12, 14, 7));
@@ -64,6 +70,8 @@ fn requests_and_reports() {
     let request = || Request::new(&logits).vocabulary(32).ban(&[0]).bias(&[(1, 1.0)]).allow(&[!4]);
     let (mut generator, mut constant) = (SplitMix64::seed_from_u64(3), || 1 << 63);
     let (q, half) = ([0.5, 0.5], |token: u32| if token < 2 { 0.5 } else { 0.0 });
+    let drafts =
+        [Draft::certain(5), Draft::with_probabilities(1, &q), Draft::with_function(1, &half)];
     let tokens = [
         sampler.sample_with(request().temperature(0.5).top_k(9).top_p(0.9).min_p(0.1)),
         sampler.sample_with(request().with(&changes).breakers(&[&[1, 2]]).without_simd()),
@@ -71,11 +79,11 @@ fn requests_and_reports() {
         sampler.sample_with(request().draw(0.75)),
         sampler.sample_with(request().generator(&mut constant)),
         sampler.sample_with(request().rand_core_0_10(&mut generator)),
-        sampler.sample_with(request().draft(&Draft::certain(5))),
-        sampler.sample_with(request().draft(&Draft::with_probabilities(1, &q))),
-        sampler.sample_with(request().draft(&Draft::with_function(1, &half))),
+        sampler.sample_with(request().draft(&drafts[0])),
+        sampler.sample_with(request().draft(&drafts[1])),
+        sampler.sample_with(request().draft(&drafts[2])),
     ];
-    assert_eq!(format!("{:?}", tokens.map(Result::unwrap)), "@REQUESTS");
+    assert_eq!(format!("{:?}", tokens.map(Result::unwrap)), "[21, 23, 17, 23, 17, 7, 19, 10, 12]");
 
     let mut top = [Candidate::default(); 2];
     let report = sampler.sample_and(request().top_k(2), |token, candidates| {

@@ -74,7 +74,7 @@ fn own_stages_a_selector_a_mask_and_an_observer() {
     let (mut sampler, mut trace) = (<Sampler>::new(chain, 9).unwrap(), Trace::default());
     let request = Request::new(&[0.0; 10]).stages(&[&FavourOdd, &Half]).selector(&Uniform);
     let token = sampler.sample_with(request.mask(&Below(8)).observer(&mut trace));
-    assert_eq!(format!("{token:?}"), "@OWN");
+    assert_eq!(format!("{token:?}"), "Ok(7)");
     assert_eq!(trace.0, [("custom", 10), ("mask", 8), ("custom", 4), ("custom_selector", 4)]);
     assert_eq!(trace.1, Some(State::Ready));
 }

@@ -42,7 +42,7 @@ fn every_source_from_a_static() {
         step(sampler, Row::new(&[300_i32, -400, 900, 800], Scaled::new(0.001))),
         step(sampler, Stream::new(1000, F32, &mut tile, layer)),
     ];
-    assert_eq!(format!("{tokens:?}"), "@SOURCES");
+    assert_eq!(format!("{tokens:?}"), "[3, 1, 0, 2, 2, 135]");
 
     let mut page = PAGE;
     sampler.save(&mut page).unwrap();

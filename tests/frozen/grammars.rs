@@ -20,7 +20,8 @@ fn an_object_is_written_to_its_end() -> Result<(), Box<dyn Error>> {
     let (mut table, mut storage) = (vec![0; Vocabulary::table_size(10, 20)], [0; 1024]);
     let vocabulary = vocabulary(&mut table)?;
     let text = r#"object ::= "{\"" [ab]+ "\":" [0-9]{2,4} "}""#;
-    let grammar = Compiler::new().root("object").vocabulary(vocabulary).compile(text, &mut storage)?;
+    let grammar =
+        Compiler::new().root("object").vocabulary(vocabulary).compile(text, &mut storage)?;
     let matcher = Matcher::new(Grammar::from_bytes(grammar.as_bytes())?, vocabulary, [0; 512])?;
     let sampler: Sampler = Sampler::new(Chain::new().mask().top_k(4).dist(), 3)?;
     let mut sampler = Constrained::new(sampler, matcher).with_mask_buffer([0; 1]);
@@ -38,7 +39,7 @@ fn an_object_is_written_to_its_end() -> Result<(), Box<dyn Error>> {
         text += str::from_utf8(vocabulary.bytes(token).ok_or("no such token")?)?;
     }
     assert!(sampler.is_complete());
-    assert_eq!(format!("{text:?}"), "@OBJECT");
+    assert_eq!(format!("{text:?}"), "\"{\\\"aaaab\\\":123}\"");
 
     sampler.restore(&start)?;
     assert_eq!(sampler.clone().sample(&LOGITS)?, 1);

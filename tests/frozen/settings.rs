@@ -25,7 +25,10 @@ fn a_request_over_a_model() -> Result<(), Box<dyn Error>> {
     let mut config = Config::new();
     config.load(r#"{"do_sample": true, "temperature": 0.6, "eos_token_id": [2, 7]}"#, None)?;
     config.load(r#"{"top_p": 0.9, "stop": "\n", "seed": 7, "max_tokens": 5}"#, None)?;
-    assert_eq!(config.chain(), Chain::new().temperature(0.6).top_k(50).top_p(0.9).dist());
+    assert_eq!(
+        config.chain(),
+        Chain::new().temperature(0.6).top_k(50).top_p(0.9).min_keep(1).dist()
+    );
     assert_eq!((config.seed(), config.max_tokens()), (Some(7), Some(5)));
     assert!(config.end_tokens() == [2, 7] && config.stops() == ["\n"] && config.bias().is_empty());
     let error = config.load("FROM model\nPARAMETER top_p 2", None).unwrap_err();

@@ -1,22 +1,15 @@
 //! What must hold for any input at all. The tests and the fuzz targets share these.
 #![allow(dead_code, reason = "each fuzz target uses a part")]
 
+#[path = "../core/reseal.rs"]
+mod reseal;
+
 use picosampler::grammar::{Grammar, Matcher};
 use picosampler::vocabulary::Vocabulary;
+#[allow(unused_imports, reason = "each fuzz target uses a part")]
+pub use reseal::reseal;
 
 type SmallMatcher<'a> = Matcher<'a, [u16; 600]>;
-
-/// Corrects a table's length and checksum, so that damage reaches the checks behind them.
-pub fn reseal(mut table: Vec<u8>) -> Vec<u8> {
-    if let Some(body) = table.get(16..) {
-        let shift = |crc: u32, _| (crc >> 1) ^ ((crc & 1) * 0xEDB8_8320);
-        let crc = !body.iter().fold(!0, |crc, &byte| (0..8).fold(crc ^ u32::from(byte), shift));
-        let length = table.len() as u32;
-        table[8..12].copy_from_slice(&length.to_le_bytes());
-        table[12..16].copy_from_slice(&crc.to_le_bytes());
-    }
-    table
-}
 
 /// Generates a token for each choice. If the grammar came from the compiler (`genuine`), the mask
 /// must agree with single tests; a forged one may disagree with its own byte classes.

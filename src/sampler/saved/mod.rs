@@ -13,7 +13,7 @@ use crate::error::{Error, Problem};
 use crate::lists;
 use crate::machine::{PRELUDE, State};
 use crate::random::Generator;
-use crate::stage::Feedback;
+use crate::stage::{Feedback, Learnt};
 use crate::table::{Format, HEADER};
 
 const FORMAT: Format = Format { magic: *b"psSS", version: 1 };
@@ -104,15 +104,14 @@ fn write(core: &Core, accepted: u64, history: &[u32], lists: &[u32], bytes: &mut
     out.len
 }
 
-fn write_feedback(Feedback { mu, averages }: Feedback, out: &mut Writer<'_>) {
-    out.put(mu);
-    out.put(averages.map(|(sum, _)| sum));
-    out.put(averages.map(|(_, weight)| weight));
+fn write_feedback(Feedback { mu, sum, weight }: Feedback, out: &mut Writer<'_>) {
+    [mu, sum, weight].into_iter().for_each(|learnt| out.put(learnt.get()));
 }
 
 fn read_feedback(words: &mut Reader<'_>) -> Result<Feedback, Problem> {
-    let (mu, sum, weight): (_, Option<f32>, _) = (words.word()?, words.word()?, words.word()?);
-    Ok(Feedback { mu, averages: sum.zip(weight) })
+    let mut next =
+        || words.word().map(|value: Option<f32>| value.map_or(Learnt::NOTHING, Learnt::new));
+    Ok(Feedback { mu: next()?, sum: next()?, weight: next()? })
 }
 
 /// A state that has been checked. Its chain is kept apart, so that it is not copied about.
