@@ -66,7 +66,7 @@ fn write<const CAPACITY: usize, F: Format>(
 fn some_way(seed: u64, nth: usize) -> Way {
     let bits = hash(seed, nth);
     let tile = [0, 0, 0, 0, 1, 7, 33, 64, 257, 5000][(bits >> 8) as usize % 10];
-    Way { tile, is_scalar: bits % 4 == 0, is_observed: (bits >> 2) % 8 == 0 }
+    Way { tile, is_scalar: bits.is_multiple_of(4), is_observed: (bits >> 2).is_multiple_of(8) }
 }
 
 #[test]
@@ -83,7 +83,7 @@ fn capacity_source_kernel_observer_reports_and_padding_change_nothing() {
         let writers = [write::<1, F32>, write::<8, F32>, write::<64, F32>, write::<1024, F32>];
         for (nth, write) in writers.into_iter().enumerate() {
             let way = some_way(case.seed, nth);
-            let row = if hash(!case.seed, nth) % 2 == 0 { row } else { padded };
+            let row = if hash(!case.seed, nth).is_multiple_of(2) { row } else { padded };
             prop_assert_eq!(&write(&case, row, way, true), &expected, "writer {}, {:?}", nth, way);
         }
         Ok(())

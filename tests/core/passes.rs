@@ -108,7 +108,9 @@ fn a_lazy_mask_is_asked_about_few_tokens() {
     for row in real_rows() {
         for chain in [C.greedy(), Chain::llama_cpp(), C.min_p(0.3).dist()] {
             let asked = Cell::new(0);
-            let mask = |token: u32| asked.replace(asked.get() + 1) < usize::MAX && token % 3 > 0;
+            let mask = |token: u32| {
+                asked.replace(asked.get() + 1) < usize::MAX && !token.is_multiple_of(3)
+            };
             let mut sampler: Sampler<64> = Sampler::new(chain, 0).unwrap();
             sampler.sample_with(Request::new(&row).mask(&mask)).unwrap();
             assert!(asked.get() * 20 < row.len(), "{asked:?} questions: {chain:?}");

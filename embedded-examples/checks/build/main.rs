@@ -1,7 +1,7 @@
 //! Prepares the conformance cases and the memory map.
 
 mod cases;
-#[path = "../../../src/notation/list.rs"]
+#[path = "../../../src/stage/list.rs"]
 mod list;
 #[path = "../../measure/build/memory.rs"]
 mod memory;
