@@ -151,7 +151,7 @@ fn survives_a_liar<const CAPACITY: usize>(case: &Case) -> Result<(), TestCaseErr
     let fill = |first: usize, tile: &mut [f32]| {
         tile.iter_mut().zip(&case.logits[first..]).for_each(|(slot, &x)| *slot = told_by(0, x));
     };
-    let mask = |_| bits % 3 != 1 || hash(bits, ask()) % 3 > 0;
+    let mask = |_| bits % 3 != 1 || !hash(bits, ask()).is_multiple_of(3);
     let stage = Adjust(|_, logit| told_by(2, logit));
     let (stages, mut tile): ([&dyn CustomStage; 1], _) = ([&stage], [0.0; 5]);
 
