@@ -12,7 +12,7 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
-// Beside the core, and on its public API.
+// Beside the core, which uses none of them.
 #[cfg(feature = "grammar")]
 pub mod grammar;
 #[cfg(feature = "grammar")]

@@ -202,7 +202,7 @@ impl<'a, L: Logits> Request<'a, L> {
     }
 
     /// Runs the scalar loops even where there are vector ones. The token is the same; this lets
-    /// a test on a host run the code that a chip runs.
+    /// a test on a host run the loops that a chip runs.
     #[inline(always)]
     pub fn without_simd(mut self) -> Self {
         self.options.use_simd = false;

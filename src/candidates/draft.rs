@@ -62,7 +62,7 @@ impl<'a> Draft<'a> {
     }
 
     /// A token drawn with the probabilities that `probability` gives, which must add up to 1. It is
-    /// asked about the tokens that the chain leaves, and only if the draft is turned down.
+    /// asked about the draft token and, if that is turned down, about the tokens that the chain leaves.
     pub const fn with_function(token: u32, probability: &'a dyn Fn(u32) -> f32) -> Self {
         Self { token, distribution: Distribution::Asked(probability) }
     }
@@ -70,6 +70,15 @@ impl<'a> Draft<'a> {
     /// The proposed token.
     pub const fn token(&self) -> u32 {
         self.token
+    }
+
+    /// The sum of the probabilities, unless it is far from 1 or one of them is no probability.
+    fn total(&self) -> Option<f32> {
+        match self.distribution {
+            Distribution::ByToken(all) => sum_near_one(all.iter().copied()),
+            Distribution::Listed(all) => sum_near_one(all.iter().map(Candidate::probability)),
+            Distribution::Certain | Distribution::Asked(_) => Some(1.0),
+        }
     }
 
     /// q(token), unless that is not a probability.
@@ -97,12 +106,13 @@ fn is_probability(value: f32) -> bool {
 }
 
 /// Summed as integers, so that a long tail of small terms is not lost.
-fn add_up_to_one(probabilities: impl Iterator<Item = f32>) -> bool {
+fn sum_near_one(probabilities: impl Iterator<Item = f32>) -> Option<f32> {
     const ONE: f32 = (1 << 30) as f32;
     let (sum, are_valid) = probabilities.fold((0_u64, true), |(sum, are_valid), value| {
         (sum.wrapping_add((value * ONE + 0.5) as i32 as u64), are_valid & is_probability(value))
     });
-    are_valid && sum.abs_diff(ONE as u64) <= (TOLERANCE * ONE) as u64
+    let is_near = sum.abs_diff(ONE as u64) <= (TOLERANCE * ONE) as u64;
+    (are_valid && is_near).then_some(sum as u32 as f32 / ONE)
 }
 
 /// The code for drafts. It is reached through this trait, so firmware without them links none.
@@ -122,12 +132,7 @@ pub(crate) trait Verify {
 impl Verify for Draft<'_> {
     fn check(&self, vocabulary: usize) -> Result<(), Problem> {
         Problem::check_token(self.token, vocabulary)?;
-        let is_whole = match self.distribution {
-            Distribution::ByToken(all) => add_up_to_one(all.iter().copied()),
-            Distribution::Listed(all) => add_up_to_one(all.iter().map(Candidate::probability)),
-            Distribution::Certain | Distribution::Asked(_) => true,
-        };
-        let own = self.probability(self.token).filter(|_| is_whole).ok_or(Problem::BadDraft)?;
+        let own = self.total().and(self.probability(self.token)).ok_or(Problem::BadDraft)?;
         if rank(own) > rank(0.0) { Ok(()) } else { Err(Problem::DraftImpossible) }
     }
 
@@ -144,12 +149,12 @@ impl Verify for Draft<'_> {
             Next::Continue
         });
         // Both distributions as weights that add up to `total`.
-        let is_sound = Cell::new(true);
+        let (is_sound, q_total) = (Cell::new(true), self.total().ok_or(Problem::BadDraft)?);
         let p = |score| weigh.mass(kernel, &[score]);
         let q = |token| {
             let probability = self.probability(token);
             is_sound.set(is_sound.get() && probability.is_some());
-            share(as_draw(probability.unwrap_or(0.0)), total).0
+            share(as_draw(probability.unwrap_or(0.0) / q_total), total).0
         };
 
         let own = candidates.score_of(self.token).filter(|&score| p(score) > 0);

@@ -4,9 +4,11 @@ use super::{Candidates, Next};
 use crate::kernel::{Softmax, Sums, rank, saturate};
 
 /// A token and its place in a distribution.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 #[non_exhaustive]
+// The npm package writes these fields in this order.
+#[repr(C)]
 pub struct Candidate {
     /// The token's id.
     pub token: u32,
@@ -14,6 +16,13 @@ pub struct Candidate {
     pub logit: f32,
     /// The natural logarithm of its probability.
     pub log_probability: f32,
+}
+
+/// Token 0 with no probability, to fill an array for [`Candidates::top`].
+impl Default for Candidate {
+    fn default() -> Self {
+        Self { token: 0, logit: f32::NEG_INFINITY, log_probability: f32::NEG_INFINITY }
+    }
 }
 
 impl Candidate {

@@ -124,7 +124,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// # Errors
     ///
-    /// As [`Self::set_bias`], and if `nth` is above 0 and the chain has no such stage.
+    /// As [`Self::set_bias`], and if `nth` is above 0, the chain has no such stage and the
+    /// list is not empty.
     pub fn set_nth_bias(&mut self, nth: usize, bias: &[(u32, f32)]) -> Result<(), Error> {
         self.set_nth_bias_from(nth, |add| bias.iter().copied().for_each(add))
     }
@@ -140,7 +141,9 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         nth: usize,
         list: impl Fn(&mut dyn FnMut((u32, f32))),
     ) -> Result<(), Error> {
-        self.list_number(nth, Name::LogitBias)
+        let mut is_empty = true;
+        list(&mut |_| is_empty = false);
+        self.list_number(nth, Name::LogitBias, is_empty)
             .and_then(|nth| lists::set_bias(self.lists.as_mut_view(), nth, &list))
             .map_err(|problem| problem.of(Name::LogitBias))?;
         self.core.prelude = Some(&PRELUDE);
@@ -160,13 +163,14 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// # Errors
     ///
-    /// As [`Self::set_breakers`], and if `nth` is above 0 and the chain has no such stage.
+    /// As [`Self::set_breakers`], and if `nth` is above 0, the chain has no such stage and the
+    /// list is not empty.
     pub fn set_nth_breakers(&mut self, nth: usize, breakers: &[&[u32]]) -> Result<(), Error> {
         self.set_nth_breakers_from(nth, |add| breakers.iter().copied().for_each(add))
     }
 
-    /// [`Self::set_nth_breakers`] for a list that is not in memory. `list` is called twice, and
-    /// must give its argument the same breakers each time.
+    /// [`Self::set_nth_breakers`] for a list that is not in memory. `list` is called a few times,
+    /// and must give its argument the same breakers each time.
     ///
     /// # Errors
     ///
@@ -176,15 +180,18 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         nth: usize,
         list: impl Fn(&mut dyn FnMut(&[u32])),
     ) -> Result<(), Error> {
-        self.list_number(nth, Name::Dry)
+        let mut is_empty = true;
+        list(&mut |_| is_empty = false);
+        self.list_number(nth, Name::Dry, is_empty)
             .and_then(|nth| lists::set_breakers(self.lists.as_mut_view(), nth, &list))
             .map_err(|problem| problem.of(Name::Dry))
     }
 
-    fn list_number(&self, nth: usize, kind: Name) -> Result<u8, Problem> {
-        let exists =
-            nth == 0 || self.chain().stages().filter(|stage| stage.id() == kind).count() > nth;
-        if exists { Ok(nth as u8) } else { Err(Problem::NoSuchStage) }
+    /// A list outlives its stage when the chain is replaced, so any list can be emptied.
+    fn list_number(&self, nth: usize, kind: Name, is_empty: bool) -> Result<u8, Problem> {
+        let stages = self.chain().stages().filter(|stage| stage.id() == kind).count();
+        let lists = if is_empty { Chain::MAX_STAGES } else { stages.max(1) };
+        if nth < lists { Ok(nth as u8) } else { Err(Problem::NoSuchStage) }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{Learnt, Outcome, Pass, Stage, select};
 use crate::candidates::{Op, Rule, Weigh};
-use crate::kernel::{Kernel, Softmax, is_live, rank, unrank};
+use crate::kernel::{Kernel, Softmax, is_live, rank, saturate, unrank};
 
 const WIDTH: f32 = 0.3;
 const PEAK: f32 = 5.0;
@@ -40,7 +40,7 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
         return select::run_dist(stage, pass);
     }
     let decay = clamp(decay, 0.99);
-    let sum = pass.feedback.sum.get().unwrap_or(target / (1.0 - decay));
+    let sum = pass.feedback.sum.get().unwrap_or(saturate(target / (1.0 - decay)));
     let weight = pass.feedback.weight.get().unwrap_or(1.0 / (1.0 - decay));
     let aim = clamp(2.0 * clamp(target, 1.0) - sum / weight, 1.0);
 

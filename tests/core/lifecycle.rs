@@ -325,3 +325,17 @@ fn presets_have_their_engines_orders_and_defaults() {
         assert_eq!(text(&mut sampler(preset), 20), text(&mut sampler(bare), 20));
     }
 }
+
+#[test]
+fn a_list_whose_stage_is_gone_can_be_emptied() {
+    let dry = |chain: Chain| chain.logit_bias().dry(1.0, 2.0, 2, 8);
+    let mut subject = sampler(dry(dry(Chain::new())).greedy());
+    subject.set_nth_bias(1, &[(0, 1.0); 8]).unwrap();
+    subject.set_nth_breakers(1, &[&[1, 2, 3]]).unwrap();
+    subject.configure(Chain::new().greedy()).unwrap();
+    assert!(subject.set_bias(&[(0, 1.0); 16]).is_err());
+    subject.set_nth_bias(1, &[]).unwrap();
+    subject.set_nth_breakers(1, &[]).unwrap();
+    subject.set_bias(&[(0, 1.0); 16]).unwrap();
+    assert!(subject.set_nth_bias(Chain::MAX_STAGES, &[]).is_err());
+}

@@ -1,6 +1,6 @@
 //! Saved state.
 
-use picosampler::{Chain, ErrorKind, Sampler};
+use picosampler::{Chain, ErrorKind, Request, Sampler};
 
 use crate::forgery::restore_anything;
 use crate::reseal::reseal;
@@ -228,4 +228,14 @@ fn frozen_states_of_version_1_open_whole() {
         assert_eq!(saved(&restored), saved(&frozen_sampler(chain)));
         assert_eq!(go_on(&mut restored), tokens);
     }
+}
+
+#[test]
+fn extreme_values_leave_a_state_that_restores() {
+    let (mut subject, changes) =
+        (sampler(Chain::new().adaptive_p(1e38, 0.99)), Chain::new().adaptive_p(0.5, 0.0));
+    text(&mut subject, 1);
+    let token = subject.sample_with(Request::new(&wide_row()).with(&changes)).unwrap();
+    subject.accept(token).unwrap();
+    assert!(subject.restore(&saved(&subject)).is_ok());
 }

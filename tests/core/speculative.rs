@@ -17,6 +17,14 @@ fn distribution(sampler: &mut Sampler, logits: &[f32]) -> Vec<f32> {
     all
 }
 
+/// An array that `top` has filled only in part.
+fn roomy() -> [Candidate; 3] {
+    let mut top = [Candidate::default(); 3];
+    let request = Request::new(&[0.0]);
+    sampler(Chain::new().dist()).sample_and(request, |_, left| left.top(&mut top).len()).unwrap();
+    top
+}
+
 fn widen(probabilities: &[f32]) -> Vec<f64> {
     probabilities.iter().copied().map(f64::from).collect()
 }
@@ -48,13 +56,14 @@ fn every_chain_keeps_its_distribution_and_the_most_drafts() {
 fn an_even_sweep_of_draws_gives_the_distribution_exactly() {
     const DRAWS: u32 = 4000;
     let (mut target, logits) = (sampler(Chain::new().dist()), logits_of(QUARTET));
-    for q in [[0.1, 0.2, 0.3, 0.4], [0.0, 1.0, 0.0, 0.0], [0.4, 0.3, 0.2, 0.1]] {
+    for q in [[0.1, 0.2, 0.3, 0.4], [0.0, 1.0, 0.0, 0.0], [0.4, 0.3, 0.2, 0.1], [0.248; 4]] {
         let mut mass = [0.0; 4];
         for (token, &chance) in (0..).zip(&q).filter(|&(_, &chance)| chance > 0.0) {
             let draft = Draft::with_probabilities(token, &q);
             for u in (0..DRAWS).map(|nth| (f64::from(nth) + 0.5) / f64::from(DRAWS)) {
                 let token = target.sample_with(Request::new(&logits).draft(&draft).draw(u));
-                mass[token.unwrap() as usize] += f64::from(chance) / f64::from(DRAWS);
+                mass[token.unwrap() as usize] +=
+                    f64::from(chance / q.iter().sum::<f32>()) / f64::from(DRAWS);
             }
         }
         assert!(mass.iter().zip(QUARTET).all(|(got, due)| (got - due).abs() < 3e-4), "{mass:?}");
@@ -147,6 +156,7 @@ fn a_wrong_draft_is_refused_and_changes_nothing() {
     }
     let mut fresh = sampler(*target.chain());
     assert!((0..20).all(|_| target.sample(&logits) == fresh.sample(&logits)));
+    assert_eq!(verify(&mut target, &[0.0, f32::NAN], Draft::with_candidates(0, &roomy())), 0);
     let rounded = Draft::with_probabilities(0, &[0.25, 0.755]);
     assert_eq!(verify(&mut target, &logits, rounded), rounded.token());
 }

@@ -283,4 +283,13 @@ fn saved_state_has_the_position_in_the_grammar() {
     assert_eq!(generate(&mut restored, 20), generate(&mut original, 20));
     let plain = saved(&free);
     assert_eq!(free.restore(&plain), Ok(plain.len()));
+    assert_eq!(free.restore(&plain[..plain.len() - 4]), Ok(plain.len() - 4));
+
+    // Saved over a state with a grammar, whose position then still lies in the page.
+    let mut page = saved(&original);
+    let matcher = original.set_matcher(None);
+    let size = original.save(&mut page).unwrap();
+    assert_eq!(original.restore(&page), Ok(size));
+    original.set_matcher(matcher);
+    assert!(refuses(&mut original, &page));
 }

@@ -24,7 +24,7 @@ pub fn restore(grammar: Grammar<'_>, vocabulary: Vocabulary<'_>, bytes: &[u8]) {
     let mut matcher = Matcher::new(grammar, vocabulary, [0; _]).unwrap();
     let before = saved(&matcher);
     match matcher.restore(bytes) {
-        Ok(()) => generate(&mut matcher, &[0, 1, 2], false),
+        Ok(_) => generate(&mut matcher, &[0, 1, 2], false),
         Err(_) => assert_eq!(saved(&matcher), before),
     }
 }

@@ -15,7 +15,7 @@ const callback: Writer = (value, option) => (check.callable(value, option), 1);
 /** In the order of `Call`'s fields. */
 const WRITERS: Record<string, Writer> = {
   temperature: check.real,
-  top_k: (value, option) => check.whole(value, option),
+  top_k: (value, option) => (value === -1 ? 0 : check.whole(value, option)),
   top_p: check.real,
   min_p: check.real,
   u: check.draw,

@@ -13,7 +13,7 @@ import * as memory from "./memory.js";
 import { OPTIONS, resolve } from "./options.js";
 import { CALL_OPTIONS, putCall } from "./request.js";
 import { readSeed, readSetup } from "./saved.js";
-import { isCustom, type Setup } from "./stages.js";
+import { copy, isCustom, type Setup } from "./stages.js";
 import type * as Types from "./types.js";
 
 /** How many samplers may call each other from callbacks. The module's stack has room for these. */
@@ -109,7 +109,10 @@ export class Sampler {
       const seed = "seed" in given ? check.seed(given.seed) : undefined;
       const [chain, name] = resolve(given);
       setChain(address, this.#setup.chain, chain, name);
-      this.#setup = { chain, customs: chain.filter(({ stage }) => stage === "custom") };
+      this.#setup = {
+        chain: chain.map(copy),
+        customs: chain.filter(({ stage }) => stage === "custom"),
+      };
       if (seed !== undefined) this.#restart(seed, true);
     }, "invalid_config");
   }
@@ -183,7 +186,7 @@ export class Sampler {
   get chain(): Types.Stage[] {
     const { chain, looseBias = [] } = this.#setup;
     const links = [looseBias, chain].flat();
-    return links.map((link) => (isCustom(link) ? link : { ...link })) as Types.Stage[];
+    return links.map(copy) as Types.Stage[];
   }
 
   /** The seed in use, whether given or drawn. */

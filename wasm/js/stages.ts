@@ -56,6 +56,17 @@ export const NAMES = Object.keys(STAGES);
 
 export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
 
+/** A stage that shares no list with `link`. Custom ones stay as they are, since they may have state. */
+export const copy = (link: Link): Link => (isCustom(link) ? link : (deepCopy(link) as Link));
+
+/** Unlike `structuredClone`, this takes the proxies of reactive frameworks. */
+function deepCopy(value: unknown): unknown {
+  if (!value || typeof value !== "object") return value;
+  if (value instanceof Map) return new Map(value);
+  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, deepCopy);
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, deepCopy(item)]));
+}
+
 /** What traces and errors call a stage. Before the first one there is the input. */
 export const title = (link?: Link) => (link?.name ?? link?.stage ?? "input") as string;
 
@@ -98,7 +109,9 @@ export function encode(chain: Link[], name: Namer): number[][] {
       record[index + 1] =
         key === "last_n" && (value === "all" || value === -1)
           ? check.MAX_U32
-          : (isCount(link.stage, key) ? check.whole : check.real)(value, option);
+          : key === "k" && value === -1
+            ? 0
+            : (isCount(link.stage, key) ? check.whole : check.real)(value, option);
     });
     return record;
   });

@@ -174,11 +174,12 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         position::save(&self.grammar, &self.arena(), buffer)
     }
 
-    /// Moves to a position that was saved under the same grammar. Bytes after it are ignored.
+    /// Moves to a position that was saved under the same grammar, and returns its size. Bytes after
+    /// it are ignored.
     ///
     /// # Errors
     /// If the bytes are damaged, are of another grammar or do not fit. The position does not change.
-    pub fn restore(&mut self, saved: &[u8]) -> Result<(), PositionError> {
+    pub fn restore(&mut self, saved: &[u8]) -> Result<usize, PositionError> {
         self.run(|automaton| automaton.restore(saved))
     }
 

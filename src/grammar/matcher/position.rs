@@ -102,7 +102,7 @@ pub(super) fn save(
 }
 
 impl Automaton<'_> {
-    pub fn restore(&mut self, bytes: &[u8]) -> Result<(), PositionError> {
+    pub fn restore(&mut self, bytes: &[u8]) -> Result<usize, PositionError> {
         let saved = FORMAT.open(bytes).map_err(PositionError::Table)?;
         let (pairs, []) = saved.get(PARSES_AT..).ok_or(DAMAGED)?.as_chunks() else {
             return Err(DAMAGED);
@@ -115,7 +115,7 @@ impl Automaton<'_> {
             Ok(state) => state,
             Err(Full) => return Err(PositionError::StorageFull),
         };
-        Ok(())
+        Ok(saved.len())
     }
 
     /// The saved state, or `DEAD` if it makes no sense in this grammar.

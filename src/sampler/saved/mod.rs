@@ -70,21 +70,22 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// a newer release. [`InvalidConfig`](crate::ErrorKind::InvalidConfig) if `HISTORY` or `LISTS`
     /// cannot hold them. The sampler is then untouched.
     pub fn restore(&mut self, saved: &[u8]) -> Result<usize, Error> {
-        self.restore_if(saved, |_| Ok(()))
+        self.restore_if(saved, |_| Ok(0))
     }
 
-    /// [`Self::restore`], if the state is sound and then `rest` accepts the bytes after it.
+    /// [`Self::restore`], if the state is sound and then `rest` accepts the bytes after it. The
+    /// size includes as many of those as `rest` says.
     pub(crate) fn restore_if<E: From<Error>>(
         &mut self,
         bytes: &[u8],
-        rest: impl FnOnce(&[u8]) -> Result<(), E>,
+        rest: impl FnOnce(&[u8]) -> Result<usize, E>,
     ) -> Result<usize, E> {
         let mut chain = Chain::new();
         let saved = Saved::open(bytes, &mut chain).map_err(Problem::alone)?;
         saved.check_room(&mut chain, HISTORY, LISTS)?;
-        rest(bytes.get(saved.size..).unwrap_or_default())?;
+        let more = rest(bytes.get(saved.size..).unwrap_or_default())?;
         saved.install(&chain, self.engine());
-        Ok(saved.size)
+        Ok(saved.size + more)
     }
 }
 

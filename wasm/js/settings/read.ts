@@ -18,7 +18,10 @@ export interface ReadOptions {
 }
 
 export interface Settings {
-  /** For `createSampler`: the stages that act, in their engine's order, and the seed if any. */
+  /**
+   * For `createSampler`: the stages that act, in their engine's order, and the seed if any. Stages
+   * that are off are left out, so give other values for those as `overrides`.
+   */
   options: { chain: Chain; seed?: Seed };
   /** Stop strings. */
   stops: string[];

@@ -141,3 +141,19 @@ test("a draw from outside leaves the built-in generator alone", () => {
   assert.equal(sampler.sample(QUARTET, { random: () => 0.71 }), 2);
   assert.deepEqual(text(sampler), text(seeded()));
 });
+
+test("top_k of -1 is off", async () => {
+  const sampler = await createSampler({ top_k: -1 });
+  const logits = new Float32Array(60);
+  assert.equal(sampler.sample(logits, { u: 0.999 }), 59);
+  sampler.configure({ top_k: 2 });
+  assert.equal(sampler.sample(logits, { u: 0.999, top_k: -1 }), 59);
+});
+
+test("the chain that is shown shares no list with the caller", async () => {
+  const logit_bias = { 1: 2 };
+  const sampler = await createSampler({ logit_bias });
+  logit_bias[1] = 9;
+  sampler.chain[0].bias[1] = 7;
+  assert.deepEqual(sampler.chain[0].bias, { 1: 2 });
+});

@@ -29,7 +29,7 @@ const casesOf = (call, rows) =>
 test("bad options", () => {
   const rows = [
     ...[{ topP: 0.5 }, { temprature: 1 }, { top_p: 2 }, { top_p: "0.5" }, { top_p: NaN }],
-    ...[{ top_k: 1.5 }, { top_k: -1 }, { temperature: -1 }, { temperature: null }],
+    ...[{ top_k: 1.5 }, { top_k: -2 }, { temperature: -1 }, { temperature: null }],
     ...[
       { temperature: 1e39 },
       { repetition_penalty: 0 },
