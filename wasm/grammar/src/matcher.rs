@@ -1,6 +1,6 @@
 //! A compiled grammar and a position in it.
 
-use picosampler::grammar::{Compiler, Grammar, MatchError, Matcher};
+use picosampler::grammar::{Compiler, Grammar, MatchError, Matcher, PositionError};
 use wasm_bindgen::prelude::*;
 
 use crate::keeper::Keeper;
@@ -23,6 +23,10 @@ fn match_failure(error: MatchError) -> JsValue {
         _ => ("storage_full", "grammar"),
     };
     failure(code, option, &error.to_string())
+}
+
+fn position_failure(error: PositionError) -> JsValue {
+    failure("invalid_state", "saved", &error.to_string())
 }
 
 #[wasm_bindgen]
@@ -65,6 +69,16 @@ impl Position {
 
     pub fn reset(&mut self) {
         self.matcher.reset();
+    }
+
+    pub fn save(&self) -> Result<Vec<u8>, JsValue> {
+        let mut saved = vec![0; self.matcher.saved_size()];
+        self.matcher.save(&mut saved).map_err(position_failure)?;
+        Ok(saved)
+    }
+
+    pub fn restore(&mut self, saved: &[u8]) -> Result<usize, JsValue> {
+        self.matcher.restore(saved).map_err(position_failure)
     }
 
     pub fn twin(&self) -> Position {

@@ -11,6 +11,9 @@ export const JSON_GRAMMAR: string = json;
 /** One more than the compiler takes: it refuses the start of a longer text without a copy of it all. */
 const TOO_LONG = 2 ** 20 + 1;
 
+/** More than any position that fits a matcher. Later bytes are not copied. */
+const MAX_SAVED = 2 ** 24;
+
 export interface GrammarOptions {
   /** The rule to start from. The default is `root`. */
   root?: string;
@@ -55,6 +58,17 @@ export class Grammar extends Handle {
   /** Goes back to before any text. */
   reset(): void {
     positionOf(this).reset();
+  }
+
+  /** The position, in the format that Rust's `Matcher` reads and writes on every target. */
+  save(): Uint8Array {
+    return positionOf(this).save();
+  }
+
+  /** Moves to a position that was saved under the same grammar, and returns its size. */
+  restore(saved: Uint8Array): number {
+    const bytes = check.array(saved, "saved", Uint8Array);
+    return positionOf(this).restore(bytes.subarray(0, MAX_SAVED));
   }
 
   /** An independent copy, at the same position. */

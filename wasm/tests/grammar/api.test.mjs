@@ -1,4 +1,5 @@
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { fileURLToPath } from "node:url";
 import { Grammar, GrammarError, JSON_GRAMMAR, Stops, Vocabulary } from "../../pkg/grammar.js";
@@ -146,4 +147,23 @@ test("objects are disposed of in any order", async () => {
   new Grammar('root ::= "no" | "yes" "("', other);
   assert.deepEqual(allowedIds(twins[0].mask()), [1, 3]);
   assert.deepEqual([twins[1].push(1), twins[1].push(2)], ["y", ""]);
+});
+
+test("a position that native Rust saved is restored, and saved alike", async () => {
+  const text = 'root ::= "(" item{1,3} ")"\nitem ::= [a-zé]+ | root | <[1]> | !<[2]> "!"\n';
+  const tokens = ["", "", "(", ")", "ab", "abc", " a", "1", " 1", "A", " A", "é"];
+  const frozen = await Vocabulary.fromTokens([...tokens, Uint8Array.of(0xc3), "\0"], {
+    eos_token_id: 0,
+  });
+  const position = new Uint8Array(readFileSync(dataFile("position.v1.bin")));
+  const [walked, restored] = [new Grammar(text, frozen), new Grammar(text, frozen)];
+  for (const token of [2, 2, 12]) walked.accept(token);
+  assert.deepEqual(walked.save(), position);
+
+  const start = restored.save();
+  assert.throws(() => restored.restore(position.subarray(0, -1)), { code: "invalid_state" });
+  assert.throws(() => new Grammar(YES_OR_NO, vocabulary).restore(position), /the grammar/);
+  assert.deepEqual(restored.save(), start);
+  assert.equal(restored.restore(Uint8Array.of(...position, 0xff)), position.length);
+  assert.deepEqual(restored.save(), position);
 });

@@ -48,10 +48,7 @@ for (const [, name, stage, parameter] of options) {
       const given = { ...NEEDS[name], [name]: value };
       const settings = readSettings({ ...base, ...given });
       const isRead = await succeeds(settings);
-      // Files may turn top_k off with -1.
-      if (!(name === "top_k" && value === -1)) {
-        assert.equal(await succeeds(createSampler(given)), isRead, `${value}`);
-      }
+      assert.equal(await succeeds(createSampler(given)), isRead, `${value}`);
       const chain = isRead ? (await settings).options.chain : [];
       seen += chain.some((link) => link.stage.includes(stage) && link[parameter] === value);
     }
