@@ -13,7 +13,7 @@ import * as memory from "./memory.js";
 import { OPTIONS, resolve } from "./options.js";
 import { CALL_OPTIONS, putCall } from "./request.js";
 import { readSeed, readSetup } from "./saved.js";
-import { copy, isCustom, type Setup } from "./stages.js";
+import { copyLink, isCustom, type Setup } from "./stages.js";
 import type * as Types from "./types.js";
 
 /** How many samplers may call each other from callbacks. The module's stack has room for these. */
@@ -110,7 +110,7 @@ export class Sampler {
       const [chain, name] = resolve(given);
       setChain(address, this.#setup.chain, chain, name);
       this.#setup = {
-        chain: chain.map(copy),
+        chain: chain.map(copyLink),
         customs: chain.filter(({ stage }) => stage === "custom"),
       };
       if (seed !== undefined) this.#restart(seed, true);
@@ -186,7 +186,7 @@ export class Sampler {
   get chain(): Types.Stage[] {
     const { chain, looseBias = [] } = this.#setup;
     const links = [looseBias, chain].flat();
-    return links.map(copy) as Types.Stage[];
+    return links.map(copyLink) as Types.Stage[];
   }
 
   /** The seed in use, whether given or drawn. */

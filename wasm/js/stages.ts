@@ -57,7 +57,7 @@ export const NAMES = Object.keys(STAGES);
 export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
 
 /** A stage that shares no list with `link`. Custom ones stay as they are, since they may have state. */
-export const copy = (link: Link): Link => (isCustom(link) ? link : (deepCopy(link) as Link));
+export const copyLink = (link: Link): Link => (isCustom(link) ? link : (deepCopy(link) as Link));
 
 /** Unlike `structuredClone`, this takes the proxies of reactive frameworks. */
 function deepCopy(value: unknown): unknown {
