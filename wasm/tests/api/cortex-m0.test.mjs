@@ -13,7 +13,8 @@ test("a state saved on the emulated Cortex-M0 goes on with the same tokens", () 
   const logits = readRows(repositoryFile("tests/data/logits/gpt2.npy"));
 
   const sampler = new Sampler();
-  assert.equal(sampler.restore(saved), saved.length);
+  // The board then notes that it had no grammar.
+  assert.equal(String(saved.subarray(sampler.restore(saved))), "psG-");
   assert.deepEqual(sampler.save(), new Uint8Array(saved));
   const sampled = rows.flatMap((row) => text(sampler, 1, logits[row]));
   assert.deepEqual(sampled, tokens);
