@@ -16,16 +16,16 @@ pub(crate) type NextRun = fn(&Context<'_>, Range<usize>) -> Range<usize>;
 pub(crate) struct Log {
     ops: Vec<Op, MAX_OPS>,
     /// Who recorded each, to name it if it leaves no candidates.
-    origins: Vec<u8, MAX_OPS>,
+    origins: Vec<u8, MAX_OPS, u8>,
     /// The operations before this one are hidden.
-    first: usize,
+    first: u8,
     /// Set with a bit mask's operation, so that scans jump over its empty words.
     pub next_run: Option<NextRun>,
 }
 
 /// What [`Log::hide`] changed.
 pub(crate) struct Hidden {
-    shown: Range<usize>,
+    shown: Range<u8>,
     next_run: Option<NextRun>,
 }
 
@@ -36,7 +36,7 @@ impl Log {
     }
 
     pub fn ops(&self) -> &[Op] {
-        self.ops.get(self.first..).unwrap_or_default()
+        self.ops.get(self.first.into()..).unwrap_or_default()
     }
 
     pub fn push(&mut self, op: Op, origin: u8) {
@@ -52,14 +52,14 @@ impl Log {
 
     /// Hides the operations so far, until [`Self::restore`].
     pub fn hide(&mut self) -> Hidden {
-        let shown = self.first..self.ops.len();
+        let shown = self.first..self.ops.len() as u8;
         self.first = shown.end;
         Hidden { shown, next_run: self.next_run.take() }
     }
 
     pub fn restore(&mut self, hidden: Hidden) {
-        self.ops.truncate(hidden.shown.end);
-        self.origins.truncate(hidden.shown.end);
+        self.ops.truncate(hidden.shown.end.into());
+        self.origins.truncate(hidden.shown.end.into());
         (self.first, self.next_run) = (hidden.shown.start, hidden.next_run);
     }
 }

@@ -85,6 +85,7 @@ impl Sampling<'_> {
         Ok(())
     }
 
+    #[cfg_attr(all(target_arch = "arm", target_abi = "eabi"), inline(never))]
     pub(super) fn finish_stage(
         &mut self,
         observer: Option<&mut (dyn Observer + '_)>,

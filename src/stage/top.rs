@@ -1,7 +1,7 @@
 //! `top_k` and `top_p`: the best candidates, by count or by mass.
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::{Candidates, Search};
+use crate::candidates::{Candidates, Empty, Search};
 use crate::kernel::{Key, Softmax, rank};
 use crate::random::{as_draw, share};
 
@@ -17,7 +17,13 @@ pub fn run_top_k(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 
 pub fn run_top_p(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::TopP { p, min_keep } = *stage else { return Ok(()) };
-    let candidates = &mut pass.candidates;
+    let last = end_of_nucleus(&mut pass.candidates, p)?;
+    Ok(pass.candidates.keep_from(last, min_keep)?)
+}
+
+/// Apart from the cut, so that on a Cortex-M0 its frame does not lie under `min_keep`'s search.
+#[cfg_attr(all(target_arch = "arm", target_abi = "eabi"), inline(never))]
+fn end_of_nucleus(candidates: &mut Candidates<'_>, p: f32) -> Result<Key, Empty> {
     candidates.load_head(candidates.worth_loading(LIKELY_NUCLEUS));
     let softmax = candidates.softmax()?;
     let total = candidates.mass(&softmax);
@@ -27,7 +33,7 @@ pub fn run_top_p(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
         .map_or(f32::MIN, |gap| softmax.floor_at(gap));
     let last =
         candidates.boundary(&mut Search { centre: None, softmax: Some(&softmax), need, low });
-    Ok(candidates.keep_from(last.unwrap_or(Key::LOWEST), min_keep)?)
+    Ok(last.unwrap_or(Key::LOWEST))
 }
 
 /// A gap below which the whole vocabulary together weighs no more than `spare`, so that a search

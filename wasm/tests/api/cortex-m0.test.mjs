@@ -15,7 +15,7 @@ test("a state saved on the emulated Cortex-M0 goes on with the same tokens", () 
   const sampler = new Sampler();
   // The board then notes that it had no grammar.
   assert.equal(String(saved.subarray(sampler.restore(saved))), "psG-");
-  assert.deepEqual(sampler.save(), new Uint8Array(saved));
+  assert.deepEqual(sampler.save(), new Uint8Array(saved.subarray(0, -4)));
   const sampled = rows.flatMap((row) => text(sampler, 1, logits[row]));
   assert.deepEqual(sampled, tokens);
 });
