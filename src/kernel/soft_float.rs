@@ -34,6 +34,15 @@ mod tests {
     use rand_xoshiro::Xoshiro128PlusPlus;
 
     #[test]
+    fn a_product_just_above_a_power_of_two_is_not_normalised_again() {
+        for a in (1..4000).map(|step| 1.0 + step as f32 / 4000.0) {
+            for b in [2.0 / a, (2.0 / a).next_up()] {
+                assert_eq!(super::integer_product(a, b), a * b, "{a} * {b}");
+            }
+        }
+    }
+
+    #[test]
     fn equals_the_hardware_product() {
         let mut random = Xoshiro128PlusPlus::seed_from_u64(1);
         for round in 0..2_000_000 {

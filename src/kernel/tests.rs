@@ -215,3 +215,9 @@ fn a_weight_is_the_exponential_to_one_part_in_100_000() {
         }
     }
 }
+
+#[test]
+fn a_gap_is_right_where_the_difference_of_the_scores_overflows() {
+    let gap = Softmax::new(3e38, 1e-37).gap(-2e38);
+    assert!((gap + 50.0).abs() < 1e-4, "{gap}");
+}

@@ -339,3 +339,24 @@ fn a_list_whose_stage_is_gone_can_be_emptied() {
     subject.set_bias(&[(0, 1.0); 16]).unwrap();
     assert!(subject.set_nth_bias(Chain::MAX_STAGES, &[]).is_err());
 }
+
+#[test]
+fn breakers_and_biases_are_kept_apart() {
+    let mut subject = sampler(Chain::new().dry(5.0, 2.0, 1, 8).greedy());
+    subject.set_bias(&[(3, -1.0)]).unwrap();
+    subject.accept_all(&[0, 1, 0]).unwrap();
+    assert_eq!(subject.sample(&[0.0, 2.0, 1.0, 0.0]), Ok(2));
+    subject.set_breakers(&[&[1]]).unwrap();
+    assert_eq!(subject.sample(&[0.0, 2.0, 1.0, 0.0]), Ok(1));
+}
+
+#[test]
+fn a_negative_penalty_lifts_a_token_from_far_below_the_best() {
+    let mut row = wide_row();
+    row[250] = -50.0;
+    for (repeat, frequency, presence) in [(1.0, -60.0, 0.0), (1.0, 0.0, -60.0), (1.1, 1.0, -70.0)] {
+        let mut subject = sampler(Chain::new().penalties(8, repeat, frequency, presence).greedy());
+        subject.accept(250).unwrap();
+        assert_eq!(subject.sample(&row), Ok(250));
+    }
+}
