@@ -141,12 +141,15 @@ fn contents_that_contradict_themselves_are_refused_despite_their_checksum() {
     let lists = [4, 7, 0, 7, 0, 15 << 24 | 2, 1, 0, BREAKERS | 6, 1, 9, 3, 9, 9, 9];
     let sound = state(front, &[2, 18, 255, 20], &[(1 << 24) - 1], &lists);
     assert_eq!(restore(&sound), Ok(sound.len()));
+    // The count of tokens wraps around, so any count is sound.
+    let mut last_count = front;
+    last_count[13..].fill(!0);
+    assert!(restore_anything(&state(last_count, &[1, 20], &[1, 2], &[])));
     let damaged = [
         state(changed(2, 0), &[1, 20], &[], &[]),
         state(changed(6, NAN), &[1, 20], &[], &[]),
         state(front, &[1, 26], &[], &[]),
         state(front, &[2, 18, 256, 20], &[], &[]),
-        state(front, &[1, 20], &[1, 2], &[]),
         state(front, &[1, 20], &[1 << 24], &[]),
         reseal([&sound[..], &[0]].concat()),
         reseal([&sound[..], &[0; 4]].concat()),

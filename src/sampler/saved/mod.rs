@@ -145,7 +145,6 @@ impl<'a> Saved<'a> {
         let (history, lists) = (words.list()?, words.list()?);
         let is_sound = words.0.is_empty()
             && odd_bytes.is_empty()
-            && accepted >= history.0.len() as u64
             && history.into_iter().all(|token| (token as usize) < MAX_VOCABULARY)
             && lists::are_sound(lists);
         let size = table.len();
@@ -174,7 +173,7 @@ impl<'a> Saved<'a> {
         (core.seed, core.generator) = (self.seed, self.generator);
         (core.feedback, core.proposal) = (self.feedback, self.proposal);
         history.clear();
-        *history.accepted = self.accepted - self.history.0.len() as u64;
+        *history.accepted = self.accepted.wrapping_sub(self.history.0.len() as u64);
         self.history.for_each(|token| history.extend(&[token]));
         lists.clear();
         self.lists.for_each(|word| _ = lists.push(word));
