@@ -110,7 +110,7 @@ fn wrong_lists_and_tokens_are_refused_whole() {
     });
     refusal(InvalidConfig, "dry: the lists need 65", |s| s.set_breakers(&[&[1; 60]]));
     refusal(InvalidConfig, "logit_bias: the chain has no such", |s| s.set_nth_bias(256, &[]));
-    refusal(InvalidConfig, "dry: the chain has no such", |s| s.set_nth_breakers(1, &[]));
+    refusal(InvalidConfig, "dry: the chain has no such", |s| s.set_nth_breakers(1, &[&[0]]));
     let outside = "token 16777216 is outside the vocabulary";
     refusal(InvalidRequest, outside, |s| s.set_bias(&[(TOO_LARGE, 1.0)]));
     refusal(InvalidRequest, outside, |s| s.accept(TOO_LARGE));
