@@ -141,9 +141,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         nth: usize,
         list: impl Fn(&mut dyn FnMut((u32, f32))),
     ) -> Result<(), Error> {
-        let mut is_empty = true;
-        list(&mut |_| is_empty = false);
-        self.list_number(nth, Name::LogitBias, is_empty)
+        self.list_number(nth, Name::LogitBias, |each| list(&mut |_| each()))
             .and_then(|nth| lists::set_bias(self.lists.as_mut_view(), nth, &list))
             .map_err(|problem| problem.of(Name::LogitBias))?;
         self.core.prelude = Some(&PRELUDE);
@@ -180,18 +178,24 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         nth: usize,
         list: impl Fn(&mut dyn FnMut(&[u32])),
     ) -> Result<(), Error> {
-        let mut is_empty = true;
-        list(&mut |_| is_empty = false);
-        self.list_number(nth, Name::Dry, is_empty)
+        self.list_number(nth, Name::Dry, |each| list(&mut |_| each()))
             .and_then(|nth| lists::set_breakers(self.lists.as_mut_view(), nth, &list))
             .map_err(|problem| problem.of(Name::Dry))
     }
 
     /// A list outlives its stage when the chain is replaced, so any list can be emptied.
-    fn list_number(&self, nth: usize, kind: Name, is_empty: bool) -> Result<u8, Problem> {
+    fn list_number(
+        &self,
+        nth: usize,
+        kind: Name,
+        list: impl FnOnce(&mut dyn FnMut()),
+    ) -> Result<u8, Problem> {
         let stages = self.chain().stages().filter(|stage| stage.id() == kind).count();
-        let lists = if is_empty { Chain::MAX_STAGES } else { stages.max(1) };
-        if nth < lists { Ok(nth as u8) } else { Err(Problem::NoSuchStage) }
+        let mut is_allowed = nth < Chain::MAX_STAGES;
+        if nth >= stages.max(1) {
+            list(&mut || is_allowed = false);
+        }
+        if is_allowed { Ok(nth as u8) } else { Err(Problem::NoSuchStage) }
     }
 }
 
