@@ -1,9 +1,9 @@
 //! What can be asked about a step's distribution.
 
-use picosampler::{Candidate, Candidates, Chain, Request, Sampler};
+use picosampler::{Candidate, Candidates, Chain, Request, Row, Sampler, Scaled};
 
 use crate::rows::{RowPlan, Shape};
-use crate::support::{QUARTET, assert_near, logits_of, tokens_of};
+use crate::support::{QUARTET, assert_near, logits_of, sampler, tokens_of};
 
 /// With a buffer smaller than most answers.
 fn ask<R>(chain: Chain, logits: &[f32], ask: impl FnOnce(&mut Candidates<'_>) -> R) -> R {
@@ -68,4 +68,20 @@ fn normalised_entropy_sees_the_soft_cap_and_nothing_else() {
     let nats: f64 = weights.iter().map(|weight| -weight / total * (weight / total).ln()).sum();
     let chain = Chain::new().temperature(0.3).softcap(9.0).top_k(5).softcap(1.0).dist();
     assert_near(entropy(chain, &logits), nats / 20_000f64.ln());
+}
+
+#[test]
+fn a_zero_point_is_taken_off_before_the_scale() {
+    let row = Row::new(&[3_i8, 9], Scaled::new(0.5).zero_point(-4));
+    let best = sampler(Chain::new().greedy()).sample_and(Request::new(row), |_, left| left.best());
+    assert_eq!(best.unwrap().unwrap().logit, 6.5);
+}
+
+#[test]
+fn top_n_sigma_measures_the_spread_of_two_tokens() {
+    // They lie two standard deviations apart.
+    for (n, kept) in [(1.99, 1), (2.01, 2)] {
+        let mut sampler = sampler(Chain::new().top_n_sigma(n).dist());
+        assert_eq!(sampler.sample_and(Request::new(&[1.0, 5.0]), |_, left| left.count()), Ok(kept));
+    }
 }
