@@ -20,7 +20,7 @@ pub(crate) struct Sampling<'a> {
     pub outcome: Outcome,
 }
 
-// The guards are not inlined, so that their errors are off the stack while a stage runs.
+// Some guards are not inlined, so that their errors are off the stack while a stage runs.
 impl Sampling<'_> {
     fn history_capacity(&self) -> usize {
         self.pass.candidates.scanner.context.history.recent.capacity()

@@ -113,16 +113,14 @@ impl Engine<'_> {
     }
 
     pub fn catch_up(&mut self, transcript: &[u32]) -> Result<(), Error> {
-        let new = match self.storage.history.rest_of(transcript) {
-            Some(new) => new,
-            None => {
-                check_tokens(transcript)?;
-                self.storage.history.clear();
-                self.core.forget_feedback();
-                transcript
-            }
-        };
-        self.accept_all(new)
+        if let Some(new) = self.storage.history.rest_of(transcript) {
+            return self.accept_all(new);
+        }
+        check_tokens(transcript)?;
+        self.storage.history.clear();
+        self.core.forget_feedback();
+        self.accept_checked(transcript);
+        Ok(())
     }
 }
 
