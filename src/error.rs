@@ -202,20 +202,23 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         use Problem::*;
-        match (self.stage(), self.position) {
-            (Some(stage), Some(position)) => write!(f, "{stage} (stage {position}): ")?,
-            (Some(stage), None) => write!(f, "{stage}: ")?,
-            (None, _) => {}
+        // Texts go through `write_str`: as arguments, they would link the code that pads them.
+        if let Some(stage) = self.stage() {
+            f.write_str(stage)?;
+            match self.position() {
+                Some(position) => write!(f, " (stage {position}): ")?,
+                None => f.write_str(": ")?,
+            }
         }
         match self.problem {
             OutOfBounds { parameter, bounds } => {
-                let bounds = match bounds {
-                    Bounds::Finite => "a finite number",
-                    Bounds::Probability => "from 0 to 1",
-                    Bounds::NotNegative => "finite and at least 0",
-                    Bounds::Positive => "finite and above 0",
-                };
-                write!(f, "{parameter} must be {bounds}")
+                f.write_str(parameter)?;
+                f.write_str(match bounds {
+                    Bounds::Finite => " must be a finite number",
+                    Bounds::Probability => " must be from 0 to 1",
+                    Bounds::NotNegative => " must be finite and at least 0",
+                    Bounds::Positive => " must be finite and above 0",
+                })
             }
             WindowTooLong { window, capacity } => write!(
                 f,

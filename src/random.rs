@@ -92,9 +92,36 @@ pub(crate) fn share(draw: u64, amount: u64) -> (u64, bool) {
     ((product >> 64) as u64, product as u64 == 0)
 }
 
+/// The draw that stands for `part` / `whole`, rounded down, if that is below 1. By long division,
+/// since the routine for 128 bits takes a kilobyte.
+#[inline(never)]
+pub(crate) fn fraction(part: u64, whole: u64) -> Option<u64> {
+    let mut lacking = whole.checked_sub(part).filter(|&lacking| lacking > 0)?;
+    let mut draw = 0;
+    for _ in 0..u64::BITS {
+        // Doubles the remainder, which is `whole - lacking`, without overflow.
+        let remainder = whole - lacking;
+        let fits = remainder >= lacking;
+        lacking = if fits { 2 * lacking } else { lacking - remainder };
+        draw = draw << 1 | u64::from(fits);
+    }
+    Some(draw)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_fraction_is_the_quotient_of_wide_division() {
+        let mut random = Generator::new(7);
+        let mut values = std::vec![0, 1, 2, 3, 1 << 63, (1 << 63) + 1, u64::MAX - 1, u64::MAX];
+        values.extend((0..64).map(|shift| random.next() >> shift));
+        for (&part, &whole) in values.iter().flat_map(|a| values.iter().map(move |b| (a, b))) {
+            let wide = (u128::from(part) << 64).checked_div(whole.into());
+            assert_eq!(fraction(part, whole), wide.and_then(|wide| wide.try_into().ok()));
+        }
+    }
 
     #[test]
     fn a_probability_becomes_the_draw_that_float_arithmetic_gives() {

@@ -8,7 +8,7 @@ use super::draw::Drawn;
 use super::{Candidate, Candidates, Next, Weigh};
 use crate::error::Problem;
 use crate::kernel::{Key, rank};
-use crate::random::{as_draw, share};
+use crate::random::{as_draw, fraction, share};
 
 /// How far a draft's probabilities may be from adding up to 1. Half precision gets this close.
 const TOLERANCE: f32 = 0.01;
@@ -178,9 +178,8 @@ impl Verify for Draft<'_> {
 /// `None` if u < p/q. Otherwise u's place between p/q and 1, which is a fresh even draw. So a step
 /// takes one draw with a draft as without, and a caller's fixed u is not used twice.
 fn after_refusal(u: u64, p: u64, q: u64) -> Option<u64> {
-    let ratio = u64::try_from((u128::from(p) << 64).checked_div(q.into())?).ok()?;
-    let beyond = u128::from(u.checked_sub(ratio)?) << 64;
-    beyond.checked_div((1 << 64) - u128::from(ratio)).map(|fresh| fresh as u64)
+    let ratio = fraction(p, q)?;
+    if ratio == 0 { Some(u) } else { fraction(u.checked_sub(ratio)?, ratio.wrapping_neg()) }
 }
 
 impl Candidates<'_> {

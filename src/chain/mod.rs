@@ -97,22 +97,30 @@ impl Chain {
     /// ```
     /// use picosampler::{Chain, Stage};
     ///
-    /// let chain = Chain::llama_cpp().with(&Chain::new().top_k(20).greedy());
-    /// assert!(chain.stages().any(|stage| matches!(stage, Stage::TopK { k: 20, .. })));
+    /// const CHAIN: Chain = Chain::llama_cpp().with(&Chain::new().top_k(20).greedy());
+    /// assert!(CHAIN.stages().any(|stage| matches!(stage, Stage::TopK { k: 20, .. })));
     /// ```
-    pub fn with(mut self, changes: &Chain) -> Self {
+    pub const fn with(mut self, changes: &Chain) -> Self {
         if let Some(mistake) = changes.mistake {
             self.note(mistake);
         }
-        for change in changes.slots() {
-            if !self.slots().iter().any(|slot| slot.is_kind_of(&change.stage)) {
+        let mut changes = changes.slots();
+        while let [change, later @ ..] = changes {
+            let (mut slots, mut is_taken) = (self.slots_mut(), false);
+            while let [slot, rest @ ..] = slots {
+                is_taken |= slot.is_kind_of(&change.stage);
+                slot.replace_with(change);
+                slots = rest;
+            }
+            if !is_taken {
                 self.note(Mistake::NothingToReplace(change.stage.id()));
             }
-            self.slots_mut().iter_mut().for_each(|slot| slot.replace_with(change));
+            changes = later;
         }
         self
     }
 
+    #[cfg_attr(target_family = "wasm", inline(never))]
     const fn then(mut self, stage: Stage, run: Run) -> Self {
         self.push(stage, run);
         self
@@ -191,17 +199,19 @@ impl Chain {
 impl Slot {
     pub const UNUSED: Self = Self { stage: Stage::Mask {}, run: |_, _| Ok(()) };
 
-    pub fn is_kind_of(&self, other: &Stage) -> bool {
-        let is_temperature = |stage: &Stage| {
-            matches!(stage, Stage::Temperature { .. } | Stage::DynamicTemperature { .. })
-        };
-        self.stage.id() == other.id()
-            || self.stage.is_selector() && other.is_selector()
-            || is_temperature(&self.stage) && is_temperature(other)
+    pub const fn is_kind_of(&self, other: &Stage) -> bool {
+        const fn kind(stage: &Stage) -> Name {
+            match stage.id() {
+                _ if stage.is_selector() => Name::Dist,
+                Name::DynamicTemperature => Name::Temperature,
+                name => name,
+            }
+        }
+        kind(&self.stage) as u8 == kind(other) as u8
     }
 
     /// Takes the change if it is of this slot's kind.
-    pub fn replace_with(&mut self, change: &Slot) {
+    pub const fn replace_with(&mut self, change: &Slot) {
         if let (Stage::DynamicTemperature { t, .. }, Stage::Temperature { t: new }) =
             (&mut self.stage, change.stage)
         {

@@ -27,6 +27,8 @@ pub struct F16;
 pub struct Bf16;
 
 /// Logits as `i8`, `i16` or `i32`, each standing for `(value - zero_point) as f32 * scale`.
+///
+/// Code that is generic over the integer can ask for `Scaled<T>: Format<Raw = T>`.
 #[derive(Clone, Copy, Debug)]
 pub struct Scaled<T> {
     scale: f32,
@@ -141,7 +143,7 @@ impl Integer for i8 {}
 impl Integer for i16 {}
 impl Integer for i32 {}
 
-impl<T: Integer> Scaled<T> {
+impl<T> Scaled<T> {
     /// Integers with a zero point of 0. Sampling refuses a `scale` outside 10⁻³⁰ to 10²⁸.
     pub const fn new(scale: f32) -> Self {
         Self { scale, zero_point: 0, raw: PhantomData }

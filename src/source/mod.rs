@@ -16,6 +16,9 @@ use crate::kernel::{Batch, Gate, Kernel, Peaks, Sieve};
 /// One step's logits: a reference to a slice, array or vector of `f32`, a [`Row`] or a [`Stream`].
 ///
 /// This trait is sealed.
+#[diagnostic::on_unimplemented(
+    note = "pass `&logits` for a row of `f32`, and `Row::new(&logits, format)` for other numbers"
+)]
 pub trait Logits: Source {}
 
 impl<T: AsRef<[f32]> + ?Sized> Logits for &T {}

@@ -208,6 +208,11 @@ where
     pub const fn sampler_mut(&mut self) -> &mut Sampler<CANDIDATES, HISTORY, LISTS> {
         &mut self.sampler
     }
+
+    /// Gives back the sampler, the matcher and the mask buffer.
+    pub fn into_parts(self) -> (Sampler<CANDIDATES, HISTORY, LISTS>, Option<Matcher<'a, S>>, B) {
+        (self.sampler, self.matcher, self.bits)
+    }
 }
 
 impl<S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize> fmt::Debug

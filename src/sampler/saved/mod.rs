@@ -3,7 +3,7 @@
 mod stages;
 mod words;
 
-use words::{DAMAGED, Reader, Writer};
+use words::{Reader, Writer};
 
 use super::Sampler;
 use super::engine::{Core, Engine, Storage};
@@ -14,7 +14,7 @@ use crate::lists;
 use crate::machine::{PRELUDE, State};
 use crate::random::Generator;
 use crate::stage::{Feedback, Learnt};
-use crate::table::{Format, HEADER};
+use crate::table::{Format, HEADER, TableError};
 
 const FORMAT: Format = Format { magic: *b"psSS", version: 1 };
 /// The generator (6), the feedback (3), the proposal (4), the count of tokens (2) and three lengths.
@@ -81,7 +81,10 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         rest: impl FnOnce(&[u8]) -> Result<usize, E>,
     ) -> Result<usize, E> {
         let mut chain = Chain::new();
-        let saved = Saved::open(bytes, &mut chain).map_err(Problem::alone)?;
+        let saved = FORMAT
+            .open(bytes)
+            .and_then(|table| Saved::read(table, &mut chain).ok_or(TableError::Damaged))
+            .map_err(|error| Problem::Unreadable(error).alone())?;
         saved.check_room(&mut chain, HISTORY, LISTS)?;
         let more = rest(bytes.get(saved.size..).unwrap_or_default())?;
         saved.install(&chain, self.engine());
@@ -109,10 +112,10 @@ fn write_feedback(Feedback { mu, sum, weight }: Feedback, out: &mut Writer<'_>) 
     [mu, sum, weight].into_iter().for_each(|learnt| out.put(learnt.get()));
 }
 
-fn read_feedback(words: &mut Reader<'_>) -> Result<Feedback, Problem> {
+fn read_feedback(words: &mut Reader<'_>) -> Option<Feedback> {
     let mut next =
         || words.word().map(|value: Option<f32>| value.map_or(Learnt::NOTHING, Learnt::new));
-    Ok(Feedback { mu: next()?, sum: next()?, weight: next()? })
+    Some(Feedback { mu: next()?, sum: next()?, weight: next()? })
 }
 
 /// A state that has been checked. Its chain is kept apart, so that it is not copied about.
@@ -128,14 +131,13 @@ struct Saved<'a> {
 }
 
 impl<'a> Saved<'a> {
-    fn open(bytes: &'a [u8], chain: &mut Chain) -> Result<Self, Problem> {
-        let table = FORMAT.open(bytes).map_err(Problem::Unreadable)?;
+    fn read(table: &'a [u8], chain: &mut Chain) -> Option<Self> {
         let (body, odd_bytes) = table.get(HEADER..).unwrap_or_default().as_chunks();
         let mut words = Reader(body);
         let seed = words.long()?;
         let state = words.0.split_off(..4).and_then(|state| state.as_flattened().first_chunk());
         // The generator never reaches a state of all zeros.
-        let generator = Generator(*state.filter(|&state| *state != [0; 16]).ok_or(DAMAGED)?);
+        let generator = Generator(*state.filter(|&state| *state != [0; 16])?);
         let feedback = read_feedback(&mut words)?;
         let proposal = words.word::<Option<u32>>()?.zip(Some(read_feedback(&mut words)?));
         let accepted = words.long()?;
@@ -148,9 +150,16 @@ impl<'a> Saved<'a> {
             && history.into_iter().all(|token| (token as usize) < MAX_VOCABULARY)
             && lists::are_sound(lists);
         let size = table.len();
-        is_sound
-            .then_some(Self { size, seed, generator, feedback, proposal, accepted, history, lists })
-            .ok_or(DAMAGED)
+        is_sound.then_some(Self {
+            size,
+            seed,
+            generator,
+            feedback,
+            proposal,
+            accepted,
+            history,
+            lists,
+        })
     }
 
     fn check_room(&self, chain: &mut Chain, history: usize, lists: usize) -> Result<(), Error> {

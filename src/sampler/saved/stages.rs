@@ -1,8 +1,7 @@
 //! A stage as saved: its code, then its builder's arguments.
 
-use super::words::{DAMAGED, Reader, Writer};
+use super::words::{Reader, Writer};
 use crate::chain::Chain;
-use crate::error::Problem;
 use crate::stage::{Stage, with_stages};
 
 /// The most words of one stage.
@@ -22,16 +21,16 @@ macro_rules! codes {
 
         /// Adds the next stage to `chain`, in place: a builder would copy the chain.
         #[allow(clippy::indexing_slicing, clippy::let_and_return, reason = "at compile time")]
-        pub(super) fn read(chain: &mut Chain, words: &mut Reader<'_>) -> Result<(), Problem> {
+        pub(super) fn read(chain: &mut Chain, words: &mut Reader<'_>) -> Option<()> {
             let (stage, run) = match words.word::<u32>()? {
                 $($code => (
                     Stage::$variant { $($field: words.word()?,)* $($setter: words.word()?)? },
                     const { Chain::new().$builder($({ let $field = 0 as _; $field }),*).slots()[0].run },
                 ),)*
-                _ => return Err(DAMAGED),
+                _ => return None,
             };
             chain.push(stage, run);
-            Ok(())
+            Some(())
         }
     };
 }

@@ -1,9 +1,6 @@
 //! Saved values as little-endian words of 32 bits.
 
-use crate::error::Problem;
-use crate::table::{self, TableError};
-
-pub(super) const DAMAGED: Problem = Problem::Unreadable(TableError::Damaged);
+use crate::table;
 
 /// Writes the words that fit in `bytes`, and counts the bytes of them all.
 pub(super) struct Writer<'a> {
@@ -33,23 +30,23 @@ impl Writer<'_> {
     }
 }
 
-/// The words that are still to be read.
+/// The words that are still to be read. `None` means that they are damaged.
 #[derive(Clone, Copy)]
 pub(super) struct Reader<'a>(pub &'a [[u8; 4]]);
 
 impl<'a> Reader<'a> {
     #[inline(never)]
-    pub fn word<T: Word>(&mut self) -> Result<T, Problem> {
-        self.next().and_then(T::from_word).ok_or(DAMAGED)
+    pub fn word<T: Word>(&mut self) -> Option<T> {
+        self.next().and_then(T::from_word)
     }
 
-    pub fn long(&mut self) -> Result<u64, Problem> {
-        Ok(u64::from(self.word::<u32>()?) | u64::from(self.word::<u32>()?) << 32)
+    pub fn long(&mut self) -> Option<u64> {
+        Some(u64::from(self.word::<u32>()?) | u64::from(self.word::<u32>()?) << 32)
     }
 
-    pub fn list(&mut self) -> Result<Reader<'a>, Problem> {
+    pub fn list(&mut self) -> Option<Reader<'a>> {
         let len: u32 = self.word()?;
-        self.0.split_off(..len as usize).map(Reader).ok_or(DAMAGED)
+        self.0.split_off(..len as usize).map(Reader)
     }
 }
 
