@@ -13,6 +13,7 @@ use std::process::ExitCode;
 use command::{Failure, remark};
 use picosampler::config::split;
 use picosampler::grammar::Grammar;
+use picosampler::{Candidates, Observer, Stage};
 use story::{DEFAULT_SEED, Ending, Error, HISTORY, Help, Story};
 
 fn main() -> ExitCode {
@@ -38,10 +39,11 @@ fn generate(words: &[&str]) -> Result<(), Failure> {
     if is_watched {
         remark(story.prompt().replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}"));
     }
-    let outcome = story.tell(&mut vec![0; story.ample_memory()], |bytes| {
-        out.write_all(bytes)?;
-        out.flush()
-    });
+    let outcome =
+        story.tell_traced(&mut vec![0; story.ample_memory()], Some(&mut Trace), |bytes| {
+            out.write_all(bytes)?;
+            out.flush()
+        });
     if is_watched {
         remark('\n');
     }
@@ -52,6 +54,14 @@ fn generate(words: &[&str]) -> Result<(), Failure> {
         Err(error) => return Err(Failure::Refused(error.to_string())),
     }
     Ok(())
+}
+
+struct Trace;
+
+impl Observer for Trace {
+    fn stage(&mut self, _position: usize, stage: &Stage, survivors: &mut Candidates<'_>) {
+        remark(format_args!("{} left {}\n", stage.name(), survivors.count()));
+    }
 }
 
 /// A story reads flags alone, as a board does, so the settings of any files are spelt out as those.

@@ -293,3 +293,12 @@ fn saved_state_has_the_position_in_the_grammar() {
     original.set_matcher(matcher);
     assert!(refuses(&mut original, &page));
 }
+
+#[test]
+fn its_parts_go_on_where_it_left_off() {
+    let mut whole = constrained(Chain::new().dist(), r#"root ::= "ab" [c-z]+"#);
+    generate(&mut whole, 2);
+    let (sampler, matcher, _) = whole.clone().into_parts();
+    let mut rebuilt = Constrained::new(sampler, matcher.unwrap());
+    assert_eq!(generate(&mut rebuilt, 9), generate(&mut whole, 9));
+}

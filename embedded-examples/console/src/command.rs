@@ -9,6 +9,7 @@ use crate::{
     Port,
     line::{Line, Unreadable},
     terminal::Terminal,
+    trace::Trace,
 };
 
 /// Why a line was not carried out, or not to its end. It displays as one line.
@@ -65,7 +66,7 @@ fn tell<P: Port>(
 ) -> Result<Result<(), Refusal<'static>>, P::Error> {
     defmt::info!("seed {=u64}, a prompt of {=usize} bytes", story.seed(), story.prompt().len());
     let mut halt = None;
-    let outcome = story.tell(memory, |bytes| {
+    let outcome = story.tell_traced(memory, Some(&mut Trace), |bytes| {
         halt = terminal.write(bytes).err().map(Halt::Port);
         if halt.is_none() && terminal.is_interrupted() {
             halt = Some(Halt::Interrupted);

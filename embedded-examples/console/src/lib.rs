@@ -7,6 +7,7 @@
 mod command;
 mod line;
 mod terminal;
+mod trace;
 
 use embedded_io::{Read, ReadReady, Write};
 pub use story::DEFAULT_SEED;

@@ -36,6 +36,7 @@ pub struct Story<'a> {
     /// The state to start from, in hexadecimal.
     pub(crate) saved_state: Option<&'a str>,
     pub(crate) saves_state: bool,
+    pub(crate) is_traced: bool,
 }
 
 impl<'a> Story<'a> {
@@ -54,6 +55,7 @@ impl<'a> Story<'a> {
             stops: heapless::Vec::new(),
             saved_state: None,
             saves_state: false,
+            is_traced: false,
         };
         let mut arguments = Arguments::new(words);
         while let Some(flag) = story.settings.read(&mut arguments)? {
@@ -77,6 +79,8 @@ impl<'a> Story<'a> {
                 story.saves_state = true;
             } else if flag.is(&["--restore-state"]) {
                 story.saved_state = Some(arguments.value(flag)?);
+            } else if flag.is(&["--trace"]) {
+                story.is_traced = true;
             } else if flag.is(&["--help", "-h"]) {
                 return Err(Error::Help);
             } else {
@@ -144,7 +148,8 @@ impl fmt::Display for Help {
              --grammar FILE                  follow the GBNF grammar in this file (not on a board)\n  \
              --grammar-text TEXT             follow this GBNF grammar\n  \
              --save-state                    after the text, print the sampler's state\n  \
-             --restore-state HEX             go on from such a state\n\
+             --restore-state HEX             go on from such a state\n  \
+             --trace                         log how many tokens each stage leaves\n\
              {sampling}"
         )
     }

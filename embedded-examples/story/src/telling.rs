@@ -2,7 +2,7 @@
 
 use picosampler::grammar::{Constrained, ConstrainedError};
 use picosampler::vocabulary::Vocabulary;
-use picosampler::{Chain, ErrorKind, Request, Scaled, Stage, Stream, const_sampler};
+use picosampler::{Chain, ErrorKind, Observer, Request, Scaled, Stage, Stream, const_sampler};
 use tiny_model::{END, LOGIT_SCALE, Model, VOCABULARY};
 
 use crate::command::GrammarSource;
@@ -28,6 +28,7 @@ pub enum Ending {
 struct Telling<'m> {
     sampler: Sampler<'m>,
     model: Model,
+    trace: Option<&'m mut dyn Observer>,
 }
 
 impl Story<'_> {
@@ -40,13 +41,28 @@ impl Story<'_> {
     pub fn tell<E>(
         &self,
         memory: &mut [u8],
+        sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<Ending, Error<'static, E>> {
+        self.tell_traced(memory, None, sink)
+    }
+
+    /// [`Self::tell`], showing `trace` every step if `--trace` was given.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::tell`].
+    pub fn tell_traced<'m, E>(
+        &self,
+        memory: &'m mut [u8],
+        trace: Option<&'m mut dyn Observer>,
         mut sink: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<Ending, Error<'static, E>> {
         // A constant is copied straight from flash, with no second copy on the stack.
         let mut telling = const {
             let sampler = Sampler::without_grammar(const_sampler!(Chain::new().greedy(), 0));
-            Telling { sampler, model: Model::new() }
+            Telling { sampler, model: Model::new(), trace: None }
         };
+        telling.trace = trace.filter(|_| self.is_traced);
         let vocabulary = Vocabulary::from_bytes(VOCABULARY_TABLE)?;
         match self.grammar {
             Some(GrammarSource::Text(text)) => {
@@ -148,7 +164,11 @@ impl Telling<'_> {
         let output_layer = |first, tile: &mut [i32]| self.model.logits(first, tile);
         let logits = Stream::new(VOCABULARY, Scaled::new(LOGIT_SCALE), &mut tile, output_layer);
         let bans: &[u32] = if story.settings.ignore_eos() { &[END] } else { &[] };
-        self.sampler.sample_with(Request::new(logits).ban(bans))
+        let mut request = Request::new(logits).ban(bans);
+        if let Some(trace) = &mut self.trace {
+            request = request.observer(*trace);
+        }
+        self.sampler.sample_with(request)
     }
 
     #[inline(never)]

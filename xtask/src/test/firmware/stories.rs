@@ -81,9 +81,10 @@ pub fn run() -> Result<()> {
             serde_json::from_str::<Value>(&text).with_context(|| format!("not JSON: {text}"))?;
         }
         refuse_large_grammars(&board)?;
+        compare_traces(&board, &host)?;
         state::check(&board, &host)?;
         converse(&board, &host)?;
-        eprintln!("{}: the stories, JSON, saved states and a session match the host", chip.title);
+        eprintln!("{}: the stories, JSON, traces, saved states and a session match the host", chip.title);
         Ok(())
     })
 }
@@ -98,6 +99,18 @@ fn refuse_large_grammars(board: &Board) -> Result<()> {
         let (found, _, logs) = board.generate(&["--grammar-text", &grammar])?;
         ensure!(found == status && logs.contains(message), "expected `{message}`:\n{logs}");
     }
+    Ok(())
+}
+
+/// The board's defmt log must have the host's counts, and the trace must not change the text.
+fn compare_traces(board: &Board, host: &Host) -> Result<()> {
+    let words = ["--trace", "-n", "5", "--typical", "0.9", "--grammar-text", "root ::= [^e]*"];
+    let expected = String::from_utf8(host.generate(&words)?.stderr)?;
+    let (_, text, logs) = board.generate(&words)?;
+    let counts = logs.lines().filter_map(|line| line.strip_prefix("[INFO ] "));
+    let counts = counts.filter(|line| line.contains(" left "));
+    ensure!(expected.starts_with("top_k left 40\n") && counts.eq(expected.lines()), "{logs}");
+    ensure!(text == host.generate(&words[1..])?.stdout, "the trace changed the text");
     Ok(())
 }
 
