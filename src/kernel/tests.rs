@@ -58,7 +58,15 @@ fn drain<E: Encoding>(
 }
 
 fn check_sifting<E: Encoding>(format: E, encode: fn(u32) -> E::Raw) {
-    for len in lengths() {
+    check_sifting_at(lengths(), format, encode);
+}
+
+fn check_sifting_at<E: Encoding>(
+    lengths: impl IntoIterator<Item = usize>,
+    format: E,
+    encode: fn(u32) -> E::Raw,
+) {
+    for len in lengths {
         let raw: Vec<E::Raw> = words(len).map(encode).collect();
         let scores: Vec<f32> = raw.iter().map(|&raw| format.score(raw)).collect();
         let present = scores.iter().copied().filter(|&score| score > -INFINITY).take(3);
@@ -93,6 +101,35 @@ fn sifting_delivers_exactly_the_scores_that_reach_the_floor() {
     check_sifting(Scaled::new(0.3).zero_point(-7), |word| word as i8);
     check_sifting(Scaled::new(0.001), |word| word as i16);
     check_sifting(Scaled::new(1e-7).zero_point(1000), |word| word as i32);
+}
+
+#[test]
+fn sifting_is_exact_where_blocks_have_to_grow() {
+    // High scores are rare, so that most blocks are skipped.
+    let spiky = |word: u32| if word.is_multiple_of(3000) { 2.0 } else { -1.0 - (word % 9) as f32 };
+    check_sifting_at([65_536, 65_537, 140_001], F32, spiky);
+}
+
+#[test]
+fn a_sparse_mask_delivers_exactly_its_own_tokens() {
+    for (len, start, floor) in
+        [(1, 0, -9.0), (70, 5, -9.0), (3000, 45, f32::MIN), (3000, 1000, 0.0)]
+    {
+        // The mask may be longer than the row.
+        let mask: Vec<u32> = words(len / 32 + 3).map(|word| word & word >> 7 | 1).collect();
+        let row: Vec<f32> = words(len).map(score).collect();
+        let is_wanted = |&(id, score): &(u32, f32)| {
+            mask[id as usize / 32] >> (id % 32) & 1 == 1 && score >= floor
+        };
+        let (peaks, only) = (Hint::new(None), Hint::new(Some(&mask[..])));
+        let is_picking = only.get().is_some();
+        let all = (0..).zip(row.iter().copied()).skip(start);
+        let expected: Vec<_> = all
+            .filter(|entry| if is_picking { is_wanted(entry) } else { entry.1 >= floor })
+            .collect();
+        let sieve = Sieve { kernel: Kernel::fastest(), floor, gate: F32.gate(floor), peaks, only };
+        assert!(drain(&sieve, &F32, &row, start) == expected, "{len} logits from {start}");
+    }
 }
 
 #[test]
@@ -220,4 +257,49 @@ fn a_weight_is_the_exponential_to_one_part_in_100_000() {
 fn a_gap_is_right_where_the_difference_of_the_scores_overflows() {
     let gap = Softmax::new(3e38, 1e-37).gap(-2e38);
     assert!((gap + 50.0).abs() < 1e-4, "{gap}");
+}
+
+#[test]
+fn a_floor_is_the_lowest_score_with_its_gap() {
+    // The last two overflow on the way.
+    let softmaxes =
+        [(0.0, 1.0), (7.3, 0.37), (-100.0, 11.0), (3e4, 1.0), (3e38, 2e-38), (2e38, 3e-38)];
+    for (max, scale) in softmaxes {
+        let softmax = Softmax::new(max, scale);
+        for gap in (0..200).map(|step| step as f32 * -0.06) {
+            let floor = softmax.floor_at(gap);
+            let exact = f64::from(max) + f64::from(gap) / f64::from(scale);
+            let slack = f64::from(f32::EPSILON) * 2.0 * exact.abs().max(max.abs().into());
+            assert!((f64::from(floor) - exact).abs() <= slack, "{floor} for {exact}");
+            assert!(
+                max != 3e4 || softmax.gap(floor) >= gap && softmax.gap(floor.next_down()) < gap
+            );
+        }
+    }
+    assert_eq!(Softmax::new(0.0, 1e-38).floor_at(-20.0), f32::MIN);
+    assert_eq!(Softmax::new(INFINITY, 1e-38).floor_at(-20.0), INFINITY);
+}
+
+#[test]
+fn a_long_run_of_the_largest_weights_overflows_no_lane() {
+    let (softmax, scores) = (Softmax::new(0.0, 1.0), vec![0.0; 300_000]);
+    assert_eq!(Kernel::fastest().mass(&softmax, &scores), 300_000 * u64::from(softmax.weight(0.0)));
+}
+
+#[test]
+fn a_split_keeps_just_the_best_that_are_needed() {
+    let (kernel, softmax) = (Kernel::fastest(), Softmax::new(0.0, 1.0));
+    let scores: Vec<f32> = (0..41).map(|nth| (nth * 7 % 41) as f32 / -8.0).collect();
+    let above = |floor: f32| scores.iter().filter(|&&score| score >= floor).count();
+    let mut mass = 0;
+    for count in 1..scores.len() {
+        let least_need = mass + 1;
+        mass += u64::from(softmax.weight((count - 1) as f32 / -8.0));
+        for (softmax, need) in
+            [(None, count as u64), (Some(&softmax), least_need), (Some(&softmax), mass)]
+        {
+            let kept = kernel.split(&scores, softmax, need).map(above);
+            assert_eq!(kept, kernel.is_vector().then_some(count), "{need}");
+        }
+    }
 }

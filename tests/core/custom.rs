@@ -3,11 +3,11 @@
 use std::cell::Cell;
 
 use picosampler::{Candidates, Chain, CustomSelector, CustomStage, ErrorKind, F32, Request};
-use picosampler::{Stream, Verdict};
+use picosampler::{Mask, Stream, Verdict};
 use proptest::prelude::*;
 
 use crate::case::{Case, for_plans};
-use crate::rows::hash;
+use crate::rows::{RowPlan, Shape, hash};
 use crate::support::{QUARTET, assert_near, logits_of, sampler, survivors, text, wide_row};
 
 type Reply<T> = Result<T, &'static str>;
@@ -80,6 +80,15 @@ fn adjustments_can_raise_and_remove_but_not_revive() {
 }
 
 #[test]
+fn a_stage_that_has_no_adjustment_changes_no_logit() {
+    let stage = Decide(|_| Ok(Verdict::Adjust));
+    let stages: [&dyn CustomStage; 1] = [&stage];
+    let request = Request::new(&[2.0, 7.0]).stages(&stages);
+    let best = sampler(Chain::new().custom(0).greedy()).sample_and(request, |_, left| left.best());
+    assert_eq!(best.unwrap().unwrap().logit, 7.0);
+}
+
+#[test]
 fn a_selector_sees_the_history_and_draws_from_the_steps_generator() {
     let mut sampler = sampler(Chain::new().custom_selector());
     sampler.accept(2).unwrap();
@@ -128,6 +137,31 @@ fn failures_carry_the_users_name_and_undo_the_draws() {
         assert!(error.kind() == kind && error.to_string().starts_with(message), "{error}");
         subject.configure(Chain::new().dist()).unwrap();
         assert_eq!(text(&mut subject, 9), text(&mut sampler(Chain::new().dist()), 9));
+    }
+}
+
+#[test]
+fn a_mask_that_loses_its_way_fails_the_step_even_during_the_report() {
+    /// Has sound answers for this many questions.
+    struct Weary(Cell<isize>);
+
+    impl Mask for Weary {
+        fn allows(&self, _: u32) -> bool {
+            self.0.replace(self.0.get() - 1) > 0
+        }
+
+        fn check(&self) -> Reply<()> {
+            if self.0.get() < 0 { Err("too many questions") } else { Ok(()) }
+        }
+    }
+
+    let row = RowPlan::plain(Shape::Falling, 5000).logits();
+    for (answers, is_step_sound) in [(0, false), (4000, true)] {
+        let mut sampler = sampler(Chain::new().greedy());
+        let masks = [Weary(answers.into()), Weary(answers.into())];
+        assert_eq!(sampler.sample_with(Request::new(&row).mask(&masks[0])).is_ok(), is_step_sound);
+        let error = sampler.sample_and(Request::new(&row).mask(&masks[1]), |_, left| left.count());
+        assert_eq!(error.unwrap_err().to_string(), "mask: too many questions");
     }
 }
 

@@ -360,3 +360,13 @@ fn a_negative_penalty_lifts_a_token_from_far_below_the_best() {
         assert_eq!(subject.sample(&row), Ok(250));
     }
 }
+
+#[test]
+fn chains_are_equal_and_print_by_their_stages() {
+    let chain = Chain::new().top_k(3).dist();
+    assert_eq!(chain, Chain::new().top_k(9).greedy().with(&chain));
+    assert_ne!(chain, Chain::new().top_k(4).dist());
+    assert_ne!(chain, chain.min_keep(1), "a builder's mistake counts");
+    assert_eq!(format!("{chain:?}"), "[TopK { k: 3 }, Dist]");
+    assert!(format!("{:?}", sampler(chain)).contains("Dist], seed: 7, history: []"));
+}

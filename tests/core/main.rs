@@ -7,9 +7,12 @@ mod reseal;
 mod rows;
 mod support;
 
+mod boundaries;
+mod corners;
 mod custom;
 mod errors;
 mod frozen;
+mod gumbel;
 mod invariance;
 mod lifecycle;
 mod machine;

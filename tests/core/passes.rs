@@ -5,7 +5,7 @@ use std::cell::Cell;
 use picosampler::{Chain, F32, Request, Sampler, Stream};
 
 use crate::rows::{RowPlan, Shape};
-use crate::support::{EACH_STAGE, first_name};
+use crate::support::{EACH_STAGE, first_name, sampler, survivors};
 
 #[path = "../../examples/common/npy.rs"]
 mod npy;
@@ -113,9 +113,44 @@ fn a_lazy_mask_is_asked_about_few_tokens() {
             };
             let mut sampler: Sampler<64> = Sampler::new(chain, 0).unwrap();
             sampler.sample_with(Request::new(&row).mask(&mask)).unwrap();
-            assert!(asked.get() * 20 < row.len(), "{asked:?} questions: {chain:?}");
+            assert!(asked.take() * 20 < row.len(), "too many questions: {chain:?}");
+            sampler.sample_with(Request::new(&row).mask(&mask).without_simd()).unwrap();
+            assert!(asked.take() * 20 < row.len(), "too many without block maxima: {chain:?}");
         }
     }
+}
+
+/// Every logit of this row is a new best, so only block maxima can spare the mask.
+#[test]
+#[cfg(all(feature = "simd", feature = "std", target_arch = "x86_64"))]
+fn a_processor_with_avx2_skips_whole_blocks() {
+    use picosampler::{Logits, Row};
+
+    fn questions(logits: impl Logits) -> usize {
+        let asked = Cell::new(0);
+        let mask = |_| asked.replace(asked.get() + 1) < usize::MAX;
+        sampler(C.greedy()).sample_with(Request::new(logits).mask(&mask)).unwrap();
+        asked.get()
+    }
+    let row = RowPlan::plain(Shape::Rising, 9000).logits();
+    for asked in [questions(&row), questions(Row::new(&row, F32))] {
+        assert_eq!(asked < 9, std::is_x86_feature_detected!("avx2"), "{asked} questions");
+    }
+}
+
+#[test]
+fn a_stream_is_not_asked_for_tiles_that_a_bit_mask_rules_out() {
+    let row = RowPlan::plain(Shape::Rising, 4096).logits();
+    let mut words = [0; 128];
+    (words[3], words[4], words[70]) = (1 << 31, 1, 0b101);
+    let (mut asked, mut tile) = (Vec::new(), [0.0; 32]);
+    let fill = |first: usize, tile: &mut [f32]| {
+        asked.push(first / 32);
+        tile.copy_from_slice(&row[first..first + 32]);
+    };
+    let request = Request::new(Stream::new(row.len(), F32, &mut tile, fill)).allow(&words);
+    assert_eq!(survivors(&mut sampler(C.dist()), request), [127, 128, 2240, 2242]);
+    assert_eq!(asked, [3, 4, 70]);
 }
 
 /// `LOGITS=a.npy:b.npy cargo test --test core table_of_passes -- --ignored --nocapture`

@@ -26,7 +26,7 @@ impl Observer for Views {
     }
 }
 
-fn watch<const CAPACITY: usize>(case: &Case) -> Vec<Seen> {
+pub fn watch<const CAPACITY: usize>(case: &Case) -> Vec<Seen> {
     let (mut sampler, breakers) = (case.sampler::<CAPACITY>(), slices(&case.lent_breakers));
     let step = |step| {
         let (mut views, mut draws) = (Views::default(), Vec::new());
@@ -43,7 +43,7 @@ fn watch<const CAPACITY: usize>(case: &Case) -> Vec<Seen> {
     (0..STEPS).map(step).collect()
 }
 
-fn judge(case: &Case, steps: &[Seen], tally: &mut Tally) -> Verdict {
+pub fn judge(case: &Case, steps: &[Seen], tally: &mut Tally) -> Verdict {
     let mut oracle = Oracle::new(case, tally);
     for (step, seen) in steps.iter().enumerate() {
         oracle.step(seen).map_err(|why| format!("step {step}, {why}"))?;

@@ -59,6 +59,7 @@ fn normalised_entropy_sees_the_soft_cap_and_nothing_else() {
     assert_near(entropy(greedy, &[3.0; 1000]), 1.0);
     assert_near(entropy(greedy, &[0.0, 0.0, f32::NAN, f32::NEG_INFINITY]), 0.5);
     assert_near(entropy(greedy, &[0.0, 90.0]), 0.0);
+    assert_near(entropy(greedy, &logits_of([0.99, 0.01])), 0.080_793);
     assert_eq!(entropy(greedy, &[1.0]), 0.0);
 
     let logits = RowPlan::plain(Shape::Realistic, 20_000).logits();

@@ -138,7 +138,8 @@ fn contents_that_contradict_themselves_are_refused_despite_their_checksum() {
     let with_lists = |lists: &[u32]| state(front, &[1, 20], &[], lists);
     let restore = |bytes: &[u8]| sampler(Chain::llama_cpp()).restore(bytes).map_err(|e| e.kind());
 
-    let lists = [4, 7, 0, 7, 0, 15 << 24 | 2, 1, 0, BREAKERS | 6, 1, 9, 3, 9, 9, 9];
+    let lists =
+        [4, 7, 0, 7, 0, 1 << 24 | 2, 1, 0, 15 << 24 | 2, 1, 0, BREAKERS | 6, 1, 9, 3, 9, 9, 9];
     let sound = state(front, &[2, 18, 255, 20], &[(1 << 24) - 1], &lists);
     assert_eq!(restore(&sound), Ok(sound.len()));
     // The count of tokens wraps around, so any count is sound.
@@ -160,7 +161,9 @@ fn contents_that_contradict_themselves_are_refused_despite_their_checksum() {
         with_lists(&[4, 7, 0]),
         with_lists(&[2, 7, 0, 2, 8, 0]),
         with_lists(&[16 << 24 | 2, 7, 0]),
+        with_lists(&[1 << 24 | 2, 7, 0, 1 << 24 | 2, 8, 0]),
         with_lists(&[BREAKERS | 2, 0, 0]),
+        with_lists(&[BREAKERS | 1, 0, 0]),
         with_lists(&[BREAKERS | 2, 2, 9, 9]),
         with_lists(&[BREAKERS | 4, 3, 9, 9]),
     ];
@@ -228,7 +231,7 @@ fn frozen_states_of_version_1_open_whole() {
         let mut restored = sampler(Chain::llama_cpp());
         restored.restore(&bytes).unwrap();
         assert_eq!(*restored.chain(), chain);
-        assert_eq!(saved(&restored), saved(&frozen_sampler(chain)));
+        assert_eq!([saved(&restored), saved(&frozen_sampler(chain))], [&*bytes; 2]);
         assert_eq!(go_on(&mut restored), tokens);
     }
 }

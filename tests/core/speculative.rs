@@ -116,6 +116,13 @@ fn a_draft_that_the_chain_removed_never_stands() {
 }
 
 #[test]
+fn a_draft_that_weighs_nothing_never_stands() {
+    let draft = Draft::with_probabilities(1, &[1.0, 1e-30]);
+    assert_eq!((draft.token(), &*format!("{draft:?}")), (1, "Draft { token: 1, .. }"));
+    assert_eq!(verify(&mut sampler(Chain::new().dist()), &[0.0, -80.0], draft), 0);
+}
+
+#[test]
 fn selectors_learn_from_a_verified_token_as_from_a_drawn_one() {
     let state = |mut sampler: Sampler, token| {
         sampler.accept(token).unwrap();

@@ -97,7 +97,8 @@ impl Oracle<'_> {
     fn dry(&mut self, multiplier: f64, base: f64, allowed: usize, last_n: u32, nth: usize) {
         let h = self.window(last_n);
         let own = self.case.own_breakers.get(nth).into_iter().flatten();
-        let breakers: Vec<_> = own.chain(&self.case.lent_breakers).collect();
+        let breakers: Vec<_> =
+            own.chain(&self.case.lent_breakers).filter(|it| !it.is_empty()).collect();
         let after_breaker = |i: usize| {
             let begins_here = |breaker: &&&Vec<u32>| {
                 breaker.len() <= i + 1 && breaker.iter().enumerate().all(|(j, &t)| h[i - j] == t)

@@ -19,7 +19,7 @@ impl Oracle<'_> {
                 self.list = before;
             }
             Op::Gumbel => {
-                // Which token a draw gives is not defined; the statistical tests judge that.
+                // Which token a draw gives is for `gumbel.rs` to judge.
                 let p = self.probability(token)?;
                 ensure!(p > 1e-12 || self.tolerance().is_none(), "token {token} has p = {p}");
                 self.draws.pop();
