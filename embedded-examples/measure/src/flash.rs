@@ -2,7 +2,10 @@
 
 use core::hint::black_box;
 
-use crate::Sampler;
+use picosampler::grammar::{Constrained, Grammar, Matcher};
+use picosampler::vocabulary::Vocabulary;
+
+use crate::{Sampler, chains};
 
 /// A row that the compiler knows nothing about, not even its length.
 pub fn logits() -> &'static [f32] {
@@ -12,6 +15,16 @@ pub fn logits() -> &'static [f32] {
 /// Samples a token and accepts it.
 pub fn step(sampler: &mut Sampler) -> bool {
     sampler.sample(logits()).and_then(|token| sampler.accept(token)).is_ok()
+}
+
+/// The same under a grammar. Tables are not weighed, so the vocabulary is an empty one that the
+/// compiler knows nothing about, and the step is linked but never run.
+pub fn constrained_step(grammar: Option<Grammar<'_>>) -> Option<()> {
+    let vocabulary = Vocabulary::from_bytes(black_box(&[])).ok()?;
+    let matcher = Matcher::new(grammar?, vocabulary, [0; 1280]).ok()?;
+    let sampler: Sampler = picosampler::const_sampler!(chains::DEFAULT, 42);
+    let mut sampler = Constrained::new(sampler, matcher);
+    sampler.sample(logits()).and_then(|token| sampler.accept(token, true)).ok()
 }
 
 /// Defines `main` and a panic handler that formats nothing. The expression says if all went well.

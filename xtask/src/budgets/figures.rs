@@ -8,11 +8,14 @@ use crate::firmware::{
 const KB: f64 = 1024.0;
 
 /// Each quantity's name, and its row's heading in the table.
-pub const QUANTITIES: [(&str, &str); 12] = [
+pub const QUANTITIES: [(&str, &str); 15] = [
     ("ram", "RAM: sampler and peak stack, bytes"),
     ("json", "RAM that the JSON grammar adds: matcher and stack, bytes"),
+    ("compiling", "Stack to compile the JSON grammar, bytes"),
     ("flash-default", "Flash: default chain, bytes"),
     ("flash-all", "Flash: all stages, bytes"),
+    ("flash-grammar", "Flash: default chain and a grammar's matcher, bytes"),
+    ("flash-compiler", "Flash: the same, compiling the grammar on the chip, bytes"),
     ("default-f32", "Instructions per f32 logit: default chain with penalties"),
     ("default-f16", "Instructions per f16 logit: default chain with penalties"),
     ("default-i8", "Instructions per i8 logit: default chain with penalties"),
@@ -53,7 +56,8 @@ impl Figure {
     /// The program of `embedded-examples/measure` that yields it.
     pub fn program(self) -> &'static str {
         match self.family() {
-            "flash" | "json" => self.quantity,
+            "flash" => self.quantity,
+            "json" | "compiling" => "json",
             "baseline" => "baseline",
             _ => "budgets",
         }
@@ -73,7 +77,7 @@ impl Figure {
         match (self.family(), self.chip, self.level) {
             ("ram" | "json", ..) => Some(4.0 * KB),
             ("flash", M4F, _) if self.quantity == "flash-default" => Some(12.0 * KB),
-            ("flash", M4F, _) => Some(32.0 * KB),
+            ("flash", M4F, _) if self.quantity == "flash-all" => Some(32.0 * KB),
             ("default", M4F, SPEED) => Some(9.0),
             ("default", _, SPEED) => Some(12.0),
             ("temperature", M0, SPEED) => Some(500.0),

@@ -1,4 +1,5 @@
 //! The RAM that the JSON grammar adds to a sampler: its matcher, and the deeper stack of a step.
+//! Also the stack that compiling it takes.
 #![no_std]
 #![no_main]
 
@@ -31,7 +32,17 @@ fn main() -> ! {
     report(json, "top_p", &TOP_P, &TEXT[..2]);
     report(json, "default", &chains::DEFAULT, &TEXT);
     assert!(json.is_complete());
+    report_compiling();
     semihosting::process::exit(0)
+}
+
+#[inline(never)]
+fn report_compiling() {
+    let mut storage = [0; 2308];
+    let stack = chip::peak_stack(&mut || {
+        assert!(Grammar::compile(picosampler::grammar::JSON, &mut storage).is_ok());
+    });
+    println!("compiling {stack} 1 stack");
 }
 
 fn report(json: &mut Json, name: &str, chain: &Chain, text: &[&str]) {
