@@ -73,8 +73,8 @@ impl core::error::Error for StopError {}
 /// together, the longest, and then the first listed. If one token completes both a string and a
 /// sequence, the one that starts first wins, and then the string.
 #[derive(Clone, Debug)]
-pub struct StopMatcher<'a> {
-    strings: &'a [&'a str],
+pub struct StopMatcher<'a, S = &'a str> {
+    strings: &'a [S],
     sequences: &'a [&'a [u32]],
     // What is held is always the start of some stop, so it is borrowed from there and not copied.
     held_bytes: &'a [u8],
@@ -91,7 +91,17 @@ impl<'a> StopMatcher<'a> {
     /// # Errors
     /// If a string is over 256 bytes or a sequence over 32 tokens.
     pub fn new(strings: &'a [&'a str], sequences: &'a [&'a [u32]]) -> Result<Self, StopError> {
-        if let Some(index) = strings.iter().position(|it| it.len() > MAX_STRING_BYTES) {
+        Self::from_strings(strings, sequences)
+    }
+}
+
+impl<'a, S: AsRef<[u8]>> StopMatcher<'a, S> {
+    /// [`StopMatcher::new`] for strings of any type, such as `String`.
+    ///
+    /// # Errors
+    /// As [`StopMatcher::new`].
+    pub fn from_strings(strings: &'a [S], sequences: &'a [&'a [u32]]) -> Result<Self, StopError> {
+        if let Some(index) = strings.iter().position(|it| it.as_ref().len() > MAX_STRING_BYTES) {
             return Err(StopError::TooLong(Stop::String(index)));
         }
         if let Some(index) = sequences.iter().position(|it| it.len() > MAX_SEQUENCE_TOKENS) {
@@ -100,7 +110,7 @@ impl<'a> StopMatcher<'a> {
         Ok(Self::before_text(strings, sequences))
     }
 
-    fn before_text(strings: &'a [&'a str], sequences: &'a [&'a [u32]]) -> Self {
+    fn before_text(strings: &'a [S], sequences: &'a [&'a [u32]]) -> Self {
         Self {
             strings,
             sequences,

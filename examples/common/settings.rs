@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use picosampler::config::{Arguments, Config, Dialect, Error};
+use picosampler::config::{Arguments, Config, Dialect, FlagError};
 
 use crate::command::{Failure, remark};
 use crate::text_file;
@@ -55,7 +55,7 @@ fn sort<'a>(
     words: &[&'a str],
     takes_text: &[&str],
     mut config: Config,
-) -> Result<Sorted<'a>, Error<'a>> {
+) -> Result<Sorted<'a>, FlagError<'a>> {
     let (mut files, mut dialects, mut others) = (Vec::new(), Vec::new(), Vec::new());
     let latest = Cell::new("");
     let mut arguments = Arguments::new(words.iter().copied().inspect(|word| latest.set(word)));

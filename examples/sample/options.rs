@@ -1,6 +1,6 @@
 //! The command's own flags, around the sampling flags.
 
-use picosampler::config::{Arguments, Config, Error};
+use picosampler::config::{Arguments, Config, FlagError};
 
 pub const USAGE: &str = "\
 Samples a token from rows of logits, and shows what each stage kept.
@@ -39,7 +39,7 @@ pub struct Options<'a> {
 }
 
 impl<'a> Options<'a> {
-    pub fn parse(settings: Config, words: &[&'a str]) -> Result<Self, Error<'a>> {
+    pub fn parse(settings: Config, words: &[&'a str]) -> Result<Self, FlagError<'a>> {
         let mut options = Self {
             settings,
             file: None,

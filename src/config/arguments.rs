@@ -1,6 +1,6 @@
 //! Words as flags and their values.
 
-use super::error::{Error, Problem};
+use super::error::{FlagError, Problem};
 use super::table::{Kind, Setting, TABLE};
 
 /// The words of a command that are still to be read.
@@ -20,7 +20,7 @@ impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
     /// # Errors
     ///
     /// If there is neither.
-    pub fn value(&mut self, flag: Argument<'a>) -> Result<&'a str, Error<'a>> {
+    pub fn value(&mut self, flag: Argument<'a>) -> Result<&'a str, FlagError<'a>> {
         flag.attached.or_else(|| self.words.next()).ok_or(Problem::NoValue(None).of(flag.name))
     }
 
@@ -34,7 +34,7 @@ impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
         flag: Argument<'a>,
         expected: &'static str,
         parse: impl FnOnce(&'a str) -> Option<T>,
-    ) -> Result<T, Error<'a>> {
+    ) -> Result<T, FlagError<'a>> {
         let value = self.value(flag)?;
         parse(value).ok_or(Problem::Unexpected { value, expected }.of(flag.name))
     }
@@ -43,7 +43,7 @@ impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
     pub(super) fn read_settings(
         &mut self,
         mut set: impl FnMut(&'static Setting, &'a str, &'a str) -> Result<(), Problem<'a>>,
-    ) -> Result<Option<Argument<'a>>, Error<'a>> {
+    ) -> Result<Option<Argument<'a>>, FlagError<'a>> {
         while let Some(flag) = self.next() {
             let Some(setting) = TABLE.iter().find(|setting| flag.is(setting.flags)) else {
                 return Ok(Some(flag));
@@ -91,7 +91,7 @@ impl<'a> Argument<'a> {
     }
 
     /// The error for an argument that the front end does not know either.
-    pub fn unknown(&self) -> Error<'a> {
+    pub fn unknown(&self) -> FlagError<'a> {
         if self.operand().is_some() { Problem::Stray } else { Problem::UnknownFlag }.of(self.name)
     }
 }

@@ -1,6 +1,6 @@
 //! From settings to a chain.
 
-use super::error::{Error, Problem};
+use super::error::{FlagError, Problem};
 use super::order::Step;
 use super::settings::{Selector, Settings};
 use super::table::Key;
@@ -40,7 +40,7 @@ impl<const BIASES: usize> Settings<BIASES> {
     /// # Errors
     ///
     /// If a window is too long, a bias names no token, or too many stages act.
-    pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), Error<'static>> {
+    pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), FlagError<'static>> {
         self.check_for(self.bias(), history, vocabulary)
     }
 
@@ -49,7 +49,7 @@ impl<const BIASES: usize> Settings<BIASES> {
         bias: &[(u32, f32)],
         history: usize,
         vocabulary: usize,
-    ) -> Result<(), Error<'static>> {
+    ) -> Result<(), FlagError<'static>> {
         let chain = self.chain_for(bias);
         for stage in chain.stages() {
             let (key, tokens) = match *stage {

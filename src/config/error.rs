@@ -8,10 +8,20 @@ use crate::Chain;
 
 /// A refused flag or line. Its [`Display`](fmt::Display) form names the flag and says what is
 /// allowed, on one line.
+///
+/// It borrows the words. Where it must outlive them, as in a `Box<dyn Error>`, turn it into a
+/// `ConfigError` or a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Error<'a> {
+pub struct FlagError<'a> {
     pub(super) flag: &'a str,
     pub(super) problem: Problem<'a>,
+}
+
+impl<'a> FlagError<'a> {
+    /// The flag or word at fault, unless it is the line as a whole.
+    pub fn flag(&self) -> Option<&'a str> {
+        Some(self.flag).filter(|flag| !flag.is_empty())
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,12 +40,12 @@ pub(super) enum Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    pub fn of(self, flag: &'a str) -> Error<'a> {
-        Error { flag, problem: self }
+    pub fn of(self, flag: &'a str) -> FlagError<'a> {
+        FlagError { flag, problem: self }
     }
 }
 
-impl fmt::Display for Error<'_> {
+impl fmt::Display for FlagError<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let flag = Typed(self.flag);
         match self.problem {
@@ -72,7 +82,14 @@ impl fmt::Display for Error<'_> {
     }
 }
 
-impl core::error::Error for Error<'_> {}
+impl core::error::Error for FlagError<'_> {}
+
+#[cfg(feature = "defmt")]
+impl defmt::Format for FlagError<'_> {
+    fn format(&self, f: defmt::Formatter<'_>) {
+        defmt::Display2Format(self).format(f);
+    }
+}
 
 /// The sampling flag that begins most like `typed`, if one shares most of its letters.
 fn nearest_flag(typed: &str) -> Option<&'static str> {

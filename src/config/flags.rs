@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use super::error::{Error, Problem};
+use super::error::{FlagError, Problem};
 use super::order::{self, Order, Step};
 use super::settings::{Selector, Settings};
 use super::table::{Key, Kind, TABLE};
@@ -17,7 +17,7 @@ use crate::{Chain, Stage};
 /// let chain = Chain::new().temperature(1.5).min_p(0.1).dist();
 /// let flags = Flags::new(&chain, &[(13, f32::NEG_INFINITY)])?.to_string();
 /// assert_eq!(flags, "--temp 1.5 --min-p 0.1 --samplers 'temperature;min_p' --logit-bias 13-inf");
-/// # Ok::<(), picosampler::config::Error>(())
+/// # Ok::<(), picosampler::config::FlagError>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Flags<'a> {
@@ -33,7 +33,7 @@ impl<'a> Flags<'a> {
     /// If no flags give this chain: it has a mask or a custom stage, a stage repeats with other
     /// values, its cuts differ in `min_keep`, a stage has a place that flags cannot give it, or a
     /// value is out of range.
-    pub fn new(chain: &Chain, bias: &'a [(u32, f32)]) -> Result<Self, Error<'static>> {
+    pub fn new(chain: &Chain, bias: &'a [(u32, f32)]) -> Result<Self, FlagError<'static>> {
         let mut settings = Settings::llama_cpp();
         settings.order.clear();
         acting(chain).for_each(|stage| settings.take(stage));

@@ -43,7 +43,7 @@ mod split;
 mod table;
 
 pub use arguments::{Argument, Arguments};
-pub use error::Error;
+pub use error::FlagError;
 #[cfg(feature = "config-files")]
 pub use files::{Config, ConfigError, Dialect};
 pub use flags::Flags;

@@ -3,7 +3,7 @@
 use super::arguments::{Argument, Arguments};
 use super::breakers::Breakers;
 use super::decimal;
-use super::error::{Error, Problem};
+use super::error::{FlagError, Problem};
 use super::order::{self, Order};
 use super::table::{Key, Kind, Setting, TABLE};
 use crate::MAX_VOCABULARY;
@@ -60,7 +60,7 @@ impl<const BIASES: usize> Settings<BIASES> {
     pub fn read<'a>(
         &mut self,
         arguments: &mut Arguments<impl Iterator<Item = &'a str>>,
-    ) -> Result<Option<Argument<'a>>, Error<'a>> {
+    ) -> Result<Option<Argument<'a>>, FlagError<'a>> {
         arguments.read_settings(|setting, _, value| self.set(setting, value))
     }
 

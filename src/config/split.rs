@@ -1,6 +1,6 @@
 //! Splits a line into words, as a shell would.
 
-use super::error::{Error, Problem};
+use super::error::{FlagError, Problem};
 
 /// Stands between packed texts. UTF-8 never contains it.
 pub(super) const SEPARATOR: u8 = 0xff;
@@ -24,13 +24,13 @@ pub(super) enum Quotes {
 /// let mut line = *br#"-p "It's late" --stop=$'\n'"#;
 /// let words = picosampler::config::split(&mut line)?;
 /// assert!(words.eq(["-p", "It's late", "--stop=\n"]));
-/// # Ok::<(), picosampler::config::Error>(())
+/// # Ok::<(), picosampler::config::FlagError>(())
 /// ```
 ///
 /// # Errors
 ///
 /// If the line is not UTF-8, or ends inside quotes or in a backslash.
-pub fn split(line: &mut [u8]) -> Result<impl Iterator<Item = &str> + Clone, Error<'static>> {
+pub fn split(line: &mut [u8]) -> Result<impl Iterator<Item = &str> + Clone, FlagError<'static>> {
     let unreadable = |reason| Problem::Line(reason).of("");
     str::from_utf8(line).map_err(|_| unreadable("is not UTF-8; set the terminal to send that"))?;
     let (len, count) = pack(line).map_err(unreadable)?;

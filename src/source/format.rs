@@ -6,7 +6,8 @@ use crate::kernel::{Encoding, Gate, product, rank};
 
 /// How logits are stored: [`F32`], [`F16`], [`Bf16`] or [`Scaled`] integers.
 ///
-/// This trait is sealed. Its type `Raw` is that of one stored logit.
+/// This trait is sealed. Its type `Raw` is that of one stored logit; its supertrait's methods are
+/// not part of the API.
 pub trait Format: Encoding + Copy {}
 
 impl Format for F32 {}

@@ -15,7 +15,7 @@ use crate::kernel::{Batch, Gate, Kernel, Peaks, Sieve};
 
 /// One step's logits: a reference to a slice, array or vector of `f32`, a [`Row`] or a [`Stream`].
 ///
-/// This trait is sealed.
+/// This trait is sealed, and its supertrait's methods are not part of the API.
 #[diagnostic::on_unimplemented(
     note = "pass `&logits` for a row of `f32`, and `Row::new(&logits, format)` for other numbers"
 )]
@@ -26,6 +26,7 @@ impl<F: Format> Logits for Row<'_, F> {}
 impl<F: Format, Fill: FnMut(usize, &mut [F::Raw])> Logits for Stream<'_, F, Fill> {}
 
 /// What a scan needs of logits. It is used through `dyn`, so firmware links only its own formats.
+#[doc(hidden)]
 pub trait Source {
     /// How many logits there are, or why they cannot be read.
     fn checked_len(&self) -> Result<usize, Problem>;

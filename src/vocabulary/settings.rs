@@ -40,29 +40,33 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     pub fn set_text_breakers(
         &mut self,
         vocabulary: Vocabulary<'_>,
-        texts: &[&str],
+        texts: impl IntoIterator<Item: AsRef<str>> + Clone,
     ) -> Result<(), Error> {
         self.set_nth_breakers_from(0, |add| {
-            texts.iter().for_each(|text| vocabulary.dry_breakers(text, &mut *add));
+            for text in texts.clone() {
+                vocabulary.dry_breakers(text.as_ref(), &mut *add);
+            }
         })
     }
 
-    /// [`Self::set_bias`], where each value goes to every token that [spells](Vocabulary::encode)
-    /// its text, as in llama.cpp.
+    /// [`Self::set_bias`] with one list of both kinds of entry. A value of `by_text` goes to every
+    /// token that [spells](Vocabulary::encode) its text, as in llama.cpp.
     ///
     /// # Errors
     /// If a text is too long or cannot be spelled, and as [`Self::set_bias`].
     pub fn set_text_bias(
         &mut self,
         vocabulary: Vocabulary<'_>,
-        bias: &[(&str, f32)],
+        by_token: &[(u32, f32)],
+        by_text: &[(impl AsRef<str>, f32)],
     ) -> Result<(), TextBiasError> {
         let list = |add: &mut dyn FnMut((u32, f32))| {
             let mut buffer = [0; MAX_TEXT];
-            for (index, &(text, value)) in bias.iter().enumerate() {
-                let tokens = vocabulary.encode(text, &mut buffer);
+            by_token.iter().copied().for_each(&mut *add);
+            for (index, (text, value)) in by_text.iter().enumerate() {
+                let tokens = vocabulary.encode(text.as_ref(), &mut buffer);
                 let tokens = tokens.map_err(|error| TextBiasError::Key(index, error))?;
-                tokens.iter().for_each(|&token| add((token, value)));
+                tokens.iter().for_each(|&token| add((token, *value)));
             }
             Ok(())
         };

@@ -63,8 +63,8 @@ fn a_matcher_alone_and_lists_from_text() -> Result<(), Box<dyn Error>> {
     assert_eq!((error.line, error.column), (2, 3));
 
     let mut sampler: Sampler = Sampler::new(Chain::new().dry(0.8, 1.75, 2, 64).greedy(), 0)?;
-    sampler.set_text_breakers(vocabulary, &[":"])?;
-    sampler.set_text_bias(vocabulary, &[("23", 1.0)])?;
+    sampler.set_text_breakers(vocabulary, [":"])?;
+    sampler.set_text_bias(vocabulary, &[(1, 0.0)], &[("23", 1.0)])?;
     assert_eq!(Some(sampler.sample(&LOGITS)?), vocabulary.find("23"));
     Ok(())
 }

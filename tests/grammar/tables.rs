@@ -2,11 +2,11 @@
 //!
 //! The `*.v1.bin` files are never rewritten. A change of format takes a new version and a new file.
 
-use picosampler::grammar::{Grammar, Matcher, TableError};
+use picosampler::grammar::{Grammar, JSON, Matcher, TableError};
 use picosampler::vocabulary::Vocabulary;
 
-use crate::invariants;
 use crate::support::{self, TestMatcher, allowed, saved};
+use crate::{cases, invariants};
 
 const GRAMMAR: &[u8] = include_bytes!("../data/grammar/grammar.v1.bin");
 const VOCABULARY: &[u8] = include_bytes!("../data/grammar/vocabulary.v1.bin");
@@ -81,6 +81,23 @@ fn every_cut_and_every_flipped_bit_is_refused() {
     assert!(damaged(VOCABULARY).all(|bytes| Vocabulary::from_bytes(&bytes).is_err()));
     let mut matcher = frozen_matcher();
     assert!(damaged(POSITION).all(|bytes| matcher.restore(&bytes).is_err()));
+}
+
+/// A saved position names its grammar by that checksum, and JavaScript compiles anew on each load.
+#[test]
+fn texts_compile_to_tables_with_their_frozen_checksums() {
+    let all = cases::read(&support::data("cases.jsonl")).unwrap();
+    let table = cases::vocabulary_table(&all[0].vocabulary).unwrap();
+    let line = |name: &str, grammar: Grammar<'_>| {
+        let checksum = u32::from_le_bytes(grammar.as_bytes()[12..16].try_into().unwrap());
+        format!("{checksum:08x} {name}\n")
+    };
+    let mut found = line("JSON", support::compile(JSON).unwrap());
+    for case in all.iter().filter(|case| case.expect.is_some()) {
+        let vocabulary = Vocabulary::from_bytes(&table).unwrap();
+        found += &line(&case.name, case.compile(vocabulary, &mut Vec::new()).unwrap());
+    }
+    assert_eq!(found, include_str!("../data/grammar/checksums.v1.txt"));
 }
 
 #[test]

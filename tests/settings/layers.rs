@@ -19,6 +19,13 @@ fn a_later_layer_changes_only_what_it_gives() {
 }
 
 #[test]
+fn a_calls_stop_tokens_leave_the_models_end_token_in_force() {
+    let config = layers(&[MODEL, r#"{"stop_token_ids": [9, 2]}"#]).unwrap();
+    assert_eq!(config.end_tokens(), [2, 9]);
+    assert_eq!(layers(&[MODEL, r#"{"eos_token_id": 9}"#]).unwrap().end_tokens(), [9]);
+}
+
+#[test]
 fn a_later_engines_defaults_do_not_apply() {
     let config = layers(&["--top-k 7", "FROM a\nPARAMETER seed 1", r#"{"bos_token_id": 1}"#]);
     assert_eq!(config.unwrap().to_flags().unwrap(), "--top-k 7 --seed 1");

@@ -75,19 +75,22 @@ export function seed(value: unknown): bigint {
     : expected("seed", "a whole number from 0 to below 2^53, or a bigint below 2^64", value);
 }
 
-/** Pairs of a token and the bits of its value, sorted by token as the core wants long lists. */
-export function bias(value: unknown, option: string): Uint32Array {
+/** JSON has no infinities, so it spells them. */
+const biasValue = (value: unknown, option: string): number =>
+  value === "inf" ? Infinity : value === "-inf" ? -Infinity : real(value, option);
+
+/** Pairs of a token and its value, sorted by token as the core wants long lists. */
+export function bias(value: unknown, option: string): [number, number][] {
   const type = typeName(value);
   if (type === "Map") value = [...(value as Map<unknown, unknown>)];
   if (type === "Object") {
     value = Object.entries(value as Fields).map(([id, add]) => [/^\d+$/.test(id) ? +id : id, add]);
   }
-  const pairs = list(value, option, (pair): [number, number] =>
+  return list(value, option, (pair): [number, number] =>
     Array.isArray(pair) && pair.length === 2
-      ? [token(pair[0], option), real(pair[1], option)]
+      ? [token(pair[0], option), biasValue(pair[1], option)]
       : expected(option, "[token, value]", pair),
   ).sort((a, b) => a[0] - b[0]);
-  return records(pairs);
 }
 
 /** Rows of a token and then reals, as 32-bit words. */

@@ -58,8 +58,8 @@ export const putRecords = (records: number[][]): List => [
 ];
 
 export function putBias(bias: unknown, option: string): List {
-  const words = check.bias(bias, option);
-  return put(words, words.length / 2);
+  const pairs = check.bias(bias, option);
+  return put(check.records(pairs), pairs.length);
 }
 
 export const putBreakers = (breakers: unknown, option: string): List =>

@@ -182,7 +182,7 @@ export class Sampler {
     return twin;
   }
 
-  /** The stages in force, with their defaults filled in. */
+  /** The stages in force, with their defaults filled in. All but custom ones are plain JSON. */
   get chain(): Types.Stage[] {
     const { chain, looseBias = [] } = this.#setup;
     const links = [looseBias, chain].flat();

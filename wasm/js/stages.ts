@@ -56,15 +56,19 @@ export const NAMES = Object.keys(STAGES);
 
 export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
 
-/** A stage that shares no list with `link`. Custom ones stay as they are, since they may have state. */
-export const copyLink = (link: Link): Link => (isCustom(link) ? link : (deepCopy(link) as Link));
+const spell = (value: number) => (isFinite(value) ? value : value > 0 ? "inf" : "-inf");
 
-/** Unlike `structuredClone`, this takes the proxies of reactive frameworks. */
-function deepCopy(value: unknown): unknown {
-  if (!value || typeof value !== "object") return value;
-  if (value instanceof Map) return new Map(value);
-  if (Symbol.iterator in value) return Array.from(value as Iterable<unknown>, deepCopy);
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, deepCopy(item)]));
+/**
+ * A checked stage as plain JSON, sharing no list with `link`. Custom ones stay as they are, since
+ * they may have state.
+ */
+export function copyLink(link: Link): Link {
+  if (isCustom(link)) return link;
+  const copy = { ...link };
+  for (const key in copy) if (typeof copy[key] === "bigint") copy[key] = Number(copy[key]);
+  copy.bias &&= check.bias(link.bias, "").map(([token, value]) => [token, spell(value)]);
+  copy.breakers &&= check.list(link.breakers, "", (breaker) => [...check.tokens(breaker, "")]);
+  return copy;
 }
 
 /** What traces and errors call a stage. Before the first one there is the input. */

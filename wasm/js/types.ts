@@ -1,4 +1,7 @@
-/** The package's public types. Settings have the ecosystem's names, in snake case. */
+/**
+ * The package's public types. Settings have the ecosystem's names, in snake case.
+ * Later releases may add members to the unions, so give a `switch` over one a default.
+ */
 
 import type { LogitsBuffer } from "./buffer.js";
 
@@ -8,11 +11,14 @@ export type Token = number | bigint;
 /** Token ids in an array or a typed array. */
 export type Tokens = ArrayLike<Token>;
 
-/** What to add to some tokens' logits. `-Infinity` bans a token, and `Infinity` forces it. */
+/** `-Infinity` bans a token, and `Infinity` forces it. The strings are their JSON forms. */
+export type BiasValue = number | "inf" | "-inf";
+
+/** What to add to some tokens' logits. */
 export type Bias =
-  | Readonly<Record<number, number>>
-  | ReadonlyMap<Token, number>
-  | readonly (readonly [Token, number])[];
+  | Readonly<Record<number, BiasValue>>
+  | ReadonlyMap<Token, BiasValue>
+  | readonly (readonly [Token, BiasValue])[];
 
 /** A whole number from 0 to below 2⁶⁴. Above 2⁵³ it must be a bigint. */
 export type Seed = number | bigint;

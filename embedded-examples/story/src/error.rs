@@ -12,7 +12,7 @@ pub enum Error<'a, E = Infallible> {
     /// The words ask for `--help`. It displays as [`Help`](crate::Help).
     Help,
     /// A word is wrong.
-    Flag(config::Error<'a>),
+    Flag(config::FlagError<'a>),
     /// DRY's breakers stand for more tokens than the sampler has room for.
     TooManyBreakers,
     /// The words name a grammar's file, and the caller has not supplied its text.
@@ -37,8 +37,8 @@ pub enum Error<'a, E = Infallible> {
     Sink(E),
 }
 
-impl<'a, E> From<config::Error<'a>> for Error<'a, E> {
-    fn from(error: config::Error<'a>) -> Self {
+impl<'a, E> From<config::FlagError<'a>> for Error<'a, E> {
+    fn from(error: config::FlagError<'a>) -> Self {
         Self::Flag(error)
     }
 }

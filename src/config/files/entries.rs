@@ -1,5 +1,6 @@
 //! Keys and values, from JSON or a Modelfile.
 
+use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -77,6 +78,13 @@ impl Config {
             Meaning::Stops => return lists::texts(key, value).map(|stops| self.set_stops(stops)),
             Meaning::EndTokens => {
                 (self.end_tokens, self.top.has_anything) = (lists::tokens(key, value)?, true);
+                return Ok(());
+            }
+            Meaning::MoreEndTokens => {
+                let mut known: BTreeSet<u32> = self.end_tokens.iter().copied().collect();
+                let more = lists::tokens(key, value)?.into_iter();
+                self.end_tokens.extend(more.filter(|&token| known.insert(token)));
+                self.top.has_anything = true;
                 return Ok(());
             }
             Meaning::MaxTokens => {

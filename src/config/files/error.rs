@@ -4,7 +4,7 @@ use alloc::format;
 use alloc::string::{String, ToString};
 use core::fmt;
 
-use crate::config::error::{Error, Typed};
+use crate::config::error::{FlagError, Typed};
 
 /// A refused file. Its [`Display`](fmt::Display) form is one line, which names each key at fault as
 /// the file spells it, and says what to change.
@@ -52,10 +52,9 @@ impl ConfigError {
     }
 }
 
-impl From<Error<'_>> for ConfigError {
-    fn from(error: Error<'_>) -> Self {
-        let key = (!error.flag.is_empty()).then(|| error.flag.into());
-        Self { key, ..Self::new(error.to_string()) }
+impl From<FlagError<'_>> for ConfigError {
+    fn from(error: FlagError<'_>) -> Self {
+        Self { key: error.flag().map(String::from), ..Self::new(error.to_string()) }
     }
 }
 

@@ -22,7 +22,7 @@ pub use dialect::Dialect;
 pub use error::ConfigError;
 
 use super::arguments::{Argument, Arguments};
-use super::error::Error;
+use super::error::FlagError;
 use super::settings::{Selector, Settings};
 use super::table::{Key, TABLE};
 use crate::Chain;
@@ -114,7 +114,8 @@ impl Config {
         Ok(())
     }
 
-    /// As [`Settings::read`]. The flags between two calls of [`Self::load`] are one layer.
+    /// As [`Settings::read`]. The flags between two calls of [`Self::load`] are one layer. Load
+    /// the files first: flags that come before them choose llama.cpp as the engine, and give way.
     ///
     /// # Errors
     ///
@@ -122,7 +123,7 @@ impl Config {
     pub fn read<'a>(
         &mut self,
         arguments: &mut Arguments<impl Iterator<Item = &'a str>>,
-    ) -> Result<Option<Argument<'a>>, Error<'a>> {
+    ) -> Result<Option<Argument<'a>>, FlagError<'a>> {
         arguments.read_settings(|setting, name, value| self.set_flag(setting, name, value))
     }
 
@@ -158,7 +159,7 @@ impl Config {
     }
 
     /// Biases that a request gave by text. Each is meant for every token of its text, so it takes a
-    /// tokenizer to add them to [`Self::bias`].
+    /// vocabulary to add them to [`Self::bias`], as `Sampler::set_text_bias` does.
     pub fn text_bias(&self) -> &[(String, f32)] {
         &self.text_bias
     }
@@ -173,7 +174,7 @@ impl Config {
         self.settings.ignore_eos()
     }
 
-    /// The strings for a [`StopMatcher`](crate::stop::StopMatcher), none of them empty.
+    /// The strings for a [`StopMatcher`](crate::stop::StopMatcher::from_strings), none of them empty.
     pub fn stops(&self) -> &[String] {
         &self.stops
     }

@@ -9,6 +9,8 @@ pub(super) enum Meaning {
     Setting(&'static Setting),
     Stops,
     EndTokens,
+    /// Beside the model's own, as in vLLM.
+    MoreEndTokens,
     MaxTokens,
     SequenceBias,
     BadWords,
@@ -18,7 +20,8 @@ pub(super) enum Meaning {
 /// The keys that have no sampling flag: in a request or a Modelfile, and in transformers.
 const OTHER_KEYS: &[(Meaning, &[&str], &[&str])] = &[
     (Meaning::Stops, &["stop"], &["stop_strings"]),
-    (Meaning::EndTokens, &["stop_token_ids"], &["eos_token_id"]),
+    (Meaning::EndTokens, &[], &["eos_token_id"]),
+    (Meaning::MoreEndTokens, &["stop_token_ids"], &[]),
     (
         Meaning::MaxTokens,
         &["max_tokens", "max_completion_tokens", "n_predict", "num_predict"],

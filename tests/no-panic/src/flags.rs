@@ -1,6 +1,6 @@
 //! A console's line, from its bytes to a chain and back to flags.
 
-use picosampler::config::{Arguments, Error, Flags, Settings, split};
+use picosampler::config::{Arguments, FlagError, Flags, Settings, split};
 
 use crate::{any, keep};
 
@@ -8,7 +8,7 @@ pub fn exercise() {
     keep(read(any()));
 }
 
-fn read(line: &mut [u8]) -> Result<(), Error<'_>> {
+fn read(line: &mut [u8]) -> Result<(), FlagError<'_>> {
     let mut settings: Settings = Settings::llama_cpp();
     let mut arguments = Arguments::new(split(line)?);
     while let Some(argument) = settings.read(&mut arguments)? {

@@ -48,8 +48,8 @@ pub fn exercise() {
 }
 
 fn set_lists(sampler: &mut Sampler, vocabulary: Vocabulary<'_>) {
-    keep(sampler.set_text_breakers(vocabulary, any()));
-    keep(sampler.set_text_bias(vocabulary, any()));
+    keep(sampler.set_text_breakers(vocabulary, any::<&[&str]>()));
+    keep(sampler.set_text_bias(vocabulary, any(), any::<&[(&str, f32)]>()));
     keep(sampler.set_nth_bias_from(any(), |add| add(any())));
     keep(sampler.set_nth_breakers_from(any(), |add| add(any())));
 }

@@ -60,7 +60,7 @@ export class Stops extends Handle {
     return sequence === undefined ? undefined : { list: "sequences", index: sequence };
   }
 
-  /** What comes before the first stop string in a finished text. This changes nothing. */
+  /** What comes before the first stop string in a finished text, without its prompt. This changes nothing. */
   cut(finished: string): string {
     return decoder.decode(watcherOf(this).cut(text(finished, "text")));
   }

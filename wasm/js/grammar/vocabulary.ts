@@ -13,7 +13,7 @@ export interface VocabularyOptions {
 /** The parts of a transformers.js tokenizer, or of a parsed `tokenizer.json`, that are read. */
 interface Tokenizer {
   _tokenizerJSON?: Tokenizer;
-  eos_token_id?: Token;
+  eos_token_id?: Token | null;
   model?: object;
   added_tokens?: unknown;
   decoder?: unknown;
@@ -23,8 +23,8 @@ interface Tokenizer {
 /** The module's memory is 4 GiB at most, and holds the tokens twice while it files them. */
 const MAX_BYTES = 2 ** 28;
 
-function endTokens(options: unknown, fallback?: Token): Uint32Array | undefined {
-  const { eos_token_id: ends = fallback } = check.fields(options, "options", ["eos_token_id"]);
+function endTokens(options: unknown): Uint32Array | undefined {
+  const { eos_token_id: ends } = check.fields(options, "options", ["eos_token_id"]);
   if (ends === undefined) return undefined;
   return check.tokens(typeof ends === "object" ? ends : [ends], "eos_token_id");
 }
@@ -40,7 +40,7 @@ export class Vocabulary extends Handle {
 
   /**
    * From a transformers.js tokenizer or a parsed `tokenizer.json`, of byte-level BPE or
-   * SentencePiece. By default a sequence ends with the tokenizer's own end token or, if it names
+   * SentencePiece. Unless the options name one, a sequence ends with the tokenizer's own end token or, if it names
    * none, with the special tokens that have the usual names, such as `</s>` and `<|endoftext|>`.
    */
   static async fromTokenizer(
@@ -50,7 +50,11 @@ export class Vocabulary extends Handle {
     const given = Object(tokenizer) as Tokenizer;
     const { model, added_tokens, decoder, pre_tokenizer } = given._tokenizerJSON ?? given;
     if (!model) check.expected("tokenizer", "a tokenizer or a parsed tokenizer.json", tokenizer);
-    const ends = endTokens(options, given.eos_token_id);
+    // Settings that name no end token give an empty list.
+    const named = endTokens(options);
+    const ends = named?.length
+      ? named
+      : endTokens({ eos_token_id: given.eos_token_id ?? undefined });
     const file = {
       // The merges are most of the file, and say nothing about bytes.
       model: { ...(unwrap(model) as object), merges: undefined },

@@ -33,7 +33,10 @@ export interface Settings {
   max_tokens: number | undefined;
   /** DRY's breakers as texts. They are not in `options`, which takes tokens. */
   breakers: string[];
-  /** Biases given by text, each for every token of its text. They are not in `options` either. */
+  /**
+   * Biases given by text, each for every token of its text. They are not in `options` either: give
+   * their tokens as a call's `logit_bias`, which adds to the chain's list where the sampler's replaces it.
+   */
   text_bias: [text: string, bias: number][];
   /** A line for the user about each setting that has no effect. */
   warnings: string[];
@@ -64,9 +67,7 @@ export async function readSettings(source: Source, options: ReadOptions = {}): P
 }
 
 function describe(layers: Layers): Settings {
-  const revive = (_: string, value: unknown) =>
-    value === "inf" || value === "-inf" ? real(value) : value;
-  const options: Settings["options"] = { chain: JSON.parse(layers.chain(), revive) as Chain };
+  const options: Settings["options"] = { chain: JSON.parse(layers.chain()) as Chain };
   const seed = layers.seed();
   if (seed !== undefined) options.seed = seed > Number.MAX_SAFE_INTEGER ? seed : Number(seed);
   const rest = JSON.parse(layers.rest()) as Rest;

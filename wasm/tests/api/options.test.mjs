@@ -154,6 +154,21 @@ test("the chain that is shown shares no list with the caller", async () => {
   const logit_bias = { 1: 2 };
   const sampler = await createSampler({ logit_bias });
   logit_bias[1] = 9;
-  sampler.chain[0].bias[1] = 7;
-  assert.deepEqual(sampler.chain[0].bias, { 1: 2 });
+  sampler.chain[0].bias[0][1] = 7;
+  assert.deepEqual(sampler.chain[0].bias, [[1, 2]]);
+});
+
+test("the chain that is shown survives JSON", () => {
+  const sampler = seeded({
+    logit_bias: new Map([
+      [3n, -Infinity],
+      [1, 9],
+    ]),
+    dry_multiplier: 1,
+    dry_sequence_breakers: [BigInt64Array.of(1n, 1n)],
+    top_k: 30n,
+  });
+  const copy = seeded({ chain: JSON.parse(JSON.stringify(sampler.chain)) });
+  assert.deepEqual(copy.save(), sampler.save());
+  assert.equal(copy.sample(new Float32Array(9), { logit_bias: { 7: "inf" } }), 7);
 });

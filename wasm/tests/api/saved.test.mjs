@@ -6,7 +6,7 @@ import { assertRefused, repositoryFile, seeded, text, WIDE } from "./support.mjs
 
 const ROW = Float32Array.from({ length: 50 }, (_, token) => ((token * 37) % 23) / 8);
 const BIAS = [
-  [2, -Infinity],
+  [2, "-inf"],
   [4, 1.5],
 ];
 

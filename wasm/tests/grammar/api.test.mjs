@@ -103,6 +103,11 @@ test("a vocabulary comes from a parsed tokenizer.json", async () => {
   const bytes = Array.from({ length: pieces.size }, (_, id) => Buffer.from(pieces.bytes(id)));
   assert.equal(bytes.map((it) => it.toString("latin1")).join("|"), "||\n|\xE2| the|  |\xC3\xA9");
   assert.deepEqual([pieces.isEnd(0), pieces.isEnd(1)], [false, true]);
+  const silent = await Vocabulary.fromTokenizer(
+    { ...file, eos_token_id: null },
+    { eos_token_id: [] },
+  );
+  assert.ok(silent.isEnd(1));
   const unnamed = { ...file, added_tokens: [] };
   await assert.rejects(Vocabulary.fromTokenizer(unnamed), { option: "eos_token_id" });
   assert.ok((await Vocabulary.fromTokenizer(unnamed, { eos_token_id: [0, 2] })).isEnd(2));

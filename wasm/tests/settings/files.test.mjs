@@ -15,7 +15,7 @@ const plain = (chain) =>
   JSON.parse(
     JSON.stringify(chain, (key, value) => {
       if (typeof value !== "number") return value;
-      return value === -Infinity ? "-inf" : Math.fround(key === "min_keep" ? value || 1 : value);
+      return Math.fround(key === "min_keep" ? value || 1 : value);
     }),
   );
 
@@ -54,7 +54,7 @@ test("a call's values override a model's", async () => {
   assert.deepEqual(await readSettings(model, { overrides: [call, "-n 9 --ignore-eos"] }), {
     options: {
       chain: [
-        { stage: "logit_bias", bias: [[3, -Infinity]] },
+        { stage: "logit_bias", bias: [[3, "-inf"]] },
         { stage: "top_k", k: 5 },
         { stage: "dist" },
       ],
