@@ -1,5 +1,5 @@
 //! Values that lie exactly where a stage changes its mind. The oracle's tolerance allows both
-//! sides there, so these are worked by hand.
+//! sides there, so these have exact expected values.
 
 use std::f32::consts::LN_2;
 

@@ -101,9 +101,7 @@ impl Telling<'_> {
         sampler.reseed(story.seed());
         sampler.set_bias(settings.bias())?;
         if sampler.chain().stages().any(|stage| matches!(stage, Stage::Dry { .. })) {
-            let fit = sampler.set_nth_breakers_from(0, |add| {
-                settings.breakers().for_each(|text| vocabulary.dry_breakers(text, &mut *add));
-            });
+            let fit = sampler.set_text_breakers(vocabulary, settings.breakers());
             fit.or(Err(Error::TooManyBreakers))?;
         }
         Ok(())

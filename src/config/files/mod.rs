@@ -179,7 +179,8 @@ impl Config {
         &self.stops
     }
 
-    /// The tokens that end a text, if a file named any.
+    /// The tokens that end a text, if a file named any. Unless a layer has `eos_token_id`, they are
+    /// meant beside the tokenizer's own.
     pub fn end_tokens(&self) -> &[u32] {
         &self.end_tokens
     }

@@ -5,7 +5,7 @@ use picosampler::config::{Arguments, FlagError, Flags, Settings, split};
 use crate::{any, keep};
 
 pub fn exercise() {
-    keep(read(any()));
+    keep(read(any()).map_err(|error| error.flag()));
 }
 
 fn read(line: &mut [u8]) -> Result<(), FlagError<'_>> {

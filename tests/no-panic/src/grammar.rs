@@ -67,8 +67,12 @@ fn constrain<'a, B: AsMut<[u32]>>(
     keep((sampler.is_complete(), sampler.sampler(), sampler.matcher()));
     keep(sampler.matcher_mut());
     keep(sampler.sampler_mut());
+    keep(sampler.saved_size());
+    keep(sampler.save(unknown()));
+    keep(sampler.restore(unknown()));
     sampler.reset();
     keep(sampler.set_matcher(black_box(Some(other))).map(Matcher::into_storage));
+    keep(sampler.into_parts());
 }
 
 fn look_up(vocabulary: Vocabulary<'_>) {

@@ -25,7 +25,10 @@ export interface Settings {
   options: { chain: Chain; seed?: Seed };
   /** Stop strings. */
   stops: string[];
-  /** The tokens that end a text, if the settings name any. */
+  /**
+   * The tokens that end a text, if the settings name any. Unless a layer has `eos_token_id`, they
+   * are meant beside the tokenizer's own.
+   */
   end_tokens: number[];
   /** Whether to `ban` the tokens that end a text. */
   ignore_eos: boolean;

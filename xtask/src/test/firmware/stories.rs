@@ -84,7 +84,10 @@ pub fn run() -> Result<()> {
         compare_traces(&board, &host)?;
         state::check(&board, &host)?;
         converse(&board, &host)?;
-        eprintln!("{}: the stories, JSON, traces, saved states and a session match the host", chip.title);
+        eprintln!(
+            "{}: the stories, JSON, traces, saved states and a session match the host",
+            chip.title
+        );
         Ok(())
     })
 }
