@@ -35,11 +35,22 @@ export function reserve(bytes: number): number {
   return address;
 }
 
+const PAGE = 4096;
+
+/**
+ * Room for a copy of a large array. On AMD's processors, a copy takes 15 times as long if it lands
+ * just past its source's place in a page. Large buffers start near a page, so this lands mid-way.
+ */
+function reserveApart(bytes: number, sourceOffset: number): number {
+  const block = reserve(bytes + PAGE);
+  return block + ((sourceOffset + PAGE / 2 - block) & (PAGE - 16));
+}
+
 /** Copies an array to scratch, unless it lies in the module's memory already. */
 export function put(array: ArrayBufferView & ArrayLike<number>, length = array.length): List {
   const { buffer, byteOffset, byteLength } = array;
   if (buffer === heap()) return [byteOffset, length];
-  const address = reserve(byteLength);
+  const address = byteLength > PAGE ? reserveApart(byteLength, byteOffset) : reserve(byteLength);
   // A detached buffer has no length, and cannot be viewed.
   if (length) new Uint8Array(heap()).set(new Uint8Array(buffer, byteOffset, byteLength), address);
   return [address, length];
