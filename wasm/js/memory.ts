@@ -38,7 +38,7 @@ export function reserve(bytes: number): number {
 const PAGE = 4096;
 
 /**
- * Room for a copy of a large array. On AMD's processors, a copy takes 15 times as long if it lands
+ * Room for a copy of a large array. On an AMD EPYC, a copy takes 15 times as long if it lands
  * just past its source's place in a page. Large buffers start near a page, so this lands mid-way.
  */
 function reserveApart(bytes: number, sourceOffset: number): number {

@@ -2,14 +2,14 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    os::unix::fs::PermissionsExt,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use anyhow::{Context, Result};
 
 use super::quote;
-use crate::paths;
+use crate::{paths, process::Run};
 
 /// Written last, so a folder without it is the remains of an interrupted run.
 const COMPLETE: &str = ".complete";
@@ -17,7 +17,11 @@ const COMPLETE: &str = ".complete";
 /// Returns the cache's folder `name`, which `fill` fills the first time.
 /// Put the version in the name, so that a new version is installed afresh.
 pub fn install(name: &str, fill: impl FnOnce(&Path) -> Result<()>) -> Result<PathBuf> {
+    if let Some(folder) = installed(name)? {
+        return Ok(folder);
+    }
     let _lock = lock(name)?;
+    // Whoever held the lock may have installed it.
     if let Some(folder) = installed(name)? {
         return Ok(folder);
     }
@@ -55,13 +59,22 @@ pub fn bin() -> Result<PathBuf> {
 
 /// Writes the launcher `name`, which runs the shell words `command` with its own arguments added.
 pub fn launcher(name: &str, command: &str) -> Result<PathBuf> {
-    let _lock = lock("bin")?;
-    let (draft, path) = (bin()?.join(".draft"), bin()?.join(name));
-    fs::write(&draft, format!("#!/bin/sh\nexec {command} \"$@\"\n"))?;
-    fs::set_permissions(&draft, fs::Permissions::from_mode(0o755))?;
-    // Renaming leaves a running copy undisturbed.
-    fs::rename(draft, &path)?;
+    let (path, script) = (bin()?.join(name), format!("#!/bin/sh\nexec {command} \"$@\"\n"));
+    if !fs::read(&path).is_ok_and(|old| old == script.as_bytes()) {
+        let _lock = lock("bin")?;
+        let draft = bin()?.join(".draft");
+        write_script(&draft, &script)?;
+        // Renaming leaves a running copy undisturbed.
+        fs::rename(draft, &path)?;
+    }
     Ok(path)
+}
+
+/// A child does the writing. Were the file open here, whatever another thread starts would inherit
+/// it for a moment, and running the script then would fail with "Text file busy".
+fn write_script(path: &Path, script: &str) -> Result<()> {
+    const WRITE: &str = r#"printf %s "$1" > "$0" && chmod 755 "$0""#;
+    Command::new("sh").args(["-c", WRITE]).arg(path).arg(script).run()
 }
 
 /// Gives the program `name` in `prefix/bin` a launcher, and returns that.
@@ -79,4 +92,26 @@ fn subfolder(name: &str) -> Result<PathBuf> {
     let folder = paths::cache()?.join(name);
     fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
     Ok(folder)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_runs_at_once_while_other_threads_start_programs() {
+        let folder = paths::target().join("script-test");
+        paths::make_empty(&folder).unwrap();
+        std::thread::scope(|scope| {
+            for path in (0..8).map(|thread| folder.join(thread.to_string())) {
+                scope.spawn(move || {
+                    for round in 0..60 {
+                        write_script(&path, &format!("#!/bin/sh\necho '%s $0 {round}'\n")).unwrap();
+                        let output = Command::new(&path).read().unwrap();
+                        assert_eq!(output.trim(), format!("%s $0 {round}"));
+                    }
+                });
+            }
+        });
+    }
 }
