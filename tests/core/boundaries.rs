@@ -121,7 +121,7 @@ fn windows_and_lists_may_fill_their_room_exactly() {
 #[test]
 fn a_tokens_biases_are_added_in_the_order_given() {
     let mut sampler = sampler(C.greedy());
-    // In any other order, the 1 is lost in rounding.
+    // Added any earlier, the 1 is lost in rounding.
     sampler.set_bias(&[(1, 1e9), (1, -1e9), (0, 0.5), (1, 1.0)]).unwrap();
     assert_eq!(sampler.sample(&[0.0, 0.0]), Ok(1));
 }

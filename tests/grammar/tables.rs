@@ -88,13 +88,13 @@ fn every_cut_and_every_flipped_bit_is_refused() {
 fn texts_compile_to_tables_with_their_frozen_checksums() {
     let all = cases::read(&support::data("cases.jsonl")).unwrap();
     let table = cases::vocabulary_table(&all[0].vocabulary).unwrap();
+    let vocabulary = Vocabulary::from_bytes(&table).unwrap();
     let line = |name: &str, grammar: Grammar<'_>| {
         let checksum = u32::from_le_bytes(grammar.as_bytes()[12..16].try_into().unwrap());
         format!("{checksum:08x} {name}\n")
     };
     let mut found = line("JSON", support::compile(JSON).unwrap());
     for case in all.iter().filter(|case| case.expect.is_some()) {
-        let vocabulary = Vocabulary::from_bytes(&table).unwrap();
         found += &line(&case.name, case.compile(vocabulary, &mut Vec::new()).unwrap());
     }
     assert_eq!(found, include_str!("../data/grammar/checksums.v1.txt"));

@@ -23,11 +23,13 @@ interface Tokenizer {
 /** The module's memory is 4 GiB at most, and holds the tokens twice while it files them. */
 const MAX_BYTES = 2 ** 28;
 
-function endTokens(options: unknown): Uint32Array | undefined {
-  const { eos_token_id: ends } = check.fields(options, "options", ["eos_token_id"]);
+function endTokens(ends: unknown): Uint32Array | undefined {
   if (ends === undefined) return undefined;
   return check.tokens(typeof ends === "object" ? ends : [ends], "eos_token_id");
 }
+
+const namedEnds = (options: unknown) =>
+  endTokens(check.fields(options, "options", ["eos_token_id"]).eos_token_id);
 
 /** A part of `tokenizer.json`. Version 3 of transformers.js keeps each inside an object of its own. */
 const unwrap = (part: unknown): unknown => (part as { config?: unknown } | null)?.config ?? part;
@@ -40,8 +42,9 @@ export class Vocabulary extends Handle {
 
   /**
    * From a transformers.js tokenizer or a parsed `tokenizer.json`, of byte-level BPE or
-   * SentencePiece. Unless the options name one, a sequence ends with the tokenizer's own end token or, if it names
-   * none, with the special tokens that have the usual names, such as `</s>` and `<|endoftext|>`.
+   * SentencePiece. Unless the options name one, a sequence ends with the tokenizer's own end token
+   * or, if it names none, with the special tokens that have the usual names, such as `</s>` and
+   * `<|endoftext|>`.
    */
   static async fromTokenizer(
     tokenizer: object,
@@ -51,10 +54,8 @@ export class Vocabulary extends Handle {
     const { model, added_tokens, decoder, pre_tokenizer } = given._tokenizerJSON ?? given;
     if (!model) check.expected("tokenizer", "a tokenizer or a parsed tokenizer.json", tokenizer);
     // Settings that name no end token give an empty list.
-    const named = endTokens(options);
-    const ends = named?.length
-      ? named
-      : endTokens({ eos_token_id: given.eos_token_id ?? undefined });
+    const named = namedEnds(options);
+    const ends = named?.length ? named : endTokens(given.eos_token_id ?? undefined);
     const file = {
       // The merges are most of the file, and say nothing about bytes.
       model: { ...(unwrap(model) as object), merges: undefined },
@@ -82,7 +83,7 @@ export class Vocabulary extends Handle {
     const bytes = new Uint8Array(check.whole(total, "the tokens' bytes", MAX_BYTES));
     pieces.reduce((at, piece) => (bytes.set(piece, at), at + piece.length), 0);
     const ends =
-      endTokens(options) ??
+      namedEnds(options) ??
       refuse("eos_token_id", "give the tokens that end a sequence, or []", "invalid_config");
     await init();
     return own(new Vocabulary(), Table.from_tokens(bytes, lengths, ends));
