@@ -1,4 +1,4 @@
-//! Prepares the GPT-2 rows, the grammar's tables and the memory map.
+//! Prepares the rows of logits, the grammar's tables and the memory map.
 
 #[path = "../../../tests/grammar/cases.rs"]
 mod cases;
@@ -6,6 +6,7 @@ mod memory;
 #[path = "../../../examples/common/npy.rs"]
 mod npy;
 mod rows;
+mod small_rows;
 mod tables;
 
 use std::{env, error::Error, path::PathBuf};
@@ -14,10 +15,17 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 
 const DATA: &str = "../../tests/data";
 
+/// The folder of the full test data, if `cargo xtask budgets` was given one.
+fn shared() -> Option<PathBuf> {
+    println!("cargo::rerun-if-env-changed=PICOSAMPLER_SHARED");
+    env::var_os("PICOSAMPLER_SHARED").map(PathBuf::from)
+}
+
 fn main() -> Result {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={DATA}");
     memory::write(&out, Some("baseline"))?;
     tables::write(&out)?;
+    small_rows::write(&out)?;
     rows::write(&out)
 }

@@ -6,6 +6,7 @@ use picosampler::Chain;
 pub const DEFAULT: Chain = then_default(Chain::new());
 pub const DEFAULT_WITH_PENALTIES: Chain = then_default(Chain::new().penalties(64, 1.1, 0.0, 0.0));
 pub const TEMPERATURE: Chain = Chain::new().temperature(0.8).dist();
+pub const LLAMA2: Chain = Chain::new().temperature(1.0).top_p(0.9).dist();
 
 const fn then_default(chain: Chain) -> Chain {
     chain.top_k(40).top_p(0.95).min_p(0.05).temperature(0.8).dist()

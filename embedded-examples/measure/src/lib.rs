@@ -6,6 +6,7 @@ pub mod chains;
 pub mod chip;
 pub mod flash;
 pub mod rows;
+pub mod small_rows;
 
 use core::cell::UnsafeCell;
 
@@ -35,9 +36,10 @@ impl<T> Once<T> {
 
 /// Whether the command line has this word.
 #[cfg(target_os = "none")]
-pub fn is_asked_for(word: &str) -> bool {
-    let args = semihosting::experimental::env::args::<128>().expect("no command line");
-    (&args).any(|arg| arg.is_ok_and(|arg| arg == word))
+pub fn is_asked_for(word: impl core::fmt::Display) -> bool {
+    let word: heapless::String<64> = heapless::format!("{word}").expect("the word is too long");
+    let args = semihosting::experimental::env::args::<1024>().expect("no command line");
+    (&args).any(|arg| arg.is_ok_and(|arg| word == arg))
 }
 
 /// Ends the emulator with a failure, and says why.

@@ -1,70 +1,34 @@
-//! What is measured, and the limits.
+//! A figure is a quantity on one chip, at one opt-level.
 
-use crate::firmware::{
-    chip::{CHIPS, Chip, M0, M4F},
-    measure::{Level, SIZE, SPEED},
-};
+use std::sync::LazyLock;
 
-const KB: f64 = 1024.0;
+use super::quantities::{self, Build, Quantity};
+use crate::firmware::{chip::Chip, measure::Level};
 
-/// Each quantity's name, and its row's heading in the table.
-pub const QUANTITIES: [(&str, &str); 15] = [
-    ("ram", "RAM: sampler and peak stack, bytes"),
-    ("json", "RAM that the JSON grammar adds: matcher and stack, bytes"),
-    ("compiling", "Stack to compile the JSON grammar, bytes"),
-    ("flash-default", "Flash: default chain, bytes"),
-    ("flash-all", "Flash: all stages, bytes"),
-    ("flash-grammar", "Flash: default chain and a grammar's matcher, bytes"),
-    ("flash-compiler", "Flash: the same, compiling the grammar on the chip, bytes"),
-    ("default-f32", "Instructions per f32 logit: default chain with penalties"),
-    ("default-f16", "Instructions per f16 logit: default chain with penalties"),
-    ("default-i8", "Instructions per i8 logit: default chain with penalties"),
-    ("temperature-f32", "Instructions per f32 logit: temperature alone"),
-    ("temperature-f16", "Instructions per f16 logit: temperature alone"),
-    ("temperature-i8", "Instructions per i8 logit: temperature alone"),
-    ("baseline-ram", "Softmax and sort: RAM, bytes"),
-    ("baseline-f32", "Softmax and sort: instructions per f32 logit"),
-];
+static QUANTITIES: LazyLock<Vec<Quantity>> = LazyLock::new(quantities::all);
+
+/// How much slower than with any smaller capacity a step may be.
+const CAPACITY_TOLERANCE: f64 = 0.15;
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Figure {
-    pub quantity: &'static str,
+    pub quantity: &'static Quantity,
     pub chip: Chip,
     pub level: Level,
+    pub limit: Option<f64>,
 }
 
 impl Figure {
-    /// Flash is weighed only at opt-level s, and the baseline is run only at 3.
+    /// In the order of the table.
     pub fn all() -> impl Iterator<Item = Self> {
-        let builds = CHIPS.into_iter().flat_map(|chip| [(chip, SPEED), (chip, SIZE)]);
-        builds
-            .flat_map(|(chip, level)| {
-                QUANTITIES.map(|(quantity, _)| Self { quantity, chip, level })
-            })
-            .filter(|figure| match figure.family() {
-                "flash" => figure.level == SIZE,
-                "baseline" => figure.level == SPEED,
-                _ => true,
-            })
-    }
-
-    /// The quantity's first word.
-    pub fn family(self) -> &'static str {
-        self.quantity.split_once('-').map_or(self.quantity, |(family, _)| family)
-    }
-
-    /// The program of `embedded-examples/measure` that yields it.
-    pub fn program(self) -> &'static str {
-        match self.family() {
-            "flash" => self.quantity,
-            "json" | "compiling" => "json",
-            "baseline" => "baseline",
-            _ => "budgets",
-        }
+        QUANTITIES.iter().flat_map(|quantity| {
+            let builds = quantity.builds.iter();
+            builds.map(move |&Build { chip, level, limit }| Self { quantity, chip, level, limit })
+        })
     }
 
     pub fn key(self) -> String {
-        format!("{}-{}-O{}", self.chip.name, self.quantity, self.level.name)
+        format!("{}-{}-O{}", self.chip.name, self.quantity.name, self.level.name)
     }
 
     /// Whether each filter is a run of whole words of the key.
@@ -73,15 +37,44 @@ impl Figure {
         filters.iter().all(|filter| key.contains(&format!("-{filter}-")))
     }
 
-    pub fn limit(self) -> Option<f64> {
-        match (self.family(), self.chip, self.level) {
-            ("ram" | "json", ..) => Some(4.0 * KB),
-            ("flash", M4F, _) if self.quantity == "flash-default" => Some(12.0 * KB),
-            ("flash", M4F, _) if self.quantity == "flash-all" => Some(32.0 * KB),
-            ("default", M4F, SPEED) => Some(9.0),
-            ("default", _, SPEED) => Some(12.0),
-            ("temperature", M0, SPEED) => Some(500.0),
-            _ => None,
-        }
+    /// Equal for the figures that one run of one program yields.
+    pub fn run(self) -> (&'static str, &'static str, &'static str) {
+        (self.chip.name, self.level.name, self.quantity.program)
+    }
+}
+
+/// Names the figures that more capacity made much slower. `measured` is in the table's order.
+pub fn capacity_faults(measured: &[(Figure, f64)]) -> impl Iterator<Item = String> {
+    measured.iter().enumerate().filter_map(|(index, &(figure, value))| {
+        let series = figure.quantity.series.as_ref()?;
+        let smaller = measured[..index].iter().filter(|(other, _)| {
+            other.run() == figure.run() && other.quantity.series.as_ref() == Some(series)
+        });
+        let (best, least) = smaller.min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let excess = value / least - 1.0;
+        (excess > CAPACITY_TOLERANCE).then(|| {
+            format!("{}: {value} is {:.0}% more than {}", figure.key(), excess * 100.0, best.key())
+        })
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn faults(values: [f64; 4]) -> Vec<String> {
+        let series = |filters| Figure::all().filter(move |figure| figure.matches(filters));
+        let other_chip = series(&["m0", "llama2-stories-512"]).zip([1.0; 4]);
+        let measured = other_chip.chain(series(&["m4f", "llama2-stories-512"]).zip(values));
+        capacity_faults(&measured.collect::<Vec<_>>()).collect()
+    }
+
+    #[test]
+    fn more_capacity_is_held_to_the_best_smaller_one() {
+        assert_eq!(faults([300.0, 200.0, 100.0, 114.0]), [""; 0]);
+        assert_eq!(
+            faults([200.0, 100.0, 110.0, 120.0]),
+            ["m4f-llama2-stories-512-c256-Os: 120 is 20% more than m4f-llama2-stories-512-c16-Os"]
+        );
     }
 }

@@ -36,7 +36,10 @@ impl Record {
             self.values.clear();
             self.toolchain = toolchain.clone();
         }
-        ensure!(self.toolchain == toolchain, "the record is another toolchain's: use no filter");
+        ensure!(
+            self.toolchain == toolchain,
+            "the record is another toolchain's: use --shared, and no filter"
+        );
         self.values.extend(measured.iter().map(|(figure, value)| (figure.key(), *value)));
         let lines = self.values.iter().map(|(key, value)| format!("{key} {value}\n"));
         Ok(fs::write(path(), toolchain + "\n" + &lines.collect::<String>())?)
@@ -50,11 +53,11 @@ impl Record {
         Ok(OTHER_TOOLCHAIN_TOLERANCE)
     }
 
-    /// What is wrong with this value, if anything. The baseline is only there to compare with.
+    /// What is wrong with this value, if anything.
     pub fn fault(&self, figure: Figure, value: f64, tolerance: f64) -> Option<String> {
         let key = figure.key();
-        match (figure.limit(), self.values.get(&key)) {
-            _ if figure.family() == "baseline" => None,
+        match (figure.limit, self.values.get(&key)) {
+            _ if figure.quantity.is_peer => None,
             (Some(limit), _) if value > limit => Some(format!("{key}: {value} exceeds {limit}")),
             (_, None) => Some(format!("{key} is not in the record: use --record")),
             (_, Some(old)) if value > old * (1.0 + tolerance) => {
@@ -86,7 +89,7 @@ mod tests {
         let record = |value| Record { toolchain: "".into(), values: [(ram.key(), value)].into() };
         assert_eq!(record(3000.0).fault(ram, 3059.0, TOLERANCE), None);
         assert!(record(3000.0).fault(ram, 3061.0, TOLERANCE).unwrap().contains("was 3000"));
-        assert!(record(4097.0).fault(ram, 4097.0, TOLERANCE).unwrap().contains("exceeds 4096"));
+        assert!(record(5121.0).fault(ram, 5121.0, TOLERANCE).unwrap().contains("exceeds 5120"));
         assert!(record(0.0).fault(flash, 1.0, TOLERANCE).unwrap().contains("not in the record"));
     }
 }

@@ -1,29 +1,26 @@
 //! The figures as a Markdown table.
 
-use super::figures::{Figure, QUANTITIES};
-use crate::firmware::{chip::CHIPS, measure::Level};
+use super::figures::Figure;
+use crate::firmware::chip::CHIPS;
 
 /// A row for each quantity and opt-level that was measured. Limits follow in brackets.
-pub fn markdown(measured: &[(Figure, f64)], levels: [Level; 2]) -> String {
+pub fn markdown(measured: &[(Figure, f64)]) -> String {
     let titles = CHIPS.map(|chip| chip.title).join(" | ");
     let mut table = format!("| Figure (limit) | opt-level | {titles} |\n|---|---|--:|--:|--:|\n");
-    for (quantity, heading) in QUANTITIES {
-        for level in levels {
-            let cells = CHIPS.map(|chip| {
-                let found = measured.iter().find(|m| m.0 == Figure { quantity, chip, level });
-                found.map(|&(figure, value)| cell(figure, value)).unwrap_or_default()
-            });
-            if cells.iter().any(|cell| !cell.is_empty()) {
-                table += &format!("| {heading} | {} | {} |\n", level.name, cells.join(" | "));
-            }
-        }
+    for row in measured.chunk_by(|(a, _), (b, _)| (a.quantity, a.level) == (b.quantity, b.level)) {
+        let cells = CHIPS.map(|chip| {
+            let found = row.iter().find(|(figure, _)| figure.chip == chip);
+            found.map(|&(figure, value)| cell(figure, value)).unwrap_or_default()
+        });
+        let Figure { quantity, level, .. } = row[0].0;
+        table += &format!("| {} | {} | {} |\n", quantity.heading, level.name, cells.join(" | "));
     }
     table
 }
 
 fn cell(figure: Figure, value: f64) -> String {
     let shown = if value < 100.0 { format!("{value:.1}") } else { with_commas(value) };
-    match figure.limit() {
+    match figure.limit {
         Some(limit) => format!("{shown} ({})", with_commas(limit)),
         None => shown,
     }

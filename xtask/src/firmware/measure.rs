@@ -1,6 +1,9 @@
 //! Building and running the programs of `embedded-examples/measure` and `checks`.
 
-use std::{path::PathBuf, process::Stdio};
+use std::{
+    path::PathBuf,
+    process::{Command, Stdio},
+};
 
 use anyhow::Result;
 
@@ -25,7 +28,18 @@ pub struct Program {
 
 impl Program {
     pub fn build(folder: &str, name: &'static str, chip: Chip, level: Level) -> Result<Self> {
-        targets::cargo(chip.target)?
+        Self::build_with(folder, name, chip, level, |cargo| cargo)
+    }
+
+    /// The same, with Cargo's environment as `adjust` leaves it.
+    pub fn build_with(
+        folder: &str,
+        name: &'static str,
+        chip: Chip,
+        level: Level,
+        adjust: impl FnOnce(&mut Command) -> &mut Command,
+    ) -> Result<Self> {
+        adjust(&mut targets::cargo(chip.target)?)
             .current_dir(paths::root().join("embedded-examples").join(folder))
             .args(["build", "--quiet", "--bin", name, "--profile", level.profile])
             .args(["--target", chip.target])

@@ -34,7 +34,7 @@ const STEPS: &[Step<Options>] = &[
     ("firmware", |_| firmware::emulated_boards()),
     ("firmware-cases", |_| firmware::cases_and_rows()),
     ("firmware-hardware", |_| firmware::hardware_boards()),
-    ("budgets", |_| crate::budgets::run(&[])),
+    ("budgets", |options| crate::budgets::test(options.shared.as_deref())),
     ("wasm", |options| wasm::api(options.shared.as_deref())),
     ("wasm-installed", |_| wasm::installed()),
     ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),

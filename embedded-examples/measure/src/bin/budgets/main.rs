@@ -15,6 +15,7 @@ fn main() -> ! {
     // SAFETY: this is the only call.
     let sampler = unsafe { SAMPLER.take() };
     speed::report(sampler);
+    ram::report_plain_steps(sampler);
     if is_asked_for("ram") {
         ram::report(sampler);
     }

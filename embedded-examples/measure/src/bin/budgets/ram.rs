@@ -1,9 +1,11 @@
-//! The sampler's size plus the peak stack of a step, with its request.
-//!
-//! A stream's tile is not counted: like a row of logits, it is the caller's, and of any size.
+//! The sampler's size plus the peak stack of a step, with its request and a stream's tile.
 
 use measure::rows::{Gpt2Row, ROWS, VOCABULARY};
-use measure::{Sampler, chains::EVERY_STAGE, chip};
+use measure::{
+    Sampler,
+    chains::{self, EVERY_STAGE},
+    chip, is_asked_for,
+};
 use picosampler::{
     Candidates, Chain, CustomSelector, CustomStage, F16, F32, Format, Logits, Request, Row, Stream,
 };
@@ -23,6 +25,21 @@ const SOURCES: [Source; 6] = [
     ("f16 slice", |sampler, row| step(sampler, Row::new(&row.f16, F16))),
     ("i8 stream", |sampler, row| streamed_step(sampler, &row.i8, row.scaled)),
 ];
+
+/// What most users pay: one chain, a slice and no request.
+pub fn report_plain_steps(sampler: &mut Sampler) {
+    for (name, chain) in [("ram-default", &chains::DEFAULT), ("ram-llama2", &chains::LLAMA2)] {
+        for (index, row) in ROWS.iter().enumerate().filter(|_| is_asked_for(name)) {
+            crate::prepare(sampler, chain, row);
+            let stack = chip::peak_stack(&mut || {
+                let token = sampler.sample(&row.f32[..]).unwrap();
+                sampler.accept(token).unwrap();
+            });
+            let size = size_of::<Sampler>();
+            println!("{name} {} 1 sampler {size} + stack {stack}: row {index}", size + stack);
+        }
+    }
+}
 
 /// Runs each chain on each row with the sources in rotation, since every combination would take
 /// minutes. Then it repeats the deepest runs from every source.
@@ -59,10 +76,7 @@ fn streamed_step<F: Format<Raw: bytemuck::Pod>>(sampler: &mut Sampler, row: &[F:
     let fill = |first: usize, tile: &mut [F::Raw]| {
         tile.copy_from_slice(&row[first..][..tile.len()]);
     };
-    static mut TILE_ROOM: [u32; TILE] = [0; TILE];
-    // SAFETY: only one step runs at a time, and no step outlives this call.
-    let room = unsafe { (&raw mut TILE_ROOM).as_mut() }.unwrap();
-    let tile = &mut bytemuck::cast_slice_mut(room)[..TILE];
+    let tile = &mut [bytemuck::Zeroable::zeroed(); TILE];
     step(sampler, Stream::new(row.len(), format, tile, fill));
 }
 
