@@ -19,10 +19,11 @@
 
 mod build;
 pub(crate) mod group;
-pub(crate) mod layout;
+mod layout;
 mod settings;
 mod text;
 mod validate;
+mod walk;
 
 use core::fmt;
 use core::ops::Range;
@@ -31,6 +32,7 @@ pub use crate::table::TableError;
 pub use build::BuildError;
 pub use settings::TextBiasError;
 pub use text::EncodeError;
+pub(crate) use walk::MAX_SHARED;
 
 use crate::table::read_u32;
 use layout::Record;
@@ -99,24 +101,24 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// Where a group's records lie.
-    pub(crate) fn span(&self, group: usize) -> Range<usize> {
+    fn span(&self, group: usize) -> Range<usize> {
         let start = |group| read_u32(self.table, layout::STARTS_AT + 4 * group) as usize;
         start(group)..start(group + 1)
     }
 
     #[inline]
-    pub(crate) fn record(&self, at: usize) -> Option<Record<'a>> {
+    fn record(&self, at: usize) -> Option<Record<'a>> {
         Record::read(self.table, at)
     }
 
-    pub(crate) fn records(&self, span: Range<usize>) -> impl Iterator<Item = Record<'a>> + use<'a> {
+    fn records(&self, span: Range<usize>) -> impl Iterator<Item = Record<'a>> + use<'a> {
         let table = self.table.get(..span.end).unwrap_or_default();
         let first = Record::read(table, span.start);
         core::iter::successors(first, move |record| Record::read(table, record.next))
     }
 
     /// The words of one bit set over the ids.
-    pub(crate) fn plane(&self, plane: usize) -> &'a [[u8; 4]] {
+    fn plane(&self, plane: usize) -> &'a [[u8; 4]] {
         let start = |plane| layout::plane_at(self.count as usize, plane);
         self.table.get(start(plane)..start(plane + 1)).unwrap_or_default().as_chunks().0
     }

@@ -3,13 +3,11 @@
 use super::arena::{DEAD, Full, Parse, State};
 use super::automaton::Automaton;
 use crate::grammar::node::Node;
-use crate::vocabulary::group::{self, LENGTH_BITS, LONGEST_SHAPED, SHAPED, SHAPES};
-use crate::vocabulary::layout::MAX_SHARED;
+use crate::vocabulary::MAX_SHARED;
+use crate::vocabulary::group::{self, SHAPED, SHAPES};
 
-/// A group with fewer bytes of records than this is quicker to walk than to reason about.
-const SMALL_GROUP: usize = 256;
-/// Words of the mask that are compared by length at a time.
-const TILE: usize = 32;
+/// A group with fewer tokens than this is quicker to walk than to reason about.
+const SMALL_GROUP: usize = 16;
 
 fn set_bit(mask: &mut [u32], token: u32, value: bool) {
     if let Some(word) = mask.get_mut(token as usize / 32) {
@@ -21,14 +19,15 @@ impl Automaton<'_> {
     /// Sets the bits of the allowed tokens in a cleared mask of the vocabulary's size.
     pub fn fill_mask(&mut self, mask: &mut [u32]) -> Result<(), Full> {
         self.allow_whole_tokens(mask);
-        for (group, shape) in SHAPES.iter().enumerate() {
-            let is_small = self.vocabulary.span(group).len() < SMALL_GROUP;
+        let mut limits = [0; SHAPED];
+        for ((group, shape), limit) in SHAPES.iter().enumerate().zip(&mut limits) {
+            let is_small = self.vocabulary.group_size(group) < SMALL_GROUP;
             match if is_small { None } else { self.allowed_length(shape) } {
-                Some(0) => {}
-                Some(length) => self.allow_up_to(group, length, mask),
+                Some(length) => *limit = length,
                 None => self.walk(group, mask)?,
             }
         }
+        self.vocabulary.allow_shaped(&limits, 0, mask);
         self.walk(group::IRREGULAR, mask)
     }
 
@@ -52,71 +51,31 @@ impl Automaton<'_> {
             *last &= !0 >> (count.wrapping_neg() % 32);
         }
         for (group, allowed) in [(group::BARRED, false), (group::END, is_complete)] {
-            for record in self.vocabulary.records(self.vocabulary.span(group)) {
-                set_bit(mask, record.id, allowed);
-            }
-        }
-    }
-
-    /// Allows the tokens of a shaped group that have at most `limit` characters.
-    fn allow_up_to(&self, group: usize, limit: u32, mask: &mut [u32]) {
-        let plane_from = |plane, start: usize| {
-            let words = self.vocabulary.plane(plane).get(start..).unwrap_or_default();
-            words.iter().map(|word| u32::from_le_bytes(*word))
-        };
-        if limit == LONGEST_SHAPED {
-            mask.iter_mut().zip(plane_from(group, 0)).for_each(|(word, members)| *word |= members);
-            return;
-        }
-        // Compares 32 lengths to a word with the limit, from the lowest bit up.
-        for (tile, words) in mask.chunks_mut(TILE).enumerate() {
-            let mut longer = [0; TILE];
-            for bit in 0..LENGTH_BITS {
-                let pairs = longer.iter_mut().zip(plane_from(SHAPED + bit, tile * TILE));
-                match limit >> bit & 1 {
-                    0 => pairs.for_each(|(longer, has_bit)| *longer |= has_bit),
-                    _ => pairs.for_each(|(longer, has_bit)| *longer &= has_bit),
-                }
-            }
-            let members = plane_from(group, tile * TILE);
-            for ((word, members), longer) in words.iter_mut().zip(members).zip(&longer) {
-                *word |= members & !longer;
-            }
+            self.vocabulary.ids(group).for_each(|id| set_bit(mask, id, allowed));
         }
     }
 
     /// Tries a group's tokens in sorted order, so that a common prefix is matched or refused once.
     fn walk(&mut self, group: usize, mask: &mut [u32]) -> Result<(), Full> {
-        let vocabulary = *self.vocabulary;
-        let mut span = vocabulary.span(group);
+        let mut walk = self.vocabulary.walk(group);
         // `path[n]` is the state after n bytes of the token last tried, for n up to `known`.
         let (mut path, mut known) = ([self.position(); MAX_SHARED + 1], 0);
-        let mut refused_at = usize::MAX;
-        while !span.is_empty() {
-            let Some(record) = vocabulary.record(span.start) else {
-                break;
-            };
-            if record.shared > refused_at {
-                span.start = record.skip;
-                continue;
-            }
-            let taken = match self.follow(record.bytes, known.min(record.shared), &mut path) {
+        while let Some(entry) = walk.next() {
+            let taken = match self.follow(entry.bytes, known.min(entry.shared), &mut path) {
                 Ok(taken) => {
                     known = taken;
                     taken
                 }
                 Err(Full) => {
-                    let (_, taken) = self.read(record.bytes)?;
+                    let (_, taken) = self.read(entry.bytes)?;
                     (path[0], known) = (self.position(), 0);
                     taken
                 }
             };
-            if taken == record.bytes.len() {
-                set_bit(mask, record.id, true);
-                (span.start, refused_at) = (record.next, usize::MAX);
+            if taken == entry.bytes.len() {
+                set_bit(mask, entry.id, true);
             } else {
-                span.start = if taken == record.shared { record.skip } else { record.next };
-                refused_at = taken;
+                walk.skip_past(taken);
             }
         }
         Ok(())
