@@ -15,7 +15,7 @@ const CASES: &str = "../../tests/data/conformance";
 fn main() -> Result {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={CASES}");
-    memory::write(&out, None)?;
+    memory::write(&out, &[])?;
     let read = |file| fs::read_to_string(format!("{CASES}/{file}"));
     let lines = read("cases.jsonl")? + &read("edge-cases.jsonl")?;
     Ok(fs::write(out.join("cases.rs"), cases::to_rust(&lines)?)?)

@@ -24,7 +24,7 @@ fn shared() -> Option<PathBuf> {
 fn main() -> Result {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={DATA}");
-    memory::write(&out, Some("baseline"))?;
+    memory::write(&out, &["baseline", "baseline-c"])?;
     tables::write(&out)?;
     small_rows::write(&out)?;
     rows::write(&out)

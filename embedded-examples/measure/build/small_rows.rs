@@ -15,8 +15,8 @@ const RARE_TOKENS: usize = 259;
 pub fn write(out: &Path) -> Result {
     let mut source = String::from("&[");
     let mut embed = |name: &str, tokens: usize, rows: Vec<Vec<f32>>| -> Result {
-        if rows.iter().any(|row| row.len() != tokens) {
-            return Err(format!("the {name} rows should have {tokens} logits").into());
+        if rows.iter().any(|row| row.len() != tokens || !row.iter().all(|x| x.is_finite())) {
+            return Err(format!("the {name} rows should have {tokens} finite logits").into());
         }
         let (path, logits) = (out.join(format!("{name}-{tokens}.f32")), rows.concat());
         fs::write(&path, logits.iter().flat_map(|x| x.to_le_bytes()).collect::<Vec<_>>())?;

@@ -5,6 +5,7 @@ pub mod chains;
 #[cfg(target_os = "none")]
 pub mod chip;
 pub mod flash;
+pub mod plain_c;
 pub mod rows;
 pub mod small_rows;
 

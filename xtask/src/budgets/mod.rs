@@ -1,5 +1,6 @@
 //! `cargo xtask budgets`: RAM, flash and instructions on each emulated core.
 
+mod c_baseline;
 mod elf;
 mod figures;
 mod quantities;
@@ -29,6 +30,7 @@ The keys are in embedded-examples/measure/record.txt.
 
   --shared FOLDER  also measure on the full test data, such as the rows of `llama2c/`
   --record         write the figures to the record
+  --recorded       print the table of the record, and measure nothing
   --each           show each run, and not only the worst
   --symbols        list the largest symbols of each program
 ";
@@ -37,6 +39,7 @@ The keys are in embedded-examples/measure/record.txt.
 struct Options<'a> {
     shared: Option<PathBuf>,
     record: bool,
+    recorded: bool,
     each: bool,
     symbols: bool,
     filters: Vec<&'a str>,
@@ -57,13 +60,31 @@ pub fn run(args: &[String]) -> Result<()> {
                 options.shared = Some(path::absolute(folder)?);
             }
             "--record" => options.record = true,
+            "--recorded" => options.recorded = true,
             "--each" => options.each = true,
             "--symbols" => options.symbols = true,
             _ if arg.starts_with('-') => bail!("there is no option `{arg}`\n\n{HELP}"),
             filter => options.filters.push(filter),
         }
     }
+    if options.recorded {
+        print!("{}", recorded_table(&options.filters)?);
+        return Ok(());
+    }
     check(&options)
+}
+
+/// The table of the recorded figures whose keys have every filter.
+pub fn recorded_table(filters: &[&str]) -> Result<String> {
+    let record = Record::read()?;
+    let recorded = select(filters)?.into_iter().map(|figure| Ok((figure, record.value(figure)?)));
+    Ok(table::markdown(&recorded.collect::<Result<Vec<_>>>()?, record.toolchain()))
+}
+
+fn select(filters: &[&str]) -> Result<Vec<Figure>> {
+    let figures: Vec<_> = Figure::all().filter(|figure| figure.matches(filters)).collect();
+    ensure!(!figures.is_empty(), "no figure matches all the filters\n\n{HELP}");
+    Ok(figures)
 }
 
 /// The step of `cargo xtask test`.
@@ -72,9 +93,7 @@ pub fn test(shared: Option<&Path>) -> Result<()> {
 }
 
 fn check(options: &Options) -> Result<()> {
-    let mut figures: Vec<_> =
-        Figure::all().filter(|figure| figure.matches(&options.filters)).collect();
-    ensure!(!figures.is_empty(), "no figure matches all the filters\n\n{HELP}");
+    let mut figures = select(&options.filters)?;
     match &options.shared {
         Some(folder) => ensure!(folder.is_dir(), "there is no folder {}", folder.display()),
         None => figures.retain(|figure| !figure.quantity.needs_shared),
@@ -83,7 +102,7 @@ fn check(options: &Options) -> Result<()> {
 
     let mut record = Record::read()?;
     let measured = measure_all(&figures, options)?;
-    print!("{}", table::markdown(&measured));
+    print!("{}", table::markdown(&measured, &record::toolchain()?));
     if options.record {
         record.update(&measured)?;
     }
@@ -136,9 +155,16 @@ fn measure(group: &[Figure], options: &Options) -> Result<Vec<f64>> {
 
 /// Builds the program `name` for the figure's chip and opt-level.
 fn build(name: &'static str, figure: Figure, options: &Options) -> Result<Program> {
-    Program::build_with("measure", name, figure.chip, figure.level, |cargo| match &options.shared {
-        Some(folder) => cargo.env(SHARED_VARIABLE, folder),
-        None => cargo.env_remove(SHARED_VARIABLE),
+    let calls_c = c_baseline::PROGRAMS.contains(&name);
+    let object = calls_c.then(|| c_baseline::object(name, figure.chip)).transpose()?;
+    Program::build_with("measure", name, figure.chip, figure.level, |cargo| {
+        if let Some(object) = object {
+            cargo.arg("--").arg(format!("-Clink-arg={}", object.display()));
+        }
+        match &options.shared {
+            Some(folder) => cargo.env(SHARED_VARIABLE, folder),
+            None => cargo.env_remove(SHARED_VARIABLE),
+        }
     })
 }
 

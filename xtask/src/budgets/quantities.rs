@@ -23,6 +23,7 @@ fn memory() -> Vec<Quantity> {
         run("json", "compiling", "Stack to compile the JSON grammar, bytes"),
         flash("flash-default", "Flash: default chain, bytes").limit_on(M4F, SIZE, 14.0 * KB),
         flash("flash-llama2", "Flash: llama2.c's chain, bytes"),
+        flash("flash-c", "Flash: llama2.c's method in plain C, bytes").in_c(),
         flash("flash-all", "Flash: all stages, bytes").limit_on(M4F, SIZE, 40.0 * KB),
         flash("flash-grammar", "Flash: default chain and a grammar's matcher, bytes"),
         flash("flash-compiler", "Flash: the same, compiling the grammar on the chip, bytes"),
@@ -63,6 +64,9 @@ fn llama2() -> Vec<Quantity> {
                 let row = row.limit_on(M4F, SIZE, m4f).limit_on(M0, SIZE, m0);
                 rows.push(Quantity { needs_shared, series: Some(series.clone()), ..row });
             }
+            let heading = format!("{heading}, llama2.c's method in plain C");
+            let row = run("baseline-c", format!("{series}-plain-c"), heading).in_c();
+            rows.push(Quantity { needs_shared, ..row });
         }
     }
     rows
@@ -123,6 +127,12 @@ impl Quantity {
 
     fn peer(self) -> Self {
         Self { is_peer: true, ..self }
+    }
+
+    /// A peer that gcc builds for the Arm cores, inside a program of ours at opt-level s.
+    fn in_c(mut self) -> Self {
+        self.builds.retain(|build| [M0, M4F].contains(&build.chip));
+        self.only_at(SIZE).peer()
     }
 
     fn limit(mut self, limit: f64) -> Self {

@@ -29,6 +29,15 @@ impl Record {
         Ok(Self { toolchain, values: values.collect::<Result<_>>()? })
     }
 
+    pub fn toolchain(&self) -> &str {
+        &self.toolchain
+    }
+
+    pub fn value(&self, figure: Figure) -> Result<f64> {
+        let key = figure.key();
+        self.values.get(&key).copied().with_context(|| unrecorded(&key))
+    }
+
     /// Replaces these figures, and keeps the others.
     pub fn update(&mut self, measured: &[(Figure, f64)]) -> Result<()> {
         let toolchain = toolchain()?;
@@ -59,7 +68,7 @@ impl Record {
         match (figure.limit, self.values.get(&key)) {
             _ if figure.quantity.is_peer => None,
             (Some(limit), _) if value > limit => Some(format!("{key}: {value} exceeds {limit}")),
-            (_, None) => Some(format!("{key} is not in the record: use --record")),
+            (_, None) => Some(unrecorded(&key)),
             (_, Some(old)) if value > old * (1.0 + tolerance) => {
                 Some(format!("{key}: {value} was {old}; if that is meant, use --record"))
             }
@@ -68,11 +77,16 @@ impl Record {
     }
 }
 
+fn unrecorded(key: &str) -> String {
+    format!("{key} is not in the record: use --record")
+}
+
 fn path() -> PathBuf {
     paths::root().join("embedded-examples/measure/record.txt")
 }
 
-fn toolchain() -> Result<String> {
+/// The compiler in use, as the record states it.
+pub fn toolchain() -> Result<String> {
     let libraries =
         if targets::private_toolchain()?.is_some() { "locally built" } else { "rustup's" };
     Ok(format!("{} with {libraries} libraries", Command::new("rustc").arg("--version").read()?))

@@ -4,7 +4,7 @@ use super::figures::Figure;
 use crate::firmware::chip::CHIPS;
 
 /// A row for each quantity and opt-level that was measured. Limits follow in brackets.
-pub fn markdown(measured: &[(Figure, f64)]) -> String {
+pub fn markdown(measured: &[(Figure, f64)], toolchain: &str) -> String {
     let titles = CHIPS.map(|chip| chip.title).join(" | ");
     let mut table = format!("| Figure (limit) | opt-level | {titles} |\n|---|---|--:|--:|--:|\n");
     for row in measured.chunk_by(|(a, _), (b, _)| (a.quantity, a.level) == (b.quantity, b.level)) {
@@ -15,7 +15,7 @@ pub fn markdown(measured: &[(Figure, f64)]) -> String {
         let Figure { quantity, level, .. } = row[0].0;
         table += &format!("| {} | {} | {} |\n", quantity.heading, level.name, cells.join(" | "));
     }
-    table
+    format!("{table}\nBuilt by {toolchain}.\n")
 }
 
 fn cell(figure: Figure, value: f64) -> String {

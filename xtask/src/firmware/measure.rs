@@ -31,7 +31,7 @@ impl Program {
         Self::build_with(folder, name, chip, level, |cargo| cargo)
     }
 
-    /// The same, with Cargo's environment as `adjust` leaves it.
+    /// The same, with what `adjust` adds to the `cargo rustc` command.
     pub fn build_with(
         folder: &str,
         name: &'static str,
@@ -39,11 +39,12 @@ impl Program {
         level: Level,
         adjust: impl FnOnce(&mut Command) -> &mut Command,
     ) -> Result<Self> {
-        adjust(&mut targets::cargo(chip.target)?)
+        let mut cargo = targets::cargo(chip.target)?;
+        cargo
             .current_dir(paths::root().join("embedded-examples").join(folder))
-            .args(["build", "--quiet", "--bin", name, "--profile", level.profile])
-            .args(["--target", chip.target])
-            .run()?;
+            .args(["rustc", "--quiet", "--bin", name, "--profile", level.profile])
+            .args(["--target", chip.target]);
+        adjust(&mut cargo).run()?;
         let elf = paths::target().join(chip.target).join(level.profile).join(name);
         Ok(Self { chip, name, elf })
     }
@@ -59,7 +60,7 @@ impl Program {
         let mut qemu = self.chip.emulate(machine, &self.elf)?;
         if self.chip == M0 {
             qemu.args(["-global", "nrf51-soc.flash-size=4194304"]);
-            if self.name == "baseline" {
+            if self.name.starts_with("baseline") {
                 qemu.args(["-global", "nrf51-soc.sram-size=1048576"]);
             }
         }

@@ -1,6 +1,7 @@
 //! Tools, installed on first use. Each function returns its tool, installing it if need be.
 
 pub mod aarch64;
+pub mod arm_gcc;
 pub mod cache;
 pub mod conda;
 mod crates;
@@ -28,6 +29,7 @@ const TOOLS: &[Step<()>] = &[
     ("wasm32", |()| targets::cargo(targets::WASM32).map(drop)),
     ("qemu", |()| qemu::PROGRAMS.iter().try_for_each(|name| qemu::program(name).map(drop))),
     ("aarch64", |()| aarch64::cargo().map(drop)),
+    ("arm-gcc", |()| arm_gcc::tool("gcc").map(drop)),
     ("wasm-opt", |()| conda::wasm_opt().map(drop)),
     ("msrv", |()| conda::oldest_rust().map(drop)),
     ("python", |()| python::tool("ruff").map(drop)),
