@@ -39,18 +39,21 @@ pub(crate) enum Randomness<'a> {
     RandCore(&'a mut dyn Rng),
 }
 
-impl Randomness<'_> {
+impl<'a> Randomness<'a> {
     pub fn fixed(u: f64) -> Self {
         Self::Fixed((0.0..1.0).contains(&u).then_some((u * TWO_TO_THE_64) as u64))
     }
 
     #[cfg(feature = "grammar")]
-    pub fn reborrow(&mut self) -> Randomness<'_> {
+    pub fn shorten<'s>(self) -> Randomness<'s>
+    where
+        'a: 's,
+    {
         match self {
             Self::BuiltIn => Randomness::BuiltIn,
-            Self::Fixed(draw) => Randomness::Fixed(*draw),
-            Self::Closure(next) => Randomness::Closure(*next),
-            Self::RandCore(generator) => Randomness::RandCore(*generator),
+            Self::Fixed(draw) => Randomness::Fixed(draw),
+            Self::Closure(next) => Randomness::Closure(next),
+            Self::RandCore(generator) => Randomness::RandCore(generator),
         }
     }
 

@@ -209,3 +209,38 @@ impl<'a, L: Logits> Request<'a, L> {
         self
     }
 }
+
+/// For a constrained step.
+#[cfg(feature = "grammar")]
+impl<'a, L: Logits> Request<'a, L> {
+    /// The same request for a shorter time, so that it can take a mask that lives on the stack.
+    pub(crate) fn shorten<'s>(self) -> Request<'s, L>
+    where
+        'a: 's,
+    {
+        let Self { logits, options } = self;
+        let options = Options {
+            vocabulary: options.vocabulary,
+            lent: options.lent,
+            prelude: options.prelude,
+            overrides: options.overrides,
+            as_overriding: options.as_overriding,
+            randomness: options.randomness.shorten(),
+            observer: options.observer.map(|observer| observer as _),
+            use_simd: options.use_simd,
+        };
+        Request { logits, options }
+    }
+
+    /// Adds a grammar's lazy mask to the caller's masks.
+    pub(crate) fn grammar(mut self, mask: &'a dyn Mask) -> Self {
+        self.lent().grammar = Some(mask);
+        self
+    }
+
+    /// Whether [`Self::allow`] is still free, and this many words cover the row.
+    pub(crate) fn takes_bit_mask(&self, words: usize) -> bool {
+        let row = self.options.vocabulary.or(self.logits.checked_len().ok()).unwrap_or(0);
+        self.options.lent.allowed.is_none() && row.div_ceil(32) <= words
+    }
+}

@@ -1,5 +1,7 @@
 //! What a caller lends for one call: lists, masks, and stages of their own.
 
+use core::ops::Range;
+
 use super::{Candidates, Verify};
 
 /// Says which tokens may come next, when asked. A grammar is one.
@@ -10,6 +12,13 @@ use super::{Candidates, Verify};
 pub trait Mask {
     /// Whether `token` is allowed. The answer must not change during a step.
     fn allows(&self, token: u32) -> bool;
+
+    /// The next tokens worth asking about: none is allowed from `from` up to the range's start,
+    /// and the sampler asks again at its end. Start at `u32::MAX` if none is left. A mask that
+    /// knows its few tokens spares the sampler all the others, and a stream their tiles.
+    fn next_run(&self, from: u32) -> Range<u32> {
+        from..u32::MAX
+    }
 
     /// Whether every answer so far was sound. The sampler asks before it commits a step.
     ///
@@ -114,8 +123,16 @@ pub(crate) struct Lent<'a> {
     pub bias: &'a [(u32, f32)],
     pub allowed: Option<&'a [u32]>,
     pub mask: Option<&'a dyn Mask>,
+    /// A second lazy mask, so that a constrained step keeps the caller's.
+    pub grammar: Option<&'a dyn Mask>,
     pub breakers: &'a [&'a [u32]],
     pub stages: &'a [&'a dyn CustomStage],
     pub selector: Option<&'a dyn CustomSelector>,
     pub draft: Option<&'a dyn Verify>,
+}
+
+impl<'a> Lent<'a> {
+    pub fn lazy_masks(&self) -> impl Iterator<Item = &'a dyn Mask> + use<'a> {
+        self.grammar.into_iter().chain(self.mask)
+    }
 }

@@ -121,7 +121,13 @@ impl<'a> Scanner<'a> {
 
     fn next_run(&self, range: Range<usize>) -> Range<usize> {
         match self.log.next_run {
-            Some(next_run) if self.sparse_mask().is_none() => next_run(&self.context, range),
+            Some(next_run) if self.sparse_mask().is_none() => {
+                let mut run = range.start..range.start;
+                while run.is_empty() && run.start < range.end {
+                    run = next_run(&self.context, run.start..range.end);
+                }
+                run
+            }
             _ => range,
         }
     }

@@ -55,8 +55,8 @@ fn apply(pass: &mut Pass<'_>, chain: &Chain) {
 }
 
 fn check_mask(pass: &Pass<'_>) -> Result<(), Error> {
-    let mask = pass.candidates.scanner.context.lent.mask;
-    mask.map_or(Ok(()), Mask::check).map_err(|reason| Problem::Refused { reason }.of(Name::Mask))
+    let mut masks = pass.candidates.scanner.context.lent.lazy_masks();
+    masks.try_for_each(Mask::check).map_err(|reason| Problem::Refused { reason }.of(Name::Mask))
 }
 
 /// Gives `error` the name of what was lent, if that is its `origin` or its `stage`. A mask's own

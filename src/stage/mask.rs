@@ -16,7 +16,7 @@ static MASK: Rule = Rule::lowering(|_, context, entries| {
             words.get(id as usize / WORD).is_none_or(|word| word >> (id as usize % WORD) & 1 == 0)
         });
     }
-    if let Some(mask) = context.lent.mask {
+    for mask in context.lent.lazy_masks() {
         entries.remove_if(|id, score| is_live(score) && !mask.allows(id));
     }
 });
@@ -28,7 +28,7 @@ pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
 
 pub fn apply(pass: &mut Pass<'_>) {
     let lent = pass.candidates.scanner.context.lent;
-    if lent.allowed.is_some() || lent.mask.is_some() {
+    if lent.allowed.is_some() || lent.lazy_masks().next().is_some() {
         let scanner = &mut pass.candidates.scanner;
         scanner.log.next_run = Some(next_run);
         // A stream is read in runs instead, which spares whole tiles.
@@ -43,14 +43,25 @@ fn is_sparse(words: &[u32]) -> bool {
     allowed as usize <= words.len().saturating_mul(WORD / SPARSE)
 }
 
-/// The next run of tokens in `range` that the bit mask does not rule out a word at a time.
+/// The next run of tokens in `range` that no mask rules out. It may be empty before `range` ends.
 fn next_run(context: &Context<'_>, range: Range<usize>) -> Range<usize> {
-    let words = context.lent.allowed.unwrap_or_default();
+    let mut run = range.clone();
+    for mask in context.lent.lazy_masks() {
+        let Range { start, end } = mask.next_run(run.start as u32);
+        let start = run.start.max(start as usize).min(range.end);
+        // Whatever the mask says, the scan gets on.
+        run = start..run.end.min((end as usize).max(start + 1)).max(start);
+    }
+    if run.is_empty() { run } else { next_words(context.lent.allowed.unwrap_or_default(), run) }
+}
+
+/// The next run of tokens in `range` that the bit mask does not rule out a word at a time.
+fn next_words(words: &[u32], range: Range<usize>) -> Range<usize> {
     let Some(words @ [_, ..]) = words.get(range.start / WORD..range.end.div_ceil(WORD)) else {
         return range;
     };
     let empty = words.iter().take_while(|&&word| word == 0).count();
     let used = words.iter().skip(empty).take_while(|&&word| word != 0).count();
     let start = (range.start / WORD + empty) * WORD;
-    start.max(range.start)..(start + used * WORD).min(range.end)
+    start.max(range.start).min(range.end)..(start + used * WORD).min(range.end)
 }

@@ -7,7 +7,6 @@ use core::cell::{Cell, RefCell};
 
 use super::ConstrainedError;
 use crate::grammar::{LazyMask, MatchError, Matcher};
-use crate::request::Options;
 use crate::{Error, Logits, Mask, Request};
 
 /// How many tokens are tried to see whether most are allowed, and how many of them may be refused.
@@ -28,9 +27,8 @@ where
     B: AsMut<[u32]>,
     L: Logits,
 {
-    let Request { logits, mut options } = request;
     let Some(matcher) = matcher else {
-        return Ok(sample(Request { logits, options })?);
+        return Ok(sample(request)?);
     };
     let mut questions_left = matcher.vocabulary().token_count() / TOKENS_PER_QUESTION;
     let words = bits.as_mut();
@@ -40,23 +38,19 @@ where
             return Err(MatchError::MaskTooShort { needed }.into());
         }
         if !allows_most(matcher)? {
-            let row = options.vocabulary.or(logits.checked_len().ok()).unwrap_or(0);
-            if options.lent.allowed.is_none() && row.div_ceil(32) <= words.len() {
+            if request.takes_bit_mask(words.len()) {
                 matcher.fill_mask(words)?;
-                return Ok(sample(
-                    Request { logits, options: reborrow(&mut options) }.allow(words),
-                )?);
+                return Ok(sample(request.shorten().allow(words))?);
             }
             questions_left = 0;
         }
     }
     let mask = StepMask {
         grammar: matcher.lazy_mask(),
-        callers: options.lent.mask,
         bits: RefCell::new(bits),
         questions_left: Cell::new(Some(questions_left)),
     };
-    let outcome = sample(Request { logits, options: reborrow(&mut options) }.mask(&mask));
+    let outcome = sample(request.shorten().grammar(&mask));
     mask.grammar.finish()?;
     Ok(outcome?)
 }
@@ -76,25 +70,10 @@ where
     Ok(true)
 }
 
-/// The same options for a shorter time, so that they can take a mask that lives on this stack.
-fn reborrow<'s>(options: &'s mut Options<'_>) -> Options<'s> {
-    Options {
-        vocabulary: options.vocabulary,
-        lent: options.lent,
-        prelude: options.prelude,
-        overrides: options.overrides,
-        as_overriding: options.as_overriding,
-        randomness: options.randomness.reborrow(),
-        observer: options.observer.as_deref_mut().map(|observer| observer as _),
-        use_simd: options.use_simd,
-    }
-}
-
 /// Tests tokens until that has cost as much as the whole mask would, and then fills the buffer.
 /// So a chain that reads every token, or a wrong estimate, at most doubles the grammar's work.
 struct StepMask<'m, 'a, S, B> {
     grammar: LazyMask<'m, 'a, S>,
-    callers: Option<&'m dyn Mask>,
     /// Not a slice, so that firmware without a buffer links no code to fill one.
     bits: RefCell<&'m mut B>,
     /// `None` once the buffer is filled.
@@ -121,10 +100,10 @@ impl<S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> StepMask<'_, '_, S, B> {
 
 impl<S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> Mask for StepMask<'_, '_, S, B> {
     fn allows(&self, token: u32) -> bool {
-        self.grammar_allows(token) && self.callers.is_none_or(|mask| mask.allows(token))
+        self.grammar_allows(token)
     }
 
     fn check(&self) -> Result<(), &'static str> {
-        self.grammar.check().and(self.callers.map_or(Ok(()), Mask::check))
+        self.grammar.check()
     }
 }
