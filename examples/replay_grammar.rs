@@ -4,9 +4,6 @@
 //! `{"eos": [id], "tokens": [hex]}`. Each answer has the count and the sum of the allowed ids, at
 //! the start and after every token. `--time` adds the microseconds that each mask took.
 
-#[path = "../tests/grammar/cases.rs"]
-mod cases;
-
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io::Write;
@@ -14,10 +11,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use cases::{Case, Result};
 use picosampler::grammar::{Cause, Grammar, MatchError, Matcher};
 use picosampler::vocabulary::Vocabulary;
 use serde_json::{Value, json};
+use testkit::grammar::cases::{self, Case, Result};
 
 const STORAGE_WORDS: usize = 65_535;
 /// Each time is the median over this many matchers, every one starting with an empty cache.

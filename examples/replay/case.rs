@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use files::npy::read_rows;
 use serde_json::Value;
 
 use crate::notation::{Setup, list, number, token};
-use crate::npy::read_rows;
 
 pub struct Case {
     pub name: String,

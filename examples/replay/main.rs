@@ -1,10 +1,7 @@
 //! The runner for the conformance checker: answers each case of a file with one line of JSON.
 
 mod case;
-#[path = "../common/notation.rs"]
 mod notation;
-#[path = "../common/npy.rs"]
-mod npy;
 mod run;
 
 use std::io::{self, Write};

@@ -1,13 +1,11 @@
 //! Any bytes are refused as a grammar, a vocabulary or a position, or else work as one.
 #![no_main]
 
-#[path = "../../tests/grammar/invariants.rs"]
-mod invariants;
-
 use std::sync::LazyLock;
 
 use picosampler::grammar::Grammar;
 use picosampler::vocabulary::Vocabulary;
+use testkit::grammar::invariants;
 
 static GRAMMAR: LazyLock<Grammar<'_>> = LazyLock::new(|| {
     Grammar::from_bytes(include_bytes!("../../tests/data/grammar/grammar.v1.bin")).unwrap()

@@ -1,13 +1,11 @@
 //! Any text is refused at a place inside it, or compiles to a table that loads and works.
 #![no_main]
 
-#[path = "../../tests/grammar/invariants.rs"]
-mod invariants;
-
 use std::sync::LazyLock;
 
 use picosampler::grammar::{Cause, Compiler, Grammar};
 use picosampler::vocabulary::Vocabulary;
+use testkit::grammar::invariants;
 
 /// Enough lower-case words that their group is decided at once, and a little of all else.
 static VOCABULARY: LazyLock<Vocabulary<'_>> = LazyLock::new(|| {

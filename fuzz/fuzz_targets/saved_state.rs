@@ -1,10 +1,7 @@
 //! Any bytes are refused as saved state, or else work as it.
 #![no_main]
 
-#[path = "../../tests/core/forgery.rs"]
-mod forgery;
-#[path = "../../tests/core/reseal.rs"]
-mod reseal;
+use testkit::{forgery, reseal};
 
 libfuzzer_sys::fuzz_target!(|body: &[u8]| {
     forgery::restore_anything(body);

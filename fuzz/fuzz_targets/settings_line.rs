@@ -1,9 +1,7 @@
 //! The readers that need no allocator: a console's line, and a chain through serde.
 #![no_main]
 
-#[expect(dead_code, reason = "the other target checks the rest")]
-#[path = "../../tests/settings/invariants.rs"]
-mod invariants;
+use testkit::settings as invariants;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     invariants::of_line(bytes);

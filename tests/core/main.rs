@@ -1,10 +1,5 @@
 //! The sampler's proof, through its public API. One binary, because each one costs a link.
 
-mod case;
-mod forgery;
-mod oracle;
-mod reseal;
-mod rows;
 mod support;
 
 mod boundaries;
@@ -22,3 +17,5 @@ mod reports;
 mod saved;
 mod speculative;
 mod statistics;
+
+use testkit::{case, forgery, oracle, reseal, rows};

@@ -7,14 +7,11 @@ use picosampler::{Chain, F32, Request, Sampler, Stream};
 use crate::rows::{RowPlan, Shape};
 use crate::support::{EACH_STAGE, first_name, sampler, survivors};
 
-#[path = "../../examples/common/npy.rs"]
-mod npy;
-
 const C: Chain = Chain::new();
 
 fn real_rows() -> Vec<Vec<f32>> {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/data/logits/gpt2.npy");
-    npy::read_rows(path.as_ref()).unwrap()
+    files::npy::read_rows(path.as_ref()).unwrap()
 }
 
 fn hard_rows(len: usize) -> [Vec<f32>; 5] {
@@ -158,7 +155,9 @@ fn a_stream_is_not_asked_for_tiles_that_a_bit_mask_rules_out() {
 #[ignore = "a measurement for the docs"]
 fn table_of_passes() {
     let rows = std::env::var_os("LOGITS").map_or_else(real_rows, |paths| {
-        std::env::split_paths(&paths).flat_map(|path| npy::read_rows(&path).unwrap()).collect()
+        std::env::split_paths(&paths)
+            .flat_map(|path| files::npy::read_rows(&path).unwrap())
+            .collect()
     });
     let spread = |passes: &dyn Fn(&[f32]) -> f64| {
         let mut all: Vec<f64> = rows.iter().map(|row| passes(row)).collect();

@@ -1,12 +1,15 @@
-//! Settings files as a library, and chains as flags and through serde.
+//! Flags and settings files as a library, and chains as flags and through serde.
 
 mod commands;
 mod detection;
-mod invariants;
+mod flags;
 mod layers;
 mod modelfiles;
 mod notation;
 mod printing;
 mod requests;
+mod split;
 mod support;
 mod transformers;
+
+use testkit::settings as invariants;

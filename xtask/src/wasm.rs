@@ -69,13 +69,14 @@ fn build_afresh() -> Result<PathBuf> {
 pub fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
     // A folder for each build, or the change of flags would recompile everything each time.
     let target = paths::target().join(format!("wasm-{name}"));
+    let profile = if source.ends_with("settings") { "smallest" } else { "release" };
     targets::cargo(targets::WASM32)?
         .current_dir(source)
-        .args(["build", "--quiet", "--release", "--target", targets::WASM32])
+        .args(["build", "--quiet", "--profile", profile, "--target", targets::WASM32])
         .env("CARGO_TARGET_DIR", &target)
         .env("RUSTFLAGS", flags)
         .run()?;
-    Ok(target.join(targets::WASM32).join("release"))
+    Ok(target.join(targets::WASM32).join(profile))
 }
 
 /// Writes a module's JavaScript as `generated/GLUE.js`, and the optimised module to `out`.

@@ -2,20 +2,18 @@
 //!
 //! `cargo xtask bench --suite grammar` prepares its arguments: `CASES.jsonl LOGITS.npy FOLDER`.
 
-#[path = "../../../tests/grammar/cases.rs"]
-mod cases;
 mod engines;
 mod measure;
 
 use std::path::Path;
 
-use cases::{Case, Result};
 use engines::Llama;
 use harness::Recording;
 use measure::Timing;
 use picosampler::grammar::{Constrained, Grammar, Matcher};
 use picosampler::vocabulary::Vocabulary;
 use picosampler::{Chain, Sampler};
+use testkit::grammar::cases::{self, Case, Result};
 
 /// Words of a matcher's storage: the least that is advised for JSON, and a roomy cache.
 const SMALL: usize = 1280;

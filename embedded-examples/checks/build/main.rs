@@ -3,8 +3,6 @@
 mod cases;
 #[path = "../../../src/stage/list.rs"]
 mod list;
-#[path = "../../measure/build/memory.rs"]
-mod memory;
 
 use std::{env, error::Error, fs, path::PathBuf};
 
@@ -15,7 +13,11 @@ const CASES: &str = "../../tests/data/conformance";
 fn main() -> Result {
     let out = PathBuf::from(env::var("OUT_DIR")?);
     println!("cargo::rerun-if-changed={CASES}");
-    memory::write(&out, &[])?;
+    // A host needs no memory map.
+    if let Ok(folder) = env::var("DEP_MEASURE_MEMORY") {
+        println!("cargo::rustc-link-arg=-L{folder}");
+        println!("cargo::rustc-link-arg=-Tlink.x");
+    }
     let read = |file| fs::read_to_string(format!("{CASES}/{file}"));
     let lines = read("cases.jsonl")? + &read("edge-cases.jsonl")?;
     Ok(fs::write(out.join("cases.rs"), cases::to_rust(&lines)?)?)

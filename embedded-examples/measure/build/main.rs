@@ -1,10 +1,6 @@
 //! Prepares the rows of logits, the grammar's tables and the memory map.
 
-#[path = "../../../tests/grammar/cases.rs"]
-mod cases;
 mod memory;
-#[path = "../../../examples/common/npy.rs"]
-mod npy;
 mod rows;
 mod small_rows;
 mod tables;

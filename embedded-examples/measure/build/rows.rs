@@ -2,10 +2,11 @@
 
 use std::{fs, path::Path};
 
+use files::npy;
 use half::f16;
 use serde_json::Value;
 
-use crate::{DATA, Result, npy};
+use crate::{DATA, Result};
 
 /// The row whose text goes before a history that is too short to fill the sampler.
 const LONG_PROSE: usize = 1;

@@ -2,10 +2,11 @@
 
 use std::{fs, path::Path};
 
+use files::npy;
 use rand_xoshiro::Xoshiro128PlusPlus;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
-use crate::{Result, npy, shared};
+use crate::{Result, shared};
 
 const STORIES: [(usize, &str); 2] = [(512, "stories260k.npy"), (4096, "stories3m.npy")];
 const SYNTHETIC_ROWS: usize = 50;

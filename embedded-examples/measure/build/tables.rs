@@ -3,8 +3,9 @@
 use std::{fs, path::Path};
 
 use picosampler::grammar::{Grammar, JSON};
+use testkit::grammar::cases;
 
-use crate::{DATA, Result, cases};
+use crate::{DATA, Result};
 
 pub fn write(out: &Path) -> Result {
     let mut storage = vec![0; Grammar::storage_bound(JSON.len())];

@@ -6,8 +6,6 @@
 mod keeper;
 mod matcher;
 mod stops;
-#[path = "../../../examples/vocabulary/tokenizer.rs"]
-mod tokenizer;
 mod vocabulary;
 
 use std::fmt::Display;

@@ -1,10 +1,11 @@
 //! A vocabulary that owns its table.
 
 use picosampler::vocabulary::Vocabulary;
+use picosampler_tokenizer as tokenizer;
 use wasm_bindgen::prelude::*;
 
 use crate::keeper::Keeper;
-use crate::{refuse, tokenizer};
+use crate::refuse;
 
 #[wasm_bindgen]
 pub struct Table {

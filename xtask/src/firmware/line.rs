@@ -1,8 +1,5 @@
 //! From `generate`'s words to a line for the console.
 
-#[path = "../../../examples/common/text_file.rs"]
-mod text_file;
-
 use anyhow::{Result, anyhow};
 
 /// No board takes this much, and a longer file would be slow to send.
@@ -20,7 +17,7 @@ pub fn from_words(words: &[impl AsRef<str>]) -> Result<String> {
         if matches!(&*flag, "--grammar" | "--grammar-file")
             && let Some(path) = attached.or_else(|| words.next())
         {
-            let text = text_file::read(path, LARGEST_FILE)
+            let text = files::text::read(path, LARGEST_FILE)
                 .map_err(|cause| anyhow!("the grammar {path:?}: {cause}"))?;
             line.extend(["--grammar-text", &text].map(quote));
         } else {

@@ -17,7 +17,7 @@ pub struct Level {
     profile: &'static str,
 }
 
-pub const SPEED: Level = Level { name: "3", profile: "release" };
+pub const SPEED: Level = Level { name: "3", profile: "speed" };
 pub const SIZE: Level = Level { name: "s", profile: "size" };
 
 pub struct Program {

@@ -4,7 +4,10 @@ use std::{fs, process::Command};
 
 use anyhow::{Context, Result, ensure};
 
-use super::consumer::{Scratch, unpack};
+use super::{
+    CORE,
+    consumer::{Scratch, unpack},
+};
 use crate::{
     paths,
     process::{Run, cargo},
@@ -19,7 +22,7 @@ pub fn each_feature() -> Result<()> {
     let names =
         lines.filter(|line| !line.starts_with('#')).filter_map(|line| line.split_once(" = "));
     for feature in names.map(|(name, _)| if name == "default" { "" } else { name }) {
-        let check = ["check", "--quiet", "--lib", "--no-default-features", "--features", feature];
+        let check = ["check", "--quiet", CORE, "--no-default-features", "--features", feature];
         cargo().args(check).run()?;
         if feature != "std" {
             targets::cargo(targets::THUMBV6M)?
@@ -42,7 +45,7 @@ pub fn semver() -> Result<()> {
             // Whatever the version numbers say, a release may only add.
             Command::new(&checker)
                 .current_dir(paths::root())
-                .args(["semver-checks", "--release-type=minor", features, "--baseline-root"])
+                .args(["semver-checks", CORE, "--release-type=minor", features, "--baseline-root"])
                 .arg(&scratch.0)
                 .run()?;
         }

@@ -35,7 +35,7 @@ pub fn from_package() -> Result<()> {
     let scratch = Scratch::new()?;
     let output = scratch.0.join("output");
     cargo()
-        .args(["package", "--quiet", "--allow-dirty", "--no-verify", "--target-dir"])
+        .args(["package", "--quiet", super::CORE, "--allow-dirty", "--no-verify", "--target-dir"])
         .arg(&output)
         .run()?;
     let archives = paths::with_extension(&output.join("package"), "crate")?;

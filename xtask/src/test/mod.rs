@@ -47,6 +47,9 @@ const STEPS: &[Step<Options>] = &[
     ("xtask", |_| xtask()),
 ];
 
+/// The core alone, so that no other package turns on its features.
+const CORE: &str = "--package=picosampler";
+
 #[derive(Default)]
 struct Options {
     /// A folder with the full test data, of which the checkout holds a subset.
@@ -72,12 +75,12 @@ fn default_features() -> Result<()> {
 }
 
 fn no_default_features() -> Result<()> {
-    cargo().args(["test", "--quiet", "--no-default-features"]).run()
+    cargo().args(["test", "--quiet", CORE, "--no-default-features"]).run()
 }
 
 /// The unit, frozen and invariance tests on an emulated 64-bit Arm, where the kernels use NEON.
 fn neon() -> Result<()> {
-    let test = ["test", "--quiet", "--target", targets::AARCH64];
+    let test = ["test", "--quiet", CORE, "--target", targets::AARCH64];
     aarch64::cargo()?.args(test).arg("--lib").run()?;
     aarch64::cargo()?.args(test).args(["--test", "core", "--", "frozen::", "invariance::"]).run()
 }
@@ -86,7 +89,7 @@ fn oldest_rust() -> Result<()> {
     let sysroot = conda::oldest_rust()?;
     for features in ["--all-features", "--no-default-features"] {
         cargo_from(&sysroot)?
-            .args(["check", "--quiet", "--lib", features])
+            .args(["check", "--quiet", CORE, "--lib", features])
             .env("CARGO_TARGET_DIR", paths::target().join("msrv"))
             .run()?;
     }
@@ -94,5 +97,5 @@ fn oldest_rust() -> Result<()> {
 }
 
 fn xtask() -> Result<()> {
-    cargo().args(["test", "--quiet", "--manifest-path", "xtask/Cargo.toml"]).run()
+    cargo().args(["test", "--quiet", "--package=xtask"]).run()
 }

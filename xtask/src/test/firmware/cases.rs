@@ -19,7 +19,7 @@ const WIDE_NUCLEUS: u32 = 5000;
 /// Each chip must pass the cases, and print the host's every token and probability.
 pub fn run() -> Result<()> {
     let folder = paths::root().join("embedded-examples/checks");
-    let host = cargo().current_dir(folder).args(["run", "--quiet", "--release"]).read()?;
+    let host = cargo().current_dir(folder).args(["run", "--quiet", "--profile=speed"]).read()?;
     for format in ["f16:", "i8:"] {
         let lines =
             host.lines().filter(|line| line.starts_with("gpt2 top_p") && line.contains(format));

@@ -1,0 +1,88 @@
+//! Writes text from the tiny model to standard output. See `docs/cli.md`.
+
+use std::io::{self, IsTerminal, Write};
+
+use picosampler::config::split;
+use picosampler::grammar::Grammar;
+use picosampler::{Candidates, Observer, Stage};
+use story::{DEFAULT_SEED, Ending, Error, HISTORY, Help, Story};
+
+use crate::command::{Failure, remark};
+use crate::settings;
+
+pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
+    let mut out = io::stdout().lock();
+    let words = with_files_as_flags(words)?;
+    let grammar;
+    let mut story = match Story::parse(words.iter().map(String::as_str)) {
+        Ok(story) => story,
+        Err(Error::Help) => return Ok(help(name, &mut out)?),
+        Err(error) => return Err(Failure::usage(error)),
+    };
+    if let Some(path) = story.grammar_file() {
+        grammar = files::text::read(path, Grammar::MAX_TEXT_BYTES)
+            .map_err(|cause| Failure::Refused(format!("the grammar {path:?}: {cause}")))?;
+        story.set_grammar(&grammar);
+    }
+    // A person sees the prompt and a last newline; a pipe or a file gets the text alone.
+    let is_watched = out.is_terminal() && io::stderr().is_terminal();
+    if is_watched {
+        remark(story.prompt().replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}"));
+    }
+    let outcome =
+        story.tell_traced(&mut vec![0; story.ample_memory()], Some(&mut Trace), |bytes| {
+            out.write_all(bytes)?;
+            out.flush()
+        });
+    if is_watched {
+        remark('\n');
+    }
+    match outcome {
+        Ok(Ending::Clean) => {}
+        Ok(Ending::MidGrammar) => remark("warning: the grammar is not complete; raise -n\n"),
+        Err(Error::Sink(error)) => return Err(Failure::Output(error)),
+        Err(error) => return Err(Failure::Refused(error.to_string())),
+    }
+    Ok(())
+}
+
+struct Trace;
+
+impl Observer for Trace {
+    fn stage(&mut self, _position: usize, stage: &Stage, survivors: &mut Candidates<'_>) {
+        remark(format_args!("{} left {}\n", stage.name(), survivors.count()));
+    }
+}
+
+/// A story reads flags alone, as a board does, so the settings of any files are spelt out as those.
+fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
+    const TAKES_TEXT: &[&str] = &["--prompt", "-p", "--stop", "--grammar-text"];
+    if !words.iter().any(|word| word.starts_with("--config") || word.starts_with("--dialect")) {
+        return Ok(words.iter().map(|&word| word.into()).collect());
+    }
+    let settings::Sorted { config, others, .. } = settings::read(words, TAKES_TEXT)?;
+    config.check(HISTORY, tiny_model::VOCABULARY).map_err(Failure::usage)?;
+    if !config.end_tokens().is_empty() {
+        remark("warning: the file's end tokens are another model's, and are left out\n");
+    }
+    settings::warn_of_text_bias(&config);
+
+    let mut line = config.to_flags().map_err(Failure::usage)?.into_bytes();
+    let mut flags: Vec<_> = split(&mut line).map_err(Failure::usage)?.map(String::from).collect();
+    flags.extend(config.max_tokens().map(|count| format!("-n={count}")));
+    if !others.iter().any(|word| word.split('=').next() == Some("--stop")) {
+        flags.extend(config.stops().iter().map(|stop| format!("--stop={stop}")));
+    }
+    flags.extend(others.into_iter().map(String::from));
+    Ok(flags)
+}
+
+fn help(name: &str, out: &mut impl Write) -> io::Result<()> {
+    write!(
+        out,
+        "Continues a prompt with a tiny model of Jane Austen's novels.\n\n\
+         Usage: {name} [FLAGS] [--prompt TEXT] [-n N]\n\n{}{Help}\n\
+         The seed is {DEFAULT_SEED} unless you give another. The history holds {HISTORY} tokens.\n",
+        settings::HELP
+    )
+}

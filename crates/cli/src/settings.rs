@@ -1,0 +1,91 @@
+//! `--config` and `--dialect`: settings files, with the command's sampling flags on top.
+
+use std::cell::Cell;
+
+use picosampler::config::{Arguments, Config, Dialect, FlagError};
+
+use crate::command::{Failure, remark};
+
+pub const HELP: &str = "  \
+  --config FILE                   settings from a file; later files, then flags, override it
+  --dialect NAME                  of the file before it: flags, request, transformers or ollama
+";
+
+/// What a command's words say.
+pub struct Sorted<'a> {
+    pub config: Config,
+    files: Vec<&'a str>,
+    /// The words that are neither settings nor about their files.
+    pub others: Vec<&'a str>,
+    /// With how many files came before each.
+    dialects: Vec<(usize, Dialect)>,
+}
+
+/// Reads the files and the sampling flags, and reports the files' warnings. The flags in
+/// `takes_text` are the command's own whose value may look like a flag.
+pub fn read<'a>(words: &[&'a str], takes_text: &[&str]) -> Result<Sorted<'a>, Failure> {
+    // The flags override the files wherever they stand, so the first reading only finds the files.
+    let Sorted { files, dialects, .. } =
+        sort(words, takes_text, Config::new()).map_err(Failure::usage)?;
+    if files.is_empty() && !dialects.is_empty() {
+        return Err(Failure::usage("--dialect needs a --config FILE"));
+    }
+    let mut config = Config::new();
+    for (count, file) in (1..).zip(files) {
+        // One that stands before all the files is the first one's.
+        let dialect = dialects.iter().rfind(|&&(after, _)| after.max(1) == count);
+        load(&mut config, file, dialect.map(|&(_, dialect)| dialect))
+            .map_err(|cause| Failure::Refused(format!("{file:?}: {cause}")))?;
+    }
+    let sorted = sort(words, takes_text, config).map_err(Failure::usage)?;
+    for warning in sorted.config.warnings() {
+        remark(format_args!("warning: {warning}\n"));
+    }
+    Ok(sorted)
+}
+
+pub fn warn_of_text_bias(config: &Config) {
+    if !config.text_bias().is_empty() {
+        remark("warning: with no tokenizer at hand, the texts in logit_bias are left out\n");
+    }
+}
+
+fn sort<'a>(
+    words: &[&'a str],
+    takes_text: &[&str],
+    mut config: Config,
+) -> Result<Sorted<'a>, FlagError<'a>> {
+    let (mut files, mut dialects, mut others) = (Vec::new(), Vec::new(), Vec::new());
+    let latest = Cell::new("");
+    let mut arguments = Arguments::new(words.iter().copied().inspect(|word| latest.set(word)));
+    while let Some(argument) = config.read(&mut arguments)? {
+        if argument.is(&["--config"]) {
+            files.push(arguments.value(argument)?);
+        } else if argument.is(&["--dialect"]) {
+            let expected = "flags, request, transformers or ollama";
+            let dialect = arguments.parse(argument, expected, |name| name.parse().ok())?;
+            dialects.push((files.len(), dialect));
+        } else {
+            others.push(latest.get());
+            if argument.is(takes_text) && !latest.get().contains('=') {
+                others.push(arguments.value(argument)?);
+            }
+        }
+    }
+    Ok(Sorted { config, files, others, dialects })
+}
+
+fn load(config: &mut Config, file: &str, dialect: Option<Dialect>) -> Result<(), String> {
+    // A prompt or a comment in some other encoding does no harm.
+    let (text, is_damaged) = files::text::read_lossy(file, Config::MAX_TEXT_BYTES)?;
+    config.load(&text, dialect).map_err(|error| match error.needs_dialect() {
+        true => format!("{error}; add --dialect request, transformers, flags or ollama"),
+        false => error.to_string(),
+    })?;
+    let by_text = config.text_bias().iter().map(|(text, _)| text);
+    let mut texts = config.stops().iter().chain(config.breakers()).chain(by_text);
+    match texts.find(|text| is_damaged && text.contains(char::REPLACEMENT_CHARACTER)) {
+        Some(text) => Err(format!("{text:?} is not UTF-8 or UTF-16; save the file as UTF-8")),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,8 @@
+//! The command, as users run it.
+
+mod command;
+mod config;
+mod files;
+mod generate;
+mod sample;
+mod tables;

@@ -1,0 +1,5 @@
+//! The parts that need the core's `grammar` feature.
+
+pub mod cases;
+pub mod invariants;
+pub mod oracle;
