@@ -42,7 +42,8 @@ fn synthetic(tokens: usize) -> Vec<Vec<f32>> {
     let mut generator = Xoshiro128PlusPlus::seed_from_u64(tokens as u64);
     let mut uniform = || (f64::from(generator.next_u32()) + 0.5) / 2f64.powi(32);
     let row = |index: usize| {
-        let slope = 1.4 + 1.2 * uniform();
+        // With these, about as many tokens pass llama2.c's cutoff as in the stories: 30 and 90.
+        let slope = 1.5 + 1.4 * uniform();
         let floor = |token| if token < RARE_TOKENS { -14.0 } else { -3.0 };
         let mut row: Vec<_> =
             (0..tokens).map(|token| (floor(token) - slope * uniform().ln()) as f32).collect();
