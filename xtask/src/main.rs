@@ -4,6 +4,7 @@ mod bench;
 mod budgets;
 mod firmware;
 mod lint;
+mod manual;
 mod paths;
 mod playground;
 mod process;

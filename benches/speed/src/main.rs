@@ -1,6 +1,9 @@
-//! Prints picosampler's microseconds per token for one chain on one logits file.
+//! Prints picosampler's microseconds per token for one chain on one logits file, or for one
+//! operation at one size.
 //!
 //! To profile: `REPEATS=5000 perf record target/release/speed 1024 default gpt2.npy`.
+
+mod growth;
 
 use std::{env, path::Path};
 
@@ -14,22 +17,27 @@ const LONG_HISTORY: usize = 4096;
 
 fn main() -> Result<()> {
     let args: Vec<String> = env::args().skip(1).collect();
-    let [capacity, chain, file] = args.as_slice() else {
-        bail!("usage: speed 64|1024 CHAIN FILE.npy")
-    };
-    let file = Recording::load(Path::new(file))?;
-    let micros = match (capacity.as_str(), chain.starts_with("long_")) {
-        ("64", false) => time::<64, SHORT_HISTORY>(chain, &file),
-        ("64", true) => time::<64, LONG_HISTORY>(chain, &file),
-        ("1024", false) => time::<1024, SHORT_HISTORY>(chain, &file),
-        ("1024", true) => time::<1024, LONG_HISTORY>(chain, &file),
-        _ => bail!("the capacity must be 64 or 1024"),
+    let micros = match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["growth", operation, size] => growth::micros(operation, size.parse()?),
+        [capacity, chain, file] => time_at(capacity, chain, Path::new(file)),
+        _ => bail!("usage: speed 64|1024 CHAIN FILE.npy, or speed growth OPERATION SIZE"),
     }?;
     println!("{micros:.3}");
     Ok(())
 }
 
-/// The same chains as in `llama_time.cpp`. `window` is the whole history.
+fn time_at(capacity: &str, chain: &str, file: &Path) -> Result<f64> {
+    let file = Recording::load(file)?;
+    match (capacity, chain.starts_with("long_")) {
+        ("64", false) => time::<64, SHORT_HISTORY>(chain, &file),
+        ("64", true) => time::<64, LONG_HISTORY>(chain, &file),
+        ("1024", false) => time::<1024, SHORT_HISTORY>(chain, &file),
+        ("1024", true) => time::<1024, LONG_HISTORY>(chain, &file),
+        _ => bail!("the capacity must be 64 or 1024"),
+    }
+}
+
+/// The chains of `llama_time.cpp`, then those that only we run. `window` is the whole history.
 fn chain_named(name: &str, window: u32) -> Result<Chain> {
     let start = Chain::new();
     let penalties = |last_n| start.penalties(last_n, 1.1, 0.0, 0.0);
@@ -48,6 +56,12 @@ fn chain_named(name: &str, window: u32) -> Result<Chain> {
         "long_pen" => default(penalties(window)),
         "long_dry" => default(dry(start)),
         "long_pen_dry" => default(dry(penalties(window))),
+        "gumbel" => start.temperature(0.8).gumbel(),
+        "top_n_sigma" => start.top_n_sigma(1.0).temperature(0.8).dist(),
+        "top_k_64" => start.top_k(64).temperature(0.8).dist(),
+        "top_k_65" => start.top_k(65).temperature(0.8).dist(),
+        "hot_tail_free" => start.temperature(1.5).tail_free(0.95).dist(),
+        "hot_top_p" => start.temperature(1.5).top_p(0.95).dist(),
         _ => bail!("there is no chain `{name}`"),
     })
 }

@@ -31,7 +31,7 @@ pub const ORDINARY: &[Chain] = &[
     chain("default_pen_dry", Faster(30.0), &[]),
     chain("min_p", Faster(10.0), &[LlmSamplers]),
     chain("temp", Faster(12.0), &[Candle, LlmSamplers]),
-    chain("top_p", Faster(15.0), &[Candle, LlmSamplers]),
+    chain("top_p", Faster(30.0), &[Candle, LlmSamplers]),
     chain("typical", Faster(15.0), &[LlmSamplers]),
     chain("mirostat2", Faster(40.0), &[LlmSamplers]),
 ];

@@ -12,20 +12,15 @@ use crate::{
     steps::is_picked,
 };
 
-/// They turn the vocabulary and the grammars into the peers' formats.
-const CONVERTERS: [&str; 2] = ["gguf==0.19.0", "llguidance==1.9.1"];
-
 /// The suite's section of the report; empty unless the options pick it. The rows are `gpt2.npy` in
 /// the options' folder, or else those in the checkout.
 pub fn report(options: &Options) -> Result<String> {
-    let needs =
-        [(&options.suites, "grammar"), (&options.chains, "default"), (&options.files, "gpt2")];
-    if !needs.iter().all(|(picked, name)| is_picked(picked, name)) {
+    if !is_picked(&options.chains, "default") || !is_picked(&options.files, "gpt2") {
         return Ok(String::new());
     }
     let (folder, data) = (paths::root().join("benches/grammar"), paths::root().join("tests/data"));
     let (cases, prepared) = (folder.join("cases.jsonl"), paths::bench_output()?);
-    Command::new(python::environment(&CONVERTERS)?.join("bin/python"))
+    Command::new(python::environment("grammar")?.join("bin/python"))
         .arg(folder.join("prepare.py"))
         .args([&cases, &data.join("grammar/gpt2-vocab.json"), &prepared])
         .run()?;

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use super::{
     options::Options,
     programs::Program,
-    report::{Line, figure, table, verdict},
+    report::{Line, figure, judged, section},
     workloads::stem,
 };
-use crate::{paths, process::Run, setup::node, steps::is_picked, wasm};
+use crate::{process::Run, setup::node, steps::is_picked, wasm};
 
 /// The programs of `wasm/bench/time.mjs`, with their headings. The first is the one judged.
 const PROGRAMS: [(&str, &str); 6] = [
@@ -27,10 +27,9 @@ const TARGETS: [(&str, f64, Option<f64>); 2] = [("default", 10.0, Some(2.0)), ("
 
 /// Measures what the options pick, and returns that section of the report; empty if nothing.
 pub fn report(options: &Options) -> Result<String> {
-    let mut files = paths::with_extension(&options.folder, "npy")?;
-    files.retain(|file| is_picked(&options.files, stem(file)));
+    let files = options.recordings()?;
     let chains: Vec<_> = TARGETS.iter().filter(|row| is_picked(&options.chains, row.0)).collect();
-    if !is_picked(&options.suites, "javascript") || files.is_empty() || chains.is_empty() {
+    if files.is_empty() || chains.is_empty() {
         return Ok(String::new());
     }
     wasm::build()?;
@@ -52,32 +51,23 @@ pub fn report(options: &Options) -> Result<String> {
             line.extend(PROGRAMS.iter().zip(micros).map(|(p, t)| (p.1.into(), figure(Some(t)))));
             line.extend([
                 (format!("native {}", Program::Llama), figure(Some(native))),
+                ("transformers.js / ours".into(), judged(transformers / ours, over_transformers..)),
                 (
-                    "transformers.js / ours".into(),
-                    judge(transformers / ours, Some(over_transformers)),
+                    "llama.cpp / ours".into(),
+                    over_llama.map_or(figure(Some(native / ours)), |least| {
+                        judged(native / ours, least..)
+                    }),
                 ),
-                ("llama.cpp / ours".into(), judge(native / ours, over_llama)),
             ]);
             lines.push(line);
         }
     }
     let version = node::node()?.arg("--version").read()?;
-    Ok(format!(
-        "\n## From JavaScript, in Node {version}: microseconds per token\n\n{}",
-        table(&lines)
-    ))
+    Ok(section(&format!("From JavaScript, in Node {version}: microseconds per token"), &lines))
 }
 
 fn time(program: &str, chain: &str, file: &Path) -> Result<f64> {
     let file = std::path::absolute(file)?;
     let answer = node::node()?.args(["bench/time.mjs", program, chain]).arg(file).read()?;
     answer.parse().with_context(|| format!("{program} printed `{answer}`, not a time"))
-}
-
-fn judge(ratio: f64, least: Option<f64>) -> String {
-    let ratio_text = figure(Some(ratio));
-    match least {
-        Some(least) => format!("{ratio_text}, {} (≥ {least})", verdict(ratio >= least)),
-        None => ratio_text,
-    }
 }

@@ -2,9 +2,14 @@
 
 use std::{num::NonZeroU32, path::PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{chains, programs::Program};
+use super::{
+    SUITES, chains, growth,
+    programs::Program,
+    ratios,
+    workloads::{SYNTHETIC_ROWS, stem},
+};
 use crate::{
     paths,
     steps::{check_names, is_picked},
@@ -18,27 +23,33 @@ FOLDER holds .npy files of logits, each with a .json file of histories. The defa
   --rounds N        measure everything N times and keep each figure's best (default 3)
   --only LIST       ours, llama, candle, llm-samplers
   --capacity LIST   1024, 64
-  --suite LIST      rows (recorded logits), history (4,096 tokens), scaling (synthetic rows),
-                    javascript (the npm package, always with all its peers),
-                    grammar (the default chain on gpt2, always with all its peers)
-  --chain LIST      greedy, default, default_pen, default_pen_dry, min_p, temp, top_p, typical,
-                    mirostat2; for the history suite long_pen, long_dry, long_pen_dry
+  --suite LIST      rows (recorded logits), ratios (a chain against its neighbour),
+                    history (4,096 tokens), scaling (synthetic rows), growth (lists and histories),
+                    grammar, javascript (these two always with all their peers)
+  --chain LIST      rows, scaling: greedy, default, default_pen, default_pen_dry, min_p, temp,
+                                   top_p, typical, mirostat2
+                    ratios:  gumbel, top_n_sigma, top_k_65, hot_tail_free
+                    history: long_pen, long_dry, long_pen_dry
+                    growth:  set_bias, accept_all, restore, catch_up
   --file LIST       names in FOLDER without .npy; for the scaling suite flat, noise, rising
+  --write           put each suite's tables in docs/performance.md, and the headlines in the README
 
-A LIST is separated by commas. Without it, everything is measured.";
+A LIST is separated by commas. Without it, everything is measured. For a quick look:
+  cargo xtask bench --only ours --rounds 1 --suite rows,ratios --chain top_p,gumbel --file gpt2";
 
 pub struct Options {
     pub folder: PathBuf,
     pub rounds: NonZeroU32,
     pub programs: Vec<Program>,
-    pub suites: Vec<String>,
+    suites: Vec<String>,
     pub chains: Vec<String>,
     pub files: Vec<String>,
+    pub write: bool,
 }
 
 impl Options {
     pub fn parse(args: &[String]) -> Result<Self> {
-        let (mut folder, mut rounds) = (None, "3");
+        let (mut folder, mut rounds, mut write) = (None, "3", false);
         let [mut only, mut capacities, mut suites, mut chains, mut files] = Default::default();
         let mut args = args.iter();
         while let Some(arg) = args.next() {
@@ -53,6 +64,10 @@ impl Options {
                     rounds = value()?;
                     continue;
                 }
+                "--write" => {
+                    write = true;
+                    continue;
+                }
                 _ if folder.is_none() && !arg.starts_with('-') => {
                     folder = Some(PathBuf::from(arg));
                     continue;
@@ -62,16 +77,55 @@ impl Options {
             list.extend(value()?.split(',').map(String::from));
         }
         let known_chains = chains::ORDINARY.iter().chain(chains::LONG_HISTORY);
-        check_names(&chains, &known_chains.map(|chain| chain.name).collect::<Vec<_>>())?;
-        check_names(&suites, &["rows", "history", "scaling", "javascript", "grammar"])?;
+        let mut known_chains: Vec<_> = known_chains.map(|chain| chain.name).collect();
+        known_chains.extend(ratios::PAIRS.map(|pair| pair.0));
+        known_chains.extend(growth::OPERATIONS.map(|operation| operation.0));
+        check_names(&chains, &known_chains)?;
+        check_names(&suites, &SUITES.map(|suite| suite.0))?;
+        let folder = folder.unwrap_or_else(default_folder);
+        let recorded = paths::with_extension(&folder, "npy")?;
+        ensure!(!recorded.is_empty(), "there is no .npy file in {}", folder.display());
+        let known_files = recorded.iter().map(|file| stem(file)).chain(SYNTHETIC_ROWS);
+        check_names(&files, &known_files.collect::<Vec<_>>())?;
+        ensure!(
+            !write || [&only, &capacities, &chains, &files].iter().all(|list| list.is_empty()),
+            "--write needs whole tables: of the lists, give only --suite"
+        );
         Ok(Self {
-            folder: folder.unwrap_or_else(default_folder),
+            folder,
             rounds: rounds.parse().context("--rounds must be a whole number above 0")?,
             programs: programs(&only, &capacities)?,
             suites,
             chains,
             files,
+            write,
         })
+    }
+
+    pub fn has_suite(&self, name: &str) -> bool {
+        is_picked(&self.suites, name)
+    }
+
+    /// The files of logits that are picked.
+    pub fn recordings(&self) -> Result<Vec<PathBuf>> {
+        let mut files = paths::with_extension(&self.folder, "npy")?;
+        files.retain(|file| is_picked(&self.files, stem(file)));
+        Ok(files)
+    }
+
+    /// Each subject's best time. They take turns, so that a spell of load falls on all alike.
+    pub fn best_of<T: Copy, const N: usize>(
+        &self,
+        subjects: [T; N],
+        time: impl Fn(T) -> Result<f64>,
+    ) -> Result<[f64; N]> {
+        let mut best = [f64::INFINITY; N];
+        for _ in 0..self.rounds.get() {
+            for (best, subject) in best.iter_mut().zip(subjects) {
+                *best = best.min(time(subject)?);
+            }
+        }
+        Ok(best)
     }
 }
 

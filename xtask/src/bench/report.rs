@@ -1,6 +1,12 @@
 //! The measurements as Markdown tables, judged against the targets.
 
-use std::{env, fs};
+use std::{
+    env, fs,
+    ops::{Bound, RangeBounds},
+    process::Command,
+};
+
+use anyhow::Result;
 
 use super::{
     chains::Target,
@@ -8,6 +14,7 @@ use super::{
     programs::Program,
     workloads::{Case, LARGE_VOCABULARY, SMALL_VOCABULARY, Suite},
 };
+use crate::process::Run;
 
 /// The targets hold for this column.
 const JUDGED: Program = Program::Ours(1024);
@@ -19,20 +26,49 @@ const NO_FIGURE: &str = "-";
 /// A line of a table: each cell with its column's heading.
 pub type Line = Vec<(String, String)>;
 
-pub fn render(cases: &[Case], options: &Options) -> String {
-    let comparisons =
-        |suite| cases.iter().filter(|case| case.suite == suite).map(comparison).collect();
-    let sections = [
-        ("Recorded rows: microseconds per token", comparisons(Suite::Rows)),
-        ("4,096 tokens of history: microseconds per token", comparisons(Suite::History)),
-        ("Scaling: nanoseconds per logit", scaling(cases)),
-    ];
-    let mut text =
-        format!("{}. Thread CPU time, best of {} round(s).\n", processor(), options.rounds);
-    for (title, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-        text += &format!("\n## {title}\n\n{}", table(lines));
+/// The section for cases of one suite.
+pub fn render(cases: &[Case]) -> String {
+    let comparisons = || cases.iter().map(comparison).collect::<Vec<_>>();
+    match cases.first().map(|case| case.suite) {
+        None => String::new(),
+        Some(Suite::Rows) => section("Recorded rows: microseconds per token", &comparisons()),
+        Some(Suite::History) => {
+            section("4,096 tokens of history: microseconds per token", &comparisons())
+        }
+        Some(Suite::Scaling { .. }) => {
+            section("Nanoseconds per logit, at 100,000 tokens → 1,000,000", &scaling(cases))
+        }
     }
-    text
+}
+
+/// A table under its title, or nothing if it has no lines.
+pub fn section(title: &str, lines: &[Line]) -> String {
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!(
+            "
+## {title}
+
+{}",
+            table(lines)
+        )
+    }
+}
+
+/// A section for a page that has headings of its own.
+pub fn with_captions(section: &str) -> String {
+    let caption = |line: &str| match line.strip_prefix("## ") {
+        Some(title) => format!(
+            "{title}.
+"
+        ),
+        None => format!(
+            "{line}
+"
+        ),
+    };
+    section.lines().map(caption).collect()
 }
 
 fn comparison(case: &Case) -> Line {
@@ -40,10 +76,8 @@ fn comparison(case: &Case) -> Line {
     for program in Program::ALL {
         line.push((program.to_string(), figure(case.micros.get(&program).copied())));
     }
-    for capacity in [1024, 64] {
-        let speed_up = ratio(case, Program::Llama, Program::Ours(capacity));
-        line.push((format!("llama.cpp / ours, {capacity}"), figure(speed_up)));
-    }
+    let speed_up = figure(ratio(case, Program::Llama, JUDGED));
+    line.push(("llama.cpp / ours".into(), speed_up));
     line.push(("Target".into(), target_verdict(case).unwrap_or(NO_FIGURE.into())));
     line.push(("Ahead of every peer".into(), is_ahead(case).map_or(NO_FIGURE, verdict).into()));
     line
@@ -68,25 +102,26 @@ fn is_ahead(case: &Case) -> Option<bool> {
     peers.try_fold(true, |ahead, &peer| Some(ahead & (ratio(case, peer, JUDGED)? > 1.0)))
 }
 
+/// A line for each chain. It shows the largest capacity's times, and judges those of all.
 fn scaling(cases: &[Case]) -> Vec<Line> {
-    let sized = |vocabulary| cases.iter().filter(move |c| c.suite == Suite::Scaling { vocabulary });
-    let line = |(small, large): (&Case, &Case)| {
-        let mut line = labels(small);
-        let mut in_step = true;
-        for (program, (before, after)) in
-            small.micros.keys().zip(small.micros.values().zip(large.micros.values()))
-        {
-            let before = before * 1e3 / f64::from(SMALL_VOCABULARY);
-            let after = after * 1e3 / f64::from(LARGE_VOCABULARY);
-            line.push((format!("{program}: {SMALL_VOCABULARY} tokens"), figure(Some(before))));
-            line.push((format!("{LARGE_VOCABULARY} tokens"), figure(Some(after))));
-            line.push(("growth".into(), figure(Some(after / before))));
-            in_step &= after / before <= GROWTH_LIMIT;
+    let line = |cases: &[Case]| {
+        let sized =
+            |vocabulary| cases.iter().filter(move |c| c.suite == Suite::Scaling { vocabulary });
+        let (mut line, mut worst) = (vec![("Chain".into(), cases[0].chain.name.into())], 0.0_f64);
+        for (small, large) in sized(SMALL_VOCABULARY).zip(sized(LARGE_VOCABULARY)) {
+            let mut cell = String::new();
+            for (before, after) in small.micros.values().zip(large.micros.values()) {
+                let before = before * 1e3 / f64::from(SMALL_VOCABULARY);
+                let after = after * 1e3 / f64::from(LARGE_VOCABULARY);
+                cell = format!("{} → {}", figure(Some(before)), figure(Some(after)));
+                worst = worst.max(after / before);
+            }
+            line.push((small.file_name.clone(), cell));
         }
-        line.push((format!("Growth ≤ {GROWTH_LIMIT}"), verdict(in_step).into()));
+        line.push(("Worst growth".into(), judged(worst, ..=GROWTH_LIMIT)));
         line
     };
-    sized(SMALL_VOCABULARY).zip(sized(LARGE_VOCABULARY)).map(line).collect()
+    cases.chunk_by(|a, b| a.chain.name == b.chain.name).map(line).collect()
 }
 
 fn labels(case: &Case) -> Line {
@@ -97,7 +132,17 @@ fn ratio(case: &Case, over: Program, under: Program) -> Option<f64> {
     Some(case.micros.get(&over)? / case.micros.get(&under)?)
 }
 
-pub fn verdict(met: bool) -> &'static str {
+/// A figure, whether it is within `target`, and the target's bound.
+pub fn judged(value: f64, target: impl RangeBounds<f64>) -> String {
+    let bound = match (target.start_bound(), target.end_bound()) {
+        (Bound::Included(least), _) => format!("≥ {least}"),
+        (_, Bound::Included(most)) => format!("≤ {most}"),
+        _ => unreachable!("a target includes its bound"),
+    };
+    format!("{}, {} ({bound})", figure(Some(value)), verdict(target.contains(&value)))
+}
+
+fn verdict(met: bool) -> &'static str {
     if met { "met" } else { "MISSED" }
 }
 
@@ -112,7 +157,7 @@ pub fn figure(value: Option<f64>) -> String {
 }
 
 /// Aligned for a terminal, without the columns in which nothing was measured.
-pub fn table(lines: &[Line]) -> String {
+fn table(lines: &[Line]) -> String {
     let mut rows = vec![String::from("|"); lines.len() + 2];
     for (column, (heading, _)) in lines[0].iter().enumerate() {
         let cells: Vec<&str> = lines.iter().map(|line| line[column].1.as_str()).collect();
@@ -129,10 +174,13 @@ pub fn table(lines: &[Line]) -> String {
     rows.join("\n") + "\n"
 }
 
-fn processor() -> String {
+/// A sentence on where and how the figures are taken.
+pub fn machine(options: &Options) -> Result<String> {
     let info = fs::read_to_string("/proc/cpuinfo").unwrap_or_default();
     let model = info.lines().find_map(|line| line.strip_prefix("model name")?.split_once(": "));
-    model.map_or(env::consts::ARCH, |(_, name)| name).to_owned()
+    let processor = model.map_or(env::consts::ARCH, |(_, name)| name);
+    let compiler = Command::new("rustc").arg("--version").read()?;
+    Ok(format!("Processor: {processor}. Compiler: {compiler}. Rounds: {}.", options.rounds))
 }
 
 #[cfg(test)]
@@ -161,6 +209,13 @@ mod tests {
         assert_eq!(met("greedy", 3.0, (Floor, 2.0)), Some(true));
         assert_eq!(met("greedy", 3.1, (Floor, 2.0)), Some(false));
         assert_eq!(met("greedy", 3.0, (Llama, 50.0)), None);
+    }
+
+    #[test]
+    fn a_bound_is_met_and_no_figure_is_not() {
+        assert_eq!(judged(2.0, ..=2.0), "2.00, met (≤ 2)");
+        assert_eq!(judged(29.9, 30.0..), "29.9, MISSED (≥ 30)");
+        assert!(judged(f64::NAN, ..=2.0).contains("MISSED"));
     }
 
     #[test]

@@ -7,22 +7,18 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use super::{
     chains::{self, Chain, Target},
     options::Options,
     programs::{Program, build_crate},
 };
-use crate::{
-    paths,
-    process::Run,
-    steps::{check_names, is_picked},
-};
+use crate::{paths, process::Run, steps::is_picked};
 
 pub const SMALL_VOCABULARY: u32 = 100_000;
 pub const LARGE_VOCABULARY: u32 = 1_000_000;
-const SYNTHETIC_ROWS: [&str; 3] = ["flat", "noise", "rising"];
+pub const SYNTHETIC_ROWS: [&str; 3] = ["flat", "noise", "rising"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Suite {
@@ -53,15 +49,10 @@ impl Case {
     }
 }
 
-/// The cases that the options pick, chain by chain.
-pub fn cases(options: &Options) -> Result<Vec<Case>> {
-    let recorded = paths::with_extension(&options.folder, "npy")?;
-    ensure!(!recorded.is_empty(), "there is no .npy file in {}", options.folder.display());
-    let names: Vec<&str> = recorded.iter().map(|file| stem(file)).chain(SYNTHETIC_ROWS).collect();
-    check_names(&options.files, &names)?;
-
+/// The cases that the options pick of the suite named `wanted`, chain by chain.
+pub fn cases(wanted: &str, options: &Options) -> Result<Vec<Case>> {
     let picked = |suite, chains: &'static [Chain]| -> Vec<&'static Chain> {
-        let wanted = |name| is_picked(&options.suites, suite) && is_picked(&options.chains, name);
+        let wanted = |name| suite == wanted && is_picked(&options.chains, name);
         chains.iter().filter(|chain| wanted(chain.name)).collect()
     };
     let mut cases = Vec::new();
@@ -76,7 +67,7 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
     };
 
     let long = picked("history", chains::LONG_HISTORY);
-    for file in recorded.iter().filter(|file| is_picked(&options.files, stem(file))) {
+    for file in &options.recordings()? {
         let name = stem(file);
         add(Suite::Rows, &picked("rows", chains::ORDINARY), name, file);
         if !long.is_empty() {

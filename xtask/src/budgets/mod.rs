@@ -3,6 +3,7 @@
 mod c_baseline;
 mod elf;
 mod figures;
+mod pages;
 mod quantities;
 mod record;
 mod table;
@@ -31,6 +32,7 @@ The keys are in embedded-examples/measure/record.txt.
   --shared FOLDER  also measure on the full test data, such as the rows of `llama2c/`
   --record         write the figures to the record
   --recorded       print the table of the record, and measure nothing
+  --write          at the end, put the record in the manual and the README
   --each           show each run, and not only the worst
   --symbols        list the largest symbols of each program
 ";
@@ -40,6 +42,7 @@ struct Options<'a> {
     shared: Option<PathBuf>,
     record: bool,
     recorded: bool,
+    write: bool,
     each: bool,
     symbols: bool,
     filters: Vec<&'a str>,
@@ -61,6 +64,7 @@ pub fn run(args: &[String]) -> Result<()> {
             }
             "--record" => options.record = true,
             "--recorded" => options.recorded = true,
+            "--write" => options.write = true,
             "--each" => options.each = true,
             "--symbols" => options.symbols = true,
             _ if arg.starts_with('-') => bail!("there is no option `{arg}`\n\n{HELP}"),
@@ -69,9 +73,10 @@ pub fn run(args: &[String]) -> Result<()> {
     }
     if options.recorded {
         print!("{}", recorded_table(&options.filters)?);
-        return Ok(());
+    } else {
+        check(&options)?;
     }
-    check(&options)
+    if options.write { pages::write() } else { Ok(()) }
 }
 
 /// The table of the recorded figures whose keys have every filter.

@@ -26,7 +26,7 @@ fn cell(figure: Figure, value: f64) -> String {
     }
 }
 
-fn with_commas(value: f64) -> String {
+pub fn with_commas(value: f64) -> String {
     match value.round() as u64 {
         whole @ ..1000 => whole.to_string(),
         whole => format!("{},{:03}", with_commas((whole / 1000) as f64), whole % 1000),
