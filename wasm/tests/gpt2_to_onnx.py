@@ -1,6 +1,6 @@
 """Converts a GPT-2 from the Hugging Face hub to ONNX, as transformers.js loads it.
 
-usage: gpt2_to_onnx.py MODEL FOLDER
+usage: gpt2_to_onnx.py MODEL FOLDER REVISION
 
 The graph is written out here, with its key-value cache, so that PyTorch is not needed.
 """
@@ -114,8 +114,9 @@ def build(graph: Graph, config: dict[str, int]) -> Any:
     return onnx.helper.make_model(whole, opset_imports=[opset], ir_version=9)
 
 
-def main(model: str, folder: Path) -> None:
-    source = Path(snapshot_download(model, allow_patterns=["*.json", "model.safetensors"]))
+def main(model: str, folder: Path, revision: str) -> None:
+    files = ["*.json", "model.safetensors"]
+    source = Path(snapshot_download(model, revision=revision, allow_patterns=files))
     (folder / "onnx").mkdir(parents=True, exist_ok=True)
     for file in source.glob("*.json"):
         shutil.copyfile(file, folder / file.name)
@@ -125,6 +126,6 @@ def main(model: str, folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 4:
         sys.exit(__doc__)
-    main(sys.argv[1], Path(sys.argv[2]))
+    main(sys.argv[1], Path(sys.argv[2]), sys.argv[3])

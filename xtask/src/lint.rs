@@ -1,12 +1,11 @@
 //! `cargo xtask lint`: every crate, Python and JavaScript file in the checkout, with warnings denied.
 
 use std::{
-    fs,
     path::{Path, PathBuf},
     process::Command,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
 use crate::{
     firmware::boards,
@@ -17,12 +16,21 @@ use crate::{
 };
 
 const STEPS: &[Step<()>] = &[
-    ("format", |()| each_crate(format)),
-    ("clippy", |()| each_crate(clippy)),
-    ("rustdoc", |()| each_crate(rustdoc)),
+    ("format", |()| each_workspace(&["fmt", "--all", "--check"])),
+    ("lock-files", |()| each_workspace(&["update", "--quiet", "--workspace", "--locked"])),
+    ("clippy", |()| clippy()),
+    ("rustdoc", |()| rustdoc()),
     ("ruff", |()| ruff()),
     ("mypy", |()| mypy()),
     ("javascript", |()| javascript()),
+];
+
+const WORKSPACES: [&str; 5] = [
+    ".",
+    "wasm",
+    "embedded-examples",
+    "embedded-examples/boards/esp32c3",
+    "xtask/tools/wasm-bindgen",
 ];
 
 /// Crates that do not build for the host, once for each target that has code of its own.
@@ -42,8 +50,8 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("wasm/playground/tiny-model", targets::WASM32),
 ];
 
-/// Crates whose dependencies are slow to check, and so are built in the cache, once for a machine.
-const SLOW_CRATES: [&str; 3] = ["benches/peers", "benches/grammar", "fuzz"];
+/// Packages whose dependencies are slow to check, and so are built in the cache, once for a machine.
+const SLOW_PACKAGES: [&str; 3] = ["peers", "picosampler-grammar-bench", "picosampler-fuzz"];
 
 /// Folders of generated or downloaded files.
 const NOT_SOURCE: [&str; 4] = ["target", "node_modules", "pkg", "generated"];
@@ -53,35 +61,51 @@ pub fn run(names: &[String]) -> Result<()> {
     steps::run(STEPS, names, &())
 }
 
-fn format(folder: &Path) -> Result<()> {
-    cargo().current_dir(folder).args(["fmt", "--check"]).run()
+fn each_workspace(args: &[&str]) -> Result<()> {
+    let run = |folder: &&str| cargo().current_dir(paths::root().join(folder)).args(args).run();
+    WORKSPACES.iter().try_for_each(run)
 }
 
-fn clippy(folder: &Path) -> Result<()> {
-    let feature_sets: &[&[&str]] = if folder == paths::root() {
-        &[&[], &["--no-default-features"], &["--all-features"]]
-    } else {
-        &[&[]]
-    };
-    for target in targets_of(folder) {
-        for features in feature_sets {
-            let mut command = cargo_in(folder, target, "clippy")?;
-            // Tests need std, which a chip's target lacks.
-            if target.is_none() {
-                command.arg("--all-targets");
-            }
-            command.args(*features).args(["--", "-Dwarnings"]).run()?;
-        }
+fn clippy() -> Result<()> {
+    let mut commands = for_host(&["clippy", "--all-targets"])?;
+    let mut bare = cargo();
+    bare.args(["clippy", "--all-targets", "--package=picosampler", "--no-default-features"]);
+    commands.push(bare);
+    commands.extend(for_other_targets("clippy")?);
+    commands.iter_mut().try_for_each(|command| command.args(["--quiet", "--", "-Dwarnings"]).run())
+}
+
+fn rustdoc() -> Result<()> {
+    for mut command in for_host(&["doc"])?.into_iter().chain(for_other_targets("doc")?) {
+        command.args(["--quiet", "--no-deps", "--document-private-items"]);
+        command.env("RUSTDOCFLAGS", "-Dwarnings").run()?;
     }
     Ok(())
 }
 
-fn rustdoc(folder: &Path) -> Result<()> {
-    let mut command = cargo_in(folder, targets_of(folder)[0], "doc")?;
-    if folder == paths::root() {
-        command.arg("--all-features");
-    }
-    command.args(["--no-deps", "--document-private-items"]).env("RUSTDOCFLAGS", "-Dwarnings").run()
+/// Cargo commands that together cover the host's workspace.
+fn for_host(args: &[&str]) -> Result<Vec<Command>> {
+    let (mut quick, mut slow) = (cargo(), cargo());
+    quick.args(args).args(["--workspace", "--all-features"]);
+    quick.args(SLOW_PACKAGES.map(|name| format!("--exclude={name}")));
+    slow.args(args).args(SLOW_PACKAGES.map(|name| format!("--package={name}")));
+    slow.env("CARGO_TARGET_DIR", paths::peers_target()?).env("CARGO_PROFILE_DEV_DEBUG", "0");
+    Ok(vec![quick, slow])
+}
+
+/// A Cargo command for each of [`CROSS_CRATES`].
+fn for_other_targets(subcommand: &str) -> Result<Vec<Command>> {
+    let command = |&(folder, target): &(&str, &str)| {
+        let mut command = targets::cargo(target)?;
+        command.current_dir(paths::root().join(folder)).args([subcommand, "--target", target]);
+        if let Some(board) = folder.strip_prefix("embedded-examples/boards/") {
+            // As the tests build it, so that the HALs' macros are compiled once.
+            command.args(["--profile", boards::profile(board)]);
+            command.env("CARGO_TARGET_DIR", boards::target_folder()?);
+        }
+        Ok(command)
+    };
+    CROSS_CRATES.iter().map(command).collect()
 }
 
 fn ruff() -> Result<()> {
@@ -110,42 +134,6 @@ fn javascript() -> Result<()> {
     node::tool("tsc")?.arg("--project").arg(playground::folder()).run()?;
     node::tool("prettier")?.args(["--check", "--log-level=warn", "."]).run()?;
     node::tool("eslint")?.args(["--max-warnings=0", "."]).run()
-}
-
-/// Checks every package's folder, and names all that fail.
-fn each_crate(check: fn(&Path) -> Result<()>) -> Result<()> {
-    let mut failures = Vec::new();
-    for mut path in source_files(&paths::root())? {
-        if path.ends_with("Cargo.toml") && fs::read_to_string(&path)?.contains("[package]") {
-            path.pop();
-            if let Err(error) = check(&path) {
-                failures.push(format!("{}: {error:#}", path.display()));
-            }
-        }
-    }
-    ensure!(failures.is_empty(), "{}", failures.join("\n"));
-    Ok(())
-}
-
-/// A Cargo subcommand for the crate in `folder`, with that crate's build folder.
-fn cargo_in(folder: &Path, target: Option<&str>, subcommand: &str) -> Result<Command> {
-    let mut command = target.map_or_else(|| Ok(cargo()), targets::cargo)?;
-    command.current_dir(folder).args([subcommand, "--quiet"]);
-    command.args(target.map(|target| format!("--target={target}")));
-    if SLOW_CRATES.iter().any(|path| folder == paths::root().join(path)) {
-        command.env("CARGO_TARGET_DIR", paths::peers_target()?);
-    } else if boards::contains(folder) {
-        // In the profile that the tests build, so that the HALs' macros are compiled once.
-        command.arg("--release").env("CARGO_TARGET_DIR", boards::target_folder()?);
-    }
-    Ok(command)
-}
-
-/// At least one target, where `None` is the host.
-fn targets_of(folder: &Path) -> Vec<Option<&'static str>> {
-    let entries = CROSS_CRATES.iter().filter(|(path, _)| folder == paths::root().join(path));
-    let targets: Vec<_> = entries.map(|&(_, target)| Some(target)).collect();
-    if targets.is_empty() { vec![None] } else { targets }
 }
 
 fn python_files() -> Result<Vec<PathBuf>> {

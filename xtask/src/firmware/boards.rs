@@ -1,9 +1,6 @@
 //! Building the crates of `embedded-examples/boards`.
 
-use std::{
-    fs,
-    path::{Path, PathBuf},
-};
+use std::{fs, path::PathBuf};
 
 use anyhow::Result;
 
@@ -12,11 +9,6 @@ use crate::{
     process::Run,
     setup::{cache, targets},
 };
-
-/// Whether the crate in `folder` is a board's.
-pub fn contains(folder: &Path) -> bool {
-    folder.starts_with(root())
-}
 
 /// The boards' build output. HALs take minutes, so it outlives `cargo clean`.
 pub fn target_folder() -> Result<PathBuf> {

@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result};
 
-use super::cache;
+use super::{cache, pins};
 use crate::{paths, process::Run};
 
 /// The llama.cpp build that the benchmarks are written against.
@@ -39,8 +39,12 @@ pub fn rust_source(version: &str) -> Result<PathBuf> {
     prefix(&format!("rust-src-{version}"), &["--no-deps", &format!("rust-src={version}")])
 }
 
-/// Installs `packages` in the cache, under `name`.
+/// Installs `packages` in the cache, under `name`. On x86-64 Linux, where the tests run, the list
+/// `conda-NAME` pins the build of each dependency; the library's source has none.
 pub fn prefix(name: &str, packages: &[&str]) -> Result<PathBuf> {
+    let is_pinned =
+        cfg!(all(target_os = "linux", target_arch = "x86_64")) && !packages.contains(&"--no-deps");
+    let list = is_pinned.then(|| pins(&format!("conda-{name}")));
     // In a subfolder, because micromamba refuses a folder that it did not create.
     let prefix = |folder: &Path| folder.join("env");
     let folder = cache::install(name, |folder| {
@@ -51,6 +55,7 @@ pub fn prefix(name: &str, packages: &[&str]) -> Result<PathBuf> {
         Command::new(micromamba)
             .args(["create", "--quiet", "--yes", "--override-channels", "-c", "conda-forge", "-p"])
             .arg(prefix(folder))
+            .args(list.iter().map(|list| format!("--file={}", list.display())))
             .args(packages)
             .run()
     })?;

@@ -1,4 +1,5 @@
-//! Tools built from crates.io.
+//! Tools built from crates.io, each with a lock file: without one, a new release of any dependency
+//! could break the build.
 
 use std::path::PathBuf;
 
@@ -9,31 +10,30 @@ use crate::process::{Run, cargo};
 
 /// The decoder for the firmware's logs.
 pub fn defmt_print() -> Result<PathBuf> {
-    cache::expose(&install("defmt-print", "1.2.0", &[])?, "defmt-print")
+    install("defmt-print", "defmt-print-1.2.0", "defmt-print@1.2.0")
 }
 
-/// The JavaScript glue generator. Its version must equal the `wasm-bindgen` crate's.
+/// The JavaScript glue generator.
 pub fn wasm_bindgen() -> Result<PathBuf> {
-    // The default features only add TLS.
-    let prefix = install("wasm-bindgen-cli", "0.2.130", &["--no-default-features"])?;
-    cache::expose(&prefix, "wasm-bindgen-test-runner")?;
-    cache::expose(&prefix, "wasm-bindgen")
+    install("wasm-bindgen", "wasm-bindgen-cli-0.2.130", "--path=xtask/tools/wasm-bindgen")
 }
 
 /// The check that the API has not broken.
 pub fn semver_checks() -> Result<PathBuf> {
-    cache::expose(&install("cargo-semver-checks", "0.51.0", &[])?, "cargo-semver-checks")
+    install("cargo-semver-checks", "cargo-semver-checks-0.51.0", "cargo-semver-checks@0.51.0")
 }
 
 /// Builds without optimisation, which would take far longer than these tools ever run.
-fn install(package: &str, version: &str, flags: &[&str]) -> Result<PathBuf> {
-    cache::install(&format!("{package}-{version}"), |prefix| {
+fn install(program: &str, folder: &str, source: &str) -> Result<PathBuf> {
+    let prefix = cache::install(folder, |prefix| {
+        let build = prefix.join("build");
         cargo()
-            .args(["install", "--quiet", "--debug", package, "--version", version, "--root"])
+            .args(["install", "--quiet", "--locked", "--debug", source, "--root"])
             .arg(prefix)
-            .args(flags)
             .env("CARGO_PROFILE_DEV_DEBUG", "0")
-            .env_remove("CARGO_TARGET_DIR")
-            .run()
-    })
+            .env("CARGO_TARGET_DIR", &build)
+            .run()?;
+        Ok(std::fs::remove_dir_all(build)?)
+    })?;
+    cache::expose(&prefix, program)
 }

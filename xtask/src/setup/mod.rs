@@ -12,7 +12,7 @@ pub mod python;
 pub mod qemu;
 pub mod targets;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
@@ -57,6 +57,11 @@ pub fn print_env(args: &[String]) -> Result<()> {
         println!("export {variable}={}", quote(&cache::bin()?.join(program)));
     }
     Ok(())
+}
+
+/// The list that pins a tool and all its dependencies.
+fn pins(name: &str) -> PathBuf {
+    crate::paths::root().join(format!("xtask/tools/{name}.txt"))
 }
 
 /// A path as one word of the shell.

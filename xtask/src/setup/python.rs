@@ -1,29 +1,32 @@
 //! Python's linters and other packages, in virtual environments.
 
-use std::{path::PathBuf, process::Command};
+use std::{
+    fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    path::PathBuf,
+    process::Command,
+};
 
 use anyhow::Result;
 
-use super::cache;
+use super::{cache, pins};
 use crate::process::Run;
-
-/// Pinned, so that a new release's rules cannot fail an unchanged checkout.
-/// NumPy is here for its type hints.
-const PACKAGES: [&str; 3] = ["ruff==0.17.8", "mypy==2.5.0", "numpy==2.4.6"];
 
 /// `ruff` or `mypy`.
 pub fn tool(name: &str) -> Result<PathBuf> {
-    cache::expose(&environment(&PACKAGES)?, name)
+    cache::expose(&environment("lint")?, name)
 }
 
-/// A virtual environment with these packages, each given as `NAME==VERSION`.
-pub fn environment(packages: &[&str]) -> Result<PathBuf> {
-    let folder = format!("python-{}", packages.join("-").replace("==", "-"));
-    cache::install(&folder, |venv| {
+/// A virtual environment with just the packages that `xtask/tools/python-NAME.txt` lists.
+pub fn environment(name: &str) -> Result<PathBuf> {
+    let list = pins(&format!("python-{name}"));
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one(fs::read(&list)?);
+    cache::install(&format!("python-{name}-{hash:016x}"), |venv| {
         Command::new("python3").args(["-m", "venv"]).arg(venv).run()?;
-        Command::new(venv.join("bin/pip"))
-            .args(["install", "--quiet", "--disable-pip-version-check"])
-            .args(packages)
-            .run()
+        let pip = || Command::new(venv.join("bin/pip"));
+        let install = ["install", "--quiet", "--disable-pip-version-check", "--no-deps", "-r"];
+        pip().args(install).arg(&list).run()?;
+        // Fails if the list lacks a dependency.
+        pip().args(["check", "--disable-pip-version-check"]).run()
     })
 }

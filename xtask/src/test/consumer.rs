@@ -1,4 +1,5 @@
-//! A new crate outside the checkout must be able to depend on picosampler and sample with it.
+//! A new crate outside the checkout must be able to depend on picosampler and sample with it,
+//! and the command must install and run there.
 
 use std::{
     env, fs,
@@ -52,8 +53,47 @@ pub fn unpack(archive: &Path, folder: &Path) -> Result<()> {
     tar.current_dir(folder).args(["--strip-components=1", "-xzmf"]).arg(archive).run()
 }
 
-/// Depends on a repository of the files as they are now, committed or not, less those ignored.
+/// Depends on the repository.
 pub fn from_git() -> Result<()> {
+    with_snapshot(|url| sample_with(&Scratch::new()?.0, &format!("git = '{url}'")))
+}
+
+/// Installs the command from the repository. From another folder, it must do as the examples do.
+pub fn install_command() -> Result<()> {
+    let Scratch(folder) = &Scratch::new()?;
+    with_snapshot(|url| {
+        cargo()
+            .current_dir(folder)
+            .args(["install", "--quiet", "--debug", "--git", url, "picosampler-cli", "--root=."])
+            .env("CARGO_TARGET_DIR", paths::target().join("consumer"))
+            .run()
+    })?;
+    fs::write(folder.join("yes.gbnf"), "root ::= \"yes\" | \"no\"")?;
+    fs::copy(
+        paths::root().join("tests/data/grammar/byte-level.tokenizer.json"),
+        folder.join("tokenizer.json"),
+    )?;
+    cargo().args(["build", "--quiet", "--profile=test", "--examples"]).run()?;
+    for (command, example, words) in [
+        ("generate", "generate", "--grammar yes.gbnf"),
+        ("sample", "sample", "--row 0"),
+        ("vocabulary", "vocabulary", "tokenizer.json vocabulary.bin"),
+        ("compile", "compile_grammar", "--vocabulary vocabulary.bin yes.gbnf yes.bin"),
+    ] {
+        let run =
+            |program: &mut Command| program.current_dir(folder).args(words.split(' ')).output();
+        let installed = run(Command::new(folder.join("bin/picosampler")).arg(command))?;
+        let shim = run(&mut Command::new(paths::target().join("debug/examples").join(example)))?;
+        ensure!(
+            installed.status.success() && installed == shim,
+            "`picosampler {command}` gave {installed:?}, and the example {shim:?}"
+        );
+    }
+    Ok(())
+}
+
+/// Lends the address of a repository of the files as they are now, committed or not.
+fn with_snapshot(work: impl FnOnce(&str) -> Result<()>) -> Result<()> {
     // At a fixed place, because Cargo keeps a clone for every address that it has seen.
     let _lock = cache::lock("snapshot")?;
     let repository = paths::cache()?.join("snapshot.git");
@@ -68,7 +108,7 @@ pub fn from_git() -> Result<()> {
     git().args(["init", "--quiet", "--bare"]).run()?;
     git().args(["--work-tree=.", "add", "--all"]).run()?;
     git().args(["--work-tree=.", "commit", "--quiet", "--no-gpg-sign", "-m", "Snapshot"]).run()?;
-    sample_with(&Scratch::new()?.0, &format!("git = 'file://{}'", repository.display()))
+    work(&format!("file://{}", repository.display()))
 }
 
 fn sample_with(scratch: &Path, dependency: &str) -> Result<()> {

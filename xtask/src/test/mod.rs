@@ -4,6 +4,7 @@ mod compatibility;
 mod conformance;
 mod consumer;
 mod firmware;
+mod fuzz;
 mod grammar;
 mod link_proof;
 mod playground;
@@ -29,6 +30,7 @@ const STEPS: &[Step<Options>] = &[
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
     ("settings", |options| settings::run(options.shared.as_deref())),
+    ("fuzz", |_| fuzz::run()),
     ("link-proof", |_| link_proof::run()),
     ("console", |_| firmware::console()),
     ("firmware", |_| firmware::emulated_boards()),
@@ -43,6 +45,7 @@ const STEPS: &[Step<Options>] = &[
     ("aarch64", |_| neon()),
     ("consumer-package", |_| consumer::from_package()),
     ("consumer-git", |_| consumer::from_git()),
+    ("command", |_| consumer::install_command()),
     ("msrv", |_| oldest_rust()),
     ("xtask", |_| xtask()),
 ];

@@ -1,4 +1,4 @@
-//! Settings files, through the `sample` example and the npm package.
+//! Settings files, through the `sample` command and the npm package.
 
 use std::path::Path;
 
@@ -15,7 +15,8 @@ use crate::{
 pub fn run(shared: Option<&Path>) -> Result<()> {
     let mut folders = vec![paths::root().join("tests/data/configs")];
     if let Some(folder) = shared.map(|shared| shared.join("configs")) {
-        let test = ["test", "--quiet", "--test", "cli", "config::each_file"];
+        let test =
+            ["test", "--quiet", "--package=picosampler-cli", "--test=cli", "config::each_file"];
         cargo().args(test).env("PICOSAMPLER_CONFIGS", &folder).run()?;
         folders.push(folder);
     }
