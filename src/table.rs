@@ -53,6 +53,15 @@ impl Format {
 
     /// Checks the header and returns the table, less any padding after it.
     pub fn open<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], TableError> {
+        let table = self.open_trusted(bytes)?;
+        match table.get(HEADER..) {
+            Some(body) if crc32(body) == checksum(table) => Ok(table),
+            _ => Err(TableError::Damaged),
+        }
+    }
+
+    /// [`Self::open`], without reading the body for its checksum.
+    pub fn open_trusted<'a>(&self, bytes: &'a [u8]) -> Result<&'a [u8], TableError> {
         if bytes.iter().zip(self.magic).any(|(&byte, magic)| byte != magic) {
             return Err(TableError::WrongKind);
         }
@@ -64,11 +73,7 @@ impl Format {
             return Err(TableError::UnknownVersion(version));
         }
         let length = read_u32(bytes, 8) as usize;
-        let table = bytes.get(..length).ok_or(TableError::Truncated)?;
-        match table.get(HEADER..) {
-            Some(body) if crc32(body) == checksum(table) => Ok(table),
-            _ => Err(TableError::Damaged),
-        }
+        bytes.get(..length).ok_or(TableError::Truncated)
     }
 }
 

@@ -1,7 +1,7 @@
 //! The bytes of a model's tokens, as a table that is used in place.
 //!
-//! The `vocabulary` example makes a table from a Hugging Face `tokenizer.json`.
-//! [`Vocabulary::build`] makes one anywhere, without an allocator.
+//! The `vocabulary` command makes a table from a Hugging Face `tokenizer.json` or llama2.c's
+//! `tokenizer.bin`. [`Vocabulary::build`] makes one anywhere, without an allocator.
 //!
 //! ```
 //! use picosampler::vocabulary::Vocabulary;
@@ -19,29 +19,53 @@
 
 mod build;
 pub(crate) mod group;
-mod layout;
+mod llama2c;
+mod names;
+mod planes;
 mod settings;
 mod text;
-mod validate;
+mod v1;
+mod v2;
 mod walk;
 
 use core::fmt;
-use core::ops::Range;
 
 pub use crate::table::TableError;
-pub use build::BuildError;
+pub use build::{BuildError, Token};
 pub use settings::TextBiasError;
 pub use text::EncodeError;
 pub(crate) use walk::MAX_SHARED;
 
-use crate::table::read_u32;
-use layout::Record;
+use crate::table::{Format, read_u32};
 
-/// A checked vocabulary table: each token's bytes, and which tokens end a sequence.
+/// A vocabulary table: each token's bytes or name, and which tokens end a sequence.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Vocabulary<'a> {
     table: &'a [u8],
     count: u32,
+}
+
+/// A table, as the reader of its version sees it.
+enum Version<'a> {
+    One(v1::Table<'a>),
+    Two(v2::Table<'a>),
+}
+
+/// Where the envelope has its version.
+const VERSION_AT: usize = 4;
+
+/// The format that `bytes` must have, and where that keeps the count of tokens.
+fn format_of(bytes: &[u8]) -> (Format, usize) {
+    if is_version_1(bytes) { (v1::FORMAT, v1::COUNT_AT) } else { (v2::FORMAT, v2::COUNT_AT) }
+}
+
+#[inline]
+fn is_version_1(bytes: &[u8]) -> bool {
+    bytes.get(VERSION_AT) == Some(&1)
+}
+
+fn require(condition: bool) -> Option<()> {
+    condition.then_some(())
 }
 
 impl<'a> Vocabulary<'a> {
@@ -55,10 +79,33 @@ impl<'a> Vocabulary<'a> {
     /// # Errors
     /// If the bytes are not a whole, undamaged vocabulary table of a known version.
     pub fn from_bytes(bytes: &'a [u8]) -> Result<Self, TableError> {
-        let table = layout::FORMAT.open(bytes)?;
-        let vocabulary = Self { table, count: read_u32(table, layout::COUNT_AT) };
-        vocabulary.validate().ok_or(TableError::Damaged)?;
-        Ok(vocabulary)
+        let vocabulary = Self::from_trusted_bytes(format_of(bytes).0.open(bytes)?)?;
+        let checked = match vocabulary.version() {
+            Version::One(table) => table.validate(),
+            Version::Two(table) => table.validate(),
+        };
+        checked.map(|()| vocabulary).ok_or(TableError::Damaged)
+    }
+
+    /// [`from_bytes`](Self::from_bytes) for a table that is known to be sound, such as one that is
+    /// part of the firmware. It reads only the header, so it takes no time at any size.
+    ///
+    /// Damage further in goes unseen. It can give wrong tokens, and text that a grammar forbids,
+    /// but no panic and no endless loop.
+    ///
+    /// # Errors
+    /// If the bytes are cut short, or are not a vocabulary table of a known version.
+    pub fn from_trusted_bytes(bytes: &'a [u8]) -> Result<Self, TableError> {
+        let (format, count_at) = format_of(bytes);
+        let table = format.open_trusted(bytes)?;
+        let vocabulary = Self { table, count: read_u32(table, count_at) };
+        let least_size = || match vocabulary.version() {
+            Version::One(table) => table.least_size(),
+            Version::Two(table) => table.least_size(),
+        };
+        let fits =
+            (1..=Self::MAX_TOKENS).contains(&vocabulary.count) && least_size() <= table.len();
+        if fits { Ok(vocabulary) } else { Err(TableError::Damaged) }
     }
 
     /// The table, to be stored and later given to [`from_bytes`](Self::from_bytes).
@@ -76,9 +123,14 @@ impl<'a> Vocabulary<'a> {
         self.count.div_ceil(32) as usize
     }
 
-    /// A token's bytes, which are empty for a control token; `None` if there is no such token.
+    /// A token's bytes, which are empty for a special token; `None` if there is no such token.
     pub fn bytes(&self, token: u32) -> Option<&'a [u8]> {
-        Some(self.record(self.locate(token)?)?.bytes)
+        self.token(token).map(Token::bytes)
+    }
+
+    /// A special token's name; `None` for any other token, and if the table was given no name.
+    pub fn name(&self, token: u32) -> Option<&'a [u8]> {
+        if let Token::Special(name) = self.token(token)? { Some(name) } else { None }
     }
 
     /// Whether a token ends a sequence.
@@ -88,39 +140,31 @@ impl<'a> Vocabulary<'a> {
 
     /// The tokens that end a sequence.
     pub fn end_tokens(&self) -> impl Iterator<Item = u32> + use<'a> {
-        self.records(self.span(group::END)).map(|record| record.id)
-    }
-
-    fn locate(&self, token: u32) -> Option<usize> {
-        (token < self.count)
-            .then(|| read_u32(self.table, layout::INDEX_AT + 4 * token as usize) as usize)
+        self.ids(group::END)
     }
 
     pub(crate) fn is_in(&self, token: u32, group: usize) -> bool {
-        self.locate(token).is_some_and(|at| self.span(group).contains(&at))
+        match self.version() {
+            Version::One(table) => table.is_in(token as usize, group),
+            Version::Two(table) => table.is_in(token as usize, group),
+        }
     }
 
-    /// Where a group's records lie.
-    fn span(&self, group: usize) -> Range<usize> {
-        let start = |group| read_u32(self.table, layout::STARTS_AT + 4 * group) as usize;
-        start(group)..start(group + 1)
+    fn token(&self, token: u32) -> Option<Token<'a>> {
+        match self.version() {
+            Version::One(table) => table.text(token as usize).map(Token::Text),
+            Version::Two(table) => table.token(token as usize),
+        }
     }
 
     #[inline]
-    fn record(&self, at: usize) -> Option<Record<'a>> {
-        Record::read(self.table, at)
-    }
-
-    fn records(&self, span: Range<usize>) -> impl Iterator<Item = Record<'a>> + use<'a> {
-        let table = self.table.get(..span.end).unwrap_or_default();
-        let first = Record::read(table, span.start);
-        core::iter::successors(first, move |record| Record::read(table, record.next))
-    }
-
-    /// The words of one bit set over the ids.
-    fn plane(&self, plane: usize) -> &'a [[u8; 4]] {
-        let start = |plane| layout::plane_at(self.count as usize, plane);
-        self.table.get(start(plane)..start(plane + 1)).unwrap_or_default().as_chunks().0
+    fn version(&self) -> Version<'a> {
+        let (bytes, count) = (self.table, self.count as usize);
+        if is_version_1(bytes) {
+            Version::One(v1::Table { bytes, count })
+        } else {
+            Version::Two(v2::Table { bytes, count })
+        }
     }
 }
 

@@ -50,7 +50,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     }
 
     /// [`Self::set_bias`] with one list of both kinds of entry. A value of `by_text` goes to every
-    /// token that [spells](Vocabulary::encode) its text, as in llama.cpp.
+    /// token that [spells](Vocabulary::encode) its text, as in llama.cpp. A special token's name
+    /// stands for that token.
     ///
     /// # Errors
     /// If a text is too long or cannot be spelled, and as [`Self::set_bias`].

@@ -2,7 +2,6 @@
 
 use core::fmt;
 
-use super::layout::shared_prefix;
 use super::{Vocabulary, group};
 
 /// Merging is quadratic in the length, and meant for words and phrases.
@@ -42,19 +41,29 @@ impl fmt::Display for EncodeError {
 impl core::error::Error for EncodeError {}
 
 impl<'a> Vocabulary<'a> {
-    /// The lowest id whose bytes are exactly `bytes`.
+    /// The lowest id whose bytes are exactly `bytes` or, if there is none, the special token with
+    /// that name.
     pub fn find(&self, bytes: impl AsRef<[u8]>) -> Option<u32> {
         let bytes = bytes.as_ref();
-        let ends = self.end_tokens().filter(|&id| self.bytes(id) == Some(bytes));
-        self.spellings(bytes).chain(ends).min()
+        self.find_by_bytes(bytes).or_else(|| self.find_by_name(bytes))
+    }
+
+    fn find_by_bytes(&self, bytes: &[u8]) -> Option<u32> {
+        // Special tokens are sorted by their names, not by the bytes that they lack.
+        let first = match bytes {
+            [] => self.ids(group::CONTROL).min(),
+            _ => self.spellings(bytes).next(),
+        };
+        self.end_tokens().filter(|&id| self.bytes(id) == Some(bytes)).chain(first).min()
     }
 
     /// Spells a short text as tokens. As a bias key, a text stands for each of these.
     ///
-    /// A text that is one token gives that token. Otherwise neighbours are merged, lowest resulting
-    /// id first, which is what BPE does when ids follow the order of the merges. The table holds no
-    /// pre-tokenizer, so the model's own tokenizer may split a text otherwise, and no leading space
-    /// is added. A `buffer` with an entry for each byte of the text is always enough.
+    /// A text that is one token gives that token, and a special token's name gives that token
+    /// wherever it stands. Otherwise neighbours are merged, lowest resulting id first, which is
+    /// what BPE does when ids follow the order of the merges. The table holds no pre-tokenizer, so
+    /// the model's own tokenizer may split a text otherwise, and no leading space is added. A
+    /// `buffer` with an entry for each byte of the text is always enough.
     ///
     /// # Errors
     /// If the text is over 256 bytes or cannot be spelled, or the buffer is too small.
@@ -63,13 +72,35 @@ impl<'a> Vocabulary<'a> {
         text: impl AsRef<[u8]>,
         buffer: &'b mut [u32],
     ) -> Result<&'b [u32], EncodeError> {
-        self.spell(text.as_ref(), buffer)
+        self.spell_with_names(text.as_ref(), buffer)
     }
 
-    fn spell<'b>(&self, text: &[u8], buffer: &'b mut [u32]) -> Result<&'b [u32], EncodeError> {
+    fn spell_with_names<'b>(
+        &self,
+        text: &[u8],
+        buffer: &'b mut [u32],
+    ) -> Result<&'b [u32], EncodeError> {
         if text.len() > MAX_TEXT {
             return Err(EncodeError::TooLong);
         }
+        let full = EncodeError::StorageFull { needed: text.len() };
+        let (mut at, mut count) = (0, 0);
+        while let Some(rest @ [_, ..]) = text.get(at..) {
+            let name = self.first_name(rest).filter(|_| self.usual_spelling(rest).is_none());
+            let plain = name.and_then(|name| rest.get(..name.start)).unwrap_or(rest);
+            count += match self.spell(plain, buffer.get_mut(count..).unwrap_or_default()) {
+                Ok(tokens) => tokens.len(),
+                Err(EncodeError::NoToken(offset)) => return Err(EncodeError::NoToken(at + offset)),
+                Err(_) => return Err(full),
+            };
+            let Some(name) = name else { break };
+            *buffer.get_mut(count).ok_or(full)? = name.token;
+            (at, count) = (at + name.end, count + 1);
+        }
+        Ok(buffer.get(..count).unwrap_or_default())
+    }
+
+    fn spell<'b>(&self, text: &[u8], buffer: &'b mut [u32]) -> Result<&'b [u32], EncodeError> {
         let (mut at, mut count) = (0, 0);
         while let Some(rest @ [lead, ..]) = text.get(at..) {
             let character = lead.leading_ones().max(1) as usize;
@@ -100,9 +131,13 @@ impl<'a> Vocabulary<'a> {
     ///
     /// As in llama.cpp, a token that contains the text is a breaker alone, and one that ends with
     /// the start of it is followed by the [encoding](Self::encode) of the rest, up to 20 tokens.
-    /// The text is cut to 40 bytes. An empty text gives nothing.
+    /// The text is cut to 40 bytes. An empty text gives nothing. A special token's whole name
+    /// stands for that token too.
     pub fn dry_breakers(&self, text: &str, mut breaker: impl FnMut(&[u32])) {
         self.find_breakers(text.as_bytes(), &mut breaker);
+        if let Some(token) = self.find_by_name(text.as_bytes()) {
+            breaker(&[token]);
+        }
     }
 
     fn find_breakers(&self, text: &[u8], breaker: &mut dyn FnMut(&[u32])) {
@@ -152,14 +187,7 @@ impl<'a> Vocabulary<'a> {
 
     /// The ids with these bytes in ascending order, end tokens excepted.
     fn spellings<'b>(&self, bytes: &'b [u8]) -> impl Iterator<Item = u32> + use<'a, 'b> {
-        let mut span = self.span(group::classify(bytes, false).0);
-        while let Some(record) = self.record(span.start).filter(|_| !span.is_empty()) {
-            if record.bytes >= bytes {
-                break;
-            }
-            let branches_off = shared_prefix(record.bytes, bytes) <= record.shared;
-            span.start = if branches_off { record.skip } else { record.next };
-        }
-        self.records(span).take_while(move |record| record.bytes == bytes).map(|record| record.id)
+        let walk = self.walk_from(group::classify(bytes, false).0, bytes);
+        walk.take_while(move |entry| entry.bytes == bytes).map(|entry| entry.id)
     }
 }

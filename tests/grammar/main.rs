@@ -5,13 +5,16 @@ mod conformance;
 mod constrained;
 mod generations;
 mod json;
+mod llama2c;
 mod matcher;
+mod names;
 mod properties;
 mod stop;
 mod support;
 mod tables;
 mod text_lists;
 mod vocabulary;
+mod vocabulary_tables;
 
 use files::npy;
 use testkit::grammar::{cases, invariants, oracle};

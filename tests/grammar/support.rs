@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use picosampler::grammar::{CompileError, Grammar, Matcher};
-use picosampler::vocabulary::Vocabulary;
+use picosampler::vocabulary::{Token, Vocabulary};
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::cases;
@@ -61,4 +61,16 @@ pub fn saved(matcher: &TestMatcher) -> Vec<u8> {
     let mut bytes = vec![0; matcher.saved_size()];
     assert_eq!(matcher.save(&mut bytes), Ok(bytes.len()));
     bytes
+}
+
+/// A table with names. A text in angle brackets is a special token.
+pub fn named_vocabulary(texts: &[&str], ends: &[u32]) -> Vocabulary<'static> {
+    let token = |id: u32| match texts[id as usize].as_bytes() {
+        name @ [b'<', .., b'>'] => Token::Special(name),
+        bytes => Token::Text(bytes),
+    };
+    let count = texts.len() as u32;
+    let storage = vec![0xA5; Vocabulary::table_size(count, texts.concat().len())].leak();
+    Vocabulary::from_bytes(Vocabulary::build_named(count, token, ends, storage).unwrap().as_bytes())
+        .unwrap()
 }

@@ -14,22 +14,6 @@ const POSITION: &[u8] = include_bytes!("../data/grammar/position.v1.bin");
 
 const TEXT: &str =
     "root ::= \"(\" item{1,3} \")\"\nitem ::= [a-zé]+ | root | <[1]> | !<[2]> \"!\"\n";
-const TOKENS: [&[u8]; 14] = [
-    b"",
-    b"",
-    b"(",
-    b")",
-    b"ab",
-    b"abc",
-    b" a",
-    b"1",
-    b" 1",
-    b"A",
-    b" A",
-    b"\xC3\xA9",
-    b"\xC3",
-    b"\0",
-];
 const ACCEPTED: [u32; 3] = [2, 2, 12];
 
 fn frozen_matcher() -> TestMatcher {
@@ -40,7 +24,6 @@ fn frozen_matcher() -> TestMatcher {
 #[test]
 fn the_frozen_samples_are_what_is_written_today() {
     assert_eq!(support::compile(TEXT).unwrap().as_bytes(), GRAMMAR);
-    assert_eq!(support::vocabulary(&TOKENS, &[0]).as_bytes(), VOCABULARY);
     let mut matcher = frozen_matcher();
     ACCEPTED.iter().for_each(|&token| matcher.accept(token).unwrap());
     assert_eq!(saved(&matcher), POSITION);

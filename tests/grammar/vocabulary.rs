@@ -12,7 +12,7 @@ proptest! {
 
     #[test]
     fn a_table_gives_back_what_it_was_built_from(
-        tails in vec((select(&[0, 0, 30]), vec(select(b"ab 1\"\0\xC3\xA9"), 0..4)), 1..80),
+        tails in vec((select(&[0, 0, 0, 0, 14, 30, 254, 600]), vec(select(b"ab 1\"\0\xC3\xA9"), 0..4)), 1..80),
     ) {
         let tokens: Vec<_> = tails.into_iter().map(|(run, tail)| [vec![b'a'; run], tail].concat()).collect();
         let table = vocabulary(&tokens, &[0, 0]);

@@ -1,4 +1,4 @@
-//! Makes a vocabulary table from a Hugging Face `tokenizer.json`.
+//! Makes a vocabulary table from a Hugging Face `tokenizer.json` or llama2.c's `tokenizer.bin`.
 
 use std::error::Error;
 use std::io::{self, Write};
@@ -8,10 +8,11 @@ use picosampler_tokenizer::{self as tokenizer, Token};
 use crate::command::{Failure, remark};
 use crate::table_file;
 
-const USAGE: &str = "[--eos NAME|ID]... TOKENIZER.json TABLE
+const USAGE: &str = "[--eos NAME|ID]... TOKENIZER TABLE
 
-Reads a tokenizer of up to 128 MiB, and writes the table that Vocabulary::from_bytes reads.
---eos names a token that ends a sequence; without it, the special tokens with the usual names do.";
+Reads a tokenizer.json, or llama2.c's tokenizer.bin, of up to 128 MiB, and writes the table that
+Vocabulary::from_bytes reads. --eos names a token that ends a sequence. Without it, the tokens with
+the usual names do, or llama2.c's start and end tokens.";
 
 const MAX_FILE_BYTES: usize = 128 << 20;
 
@@ -39,18 +40,25 @@ pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
 
 /// The table, and a line that describes it.
 fn make_table(source: &str, ends: &[&str]) -> Result<(Vec<u8>, String), Box<dyn Error>> {
-    let tokens = tokenizer::read(&files::text::read(source, MAX_FILE_BYTES)?)?;
-    let ends = end_tokens(&tokens, ends)?;
+    let file = files::text::read_bytes(source, MAX_FILE_BYTES)?;
+    let is_llama2c = tokenizer::is_llama2c(&file);
+    let tokens = if is_llama2c {
+        tokenizer::read_llama2c(&file)?
+    } else {
+        tokenizer::read(&files::text::decode(&file)?)?
+    };
+    let ends = match ends {
+        [] if is_llama2c => tokenizer::LLAMA2C_ENDS.into(),
+        [] => tokenizer::usual_ends(&tokens).map_err(|problem| format!("{problem}; give --eos"))?,
+        wanted => find_tokens(&tokens, wanted)?,
+    };
     let table = tokenizer::table(&tokens, &ends)?;
     let names = ends.iter().map(|&id| format!("{id} {:?}", tokens[id as usize].name));
     let (count, size, names) = (tokens.len(), table.len(), Vec::from_iter(names).join(", "));
     Ok((table, format!("{count} tokens in {size} bytes; ended by {names}\n")))
 }
 
-fn end_tokens(tokens: &[Token], wanted: &[&str]) -> Result<Vec<u32>, String> {
-    if wanted.is_empty() {
-        return tokenizer::usual_ends(tokens).map_err(|problem| format!("{problem}; give --eos"));
-    }
+fn find_tokens(tokens: &[Token], wanted: &[&str]) -> Result<Vec<u32>, String> {
     let find = |name: &&str| {
         let by_name = || (0..).zip(tokens).find(|(_, token)| token.name == *name).map(|(id, _)| id);
         name.parse().ok().or_else(by_name).ok_or(format!("no token is named {name:?}; check --eos"))

@@ -8,7 +8,12 @@ use std::path::Path;
 ///
 /// A file or a pipe is refused as soon as it passes `limit` bytes. Errors do not name the file.
 pub fn read(path: impl AsRef<Path>, limit: usize) -> Result<String, String> {
-    match read_lossy(path, limit)? {
+    decode(&read_bytes(path, limit)?)
+}
+
+/// As [`read`], for a file that has been read.
+pub fn decode(bytes: &[u8]) -> Result<String, String> {
+    match decode_lossy(bytes) {
         (text, false) => Ok(text),
         (text, true) => {
             let line = text.split('\u{fffd}').next().unwrap_or_default().split('\n').count();
@@ -19,6 +24,11 @@ pub fn read(path: impl AsRef<Path>, limit: usize) -> Result<String, String> {
 
 /// As [`read`], but bytes that are no character become U+FFFD. Also says whether there were any.
 pub fn read_lossy(path: impl AsRef<Path>, limit: usize) -> Result<(String, bool), String> {
+    Ok(decode_lossy(&read_bytes(path, limit)?))
+}
+
+/// As [`read`], for a file that may not be text.
+pub fn read_bytes(path: impl AsRef<Path>, limit: usize) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
@@ -26,7 +36,11 @@ pub fn read_lossy(path: impl AsRef<Path>, limit: usize) -> Result<(String, bool)
     if bytes.len() > limit {
         return Err(format!("it is larger than the limit of {limit} bytes"));
     }
+    Ok(bytes)
+}
+
+fn decode_lossy(bytes: &[u8]) -> (String, bool) {
     // A byte-order mark overrides the encoding.
-    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
-    Ok((text.into_owned(), is_damaged))
+    let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);
+    (text.into_owned(), is_damaged)
 }

@@ -1,6 +1,6 @@
 //! Tokenizer files, sound and not.
 
-use picosampler_tokenizer::read;
+use picosampler_tokenizer::{read, usual_ends};
 use serde_json::json;
 
 fn sample(name: &str) -> String {
@@ -49,4 +49,22 @@ fn other_files_are_refused_with_a_reason() {
     for (file, reason) in refusals {
         assert!(read(&file.to_string()).err().unwrap().contains(reason), "{reason}");
     }
+}
+
+#[test]
+fn the_usual_ends_suit_each_family() {
+    assert_eq!(usual_ends(&read(&sample("harmony.tokenizer.json")).unwrap()), Ok(vec![3, 4, 6]));
+    let ends = |added: &[(&str, bool)]| {
+        let token = |(id, (name, special))| json!({"id": id, "content": name, "special": special});
+        let added = Vec::from_iter(added.iter().copied().enumerate().map(token));
+        let file = json!({"model": {"vocab": {}}, "decoder": {"type": "ByteLevel"}, "added_tokens": added});
+        usual_ends(&read(&file.to_string()).unwrap()).unwrap()
+    };
+    let phi = [("<|endoftext|>", true), ("<|user|>", true), ("<|end|>", true)];
+    assert_eq!(ends(&phi), [0, 2]);
+    let gemma_3 = [("<eos>", true), ("<bos>", true), ("<end_of_turn>", false), ("</s>", false)];
+    assert_eq!(ends(&gemma_3), [0, 2]);
+    let gemma_4 =
+        [("<eos>", true), ("<|tool_response>", true), ("<|turn>", true), ("<turn|>", true)];
+    assert_eq!(ends(&gemma_4), [0, 1, 3]);
 }

@@ -4,6 +4,7 @@ mod memory;
 mod rows;
 mod small_rows;
 mod tables;
+mod tokenizers;
 
 use std::{env, error::Error, path::PathBuf};
 
@@ -22,6 +23,7 @@ fn main() -> Result {
     println!("cargo::rerun-if-changed={DATA}");
     memory::write(&out, &["baseline", "baseline-c"])?;
     tables::write(&out)?;
+    tokenizers::write(&out)?;
     small_rows::write(&out)?;
     rows::write(&out)
 }

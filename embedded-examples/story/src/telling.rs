@@ -63,7 +63,7 @@ impl Story<'_> {
             Telling { sampler, model: Model::new(), trace: None }
         };
         telling.trace = trace.filter(|_| self.is_traced);
-        let vocabulary = Vocabulary::from_bytes(VOCABULARY_TABLE)?;
+        let vocabulary = Vocabulary::from_trusted_bytes(VOCABULARY_TABLE)?;
         match self.grammar {
             Some(GrammarSource::Text(text)) => {
                 telling.sampler.set_matcher(Some(grammar::matcher(text, vocabulary, memory)?));

@@ -4,7 +4,7 @@
 
 use picosampler::vocabulary::Vocabulary;
 
-/// The tiny model's tokens, as a table for [`Vocabulary::from_bytes`].
+/// The tiny model's tokens, as a table for [`Vocabulary::from_trusted_bytes`].
 pub static VOCABULARY_TABLE: &[u8] = include_bytes!("../vocabulary.bin");
 
 /// No token has more bytes.

@@ -4,7 +4,7 @@ use core::hint::black_box;
 
 use picosampler::grammar::{Compiler, Constrained, Grammar, Matcher};
 use picosampler::stop::StopMatcher;
-use picosampler::vocabulary::Vocabulary;
+use picosampler::vocabulary::{Token, Vocabulary};
 use picosampler::{Chain, Mask, Request, Sampler};
 
 use crate::{any, keep};
@@ -15,13 +15,16 @@ fn unknown<'a, T>() -> &'a mut [T] {
 }
 
 pub fn exercise() {
-    stops();
     let built = Vocabulary::build(any(), |_| unknown(), unknown(), unknown());
+    keep(Vocabulary::build_named(any(), |_| black_box(Token::Special(&[])), unknown(), unknown()));
+    keep(Vocabulary::build_from_llama2c(unknown(), unknown(), unknown()));
+    keep(Vocabulary::from_trusted_bytes(unknown()));
     keep((&built, Vocabulary::table_size(any(), any())));
     let Ok(vocabulary) = black_box(Vocabulary::from_bytes(unknown())) else {
         return;
     };
     look_up(vocabulary);
+    stops(vocabulary);
 
     let compiler = Compiler::new().root(any()).vocabulary(vocabulary);
     keep(compiler.compile(unknown::<u8>(), unknown()));
@@ -77,7 +80,7 @@ fn constrain<'a, B: AsMut<[u32]>>(
 
 fn look_up(vocabulary: Vocabulary<'_>) {
     keep((vocabulary.as_bytes(), vocabulary.token_count(), vocabulary.mask_words()));
-    keep((vocabulary.bytes(any()), vocabulary.is_end(any())));
+    keep((vocabulary.bytes(any()), vocabulary.name(any()), vocabulary.is_end(any())));
     keep((vocabulary.end_tokens().last(), vocabulary.find(unknown::<u8>())));
     keep(vocabulary.encode(unknown::<u8>(), unknown()));
     vocabulary.dry_breakers(any(), |breaker| keep(breaker));
@@ -96,9 +99,11 @@ fn follow<S: AsRef<[u16]> + AsMut<[u16]>>(mut matcher: Matcher<'_, S>) {
     black_box(&mut matcher).reset();
 }
 
-fn stops() {
+fn stops(vocabulary: Vocabulary<'_>) {
     if let Ok(mut stops) = black_box(StopMatcher::new(unknown(), unknown())) {
         keep(stops.push(any(), unknown()));
+        keep(stops.push_special(any(), unknown()));
+        keep(stops.push_token(vocabulary, any()));
         black_box(&mut stops).reset();
     }
 }

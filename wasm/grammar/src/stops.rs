@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use picosampler::stop::{Stop, StopMatcher};
+use picosampler::stop::{Progress, Stop, StopMatcher};
 use picosampler::vocabulary::Vocabulary;
 use wasm_bindgen::prelude::*;
 
@@ -24,11 +24,11 @@ pub struct Watcher {
 }
 
 impl Watcher {
-    fn release(&mut self, token: u32, bytes: &[u8]) -> Vec<u8> {
+    /// Adds the bytes that the matcher has just been told of, and gives up those that it lets go.
+    fn release(&mut self, progress: Progress, bytes: &[u8]) -> Vec<u8> {
         if self.stop.is_some() {
             return Vec::new();
         }
-        let progress = self.matcher.push(token, bytes);
         self.stop = progress.stop;
         self.held.extend(bytes);
         let held = self.held.split_off(self.held.len().saturating_sub(progress.hold));
@@ -60,7 +60,8 @@ impl Watcher {
 
     /// Adds a token, and returns the bytes that may now be shown.
     pub fn push(&mut self, token: u32) -> Vec<u8> {
-        self.release(token, self.vocabulary.bytes(token).unwrap_or_default())
+        let progress = self.matcher.push_token(self.vocabulary, token);
+        self.release(progress, self.vocabulary.bytes(token).unwrap_or_default())
     }
 
     /// Gives up what is held back.
@@ -72,7 +73,8 @@ impl Watcher {
     pub fn cut(&self, text: &str) -> Vec<u8> {
         let mut fresh = self.clone();
         fresh.reset();
-        [fresh.release(NO_TOKEN, text.as_bytes()), fresh.flush()].concat()
+        let progress = fresh.matcher.push(NO_TOKEN, text.as_bytes());
+        [fresh.release(progress, text.as_bytes()), fresh.flush()].concat()
     }
 
     pub fn matched_string(&self) -> Option<usize> {

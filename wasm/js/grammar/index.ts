@@ -5,4 +5,4 @@ export { Grammar, type GrammarOptions, JSON_GRAMMAR } from "./grammar.js";
 export { init } from "./load.js";
 export { type Stop, type StopOptions, Stops } from "./stops.js";
 export { constrain, type ConstrainedStep, stoppingCriteria } from "./transformers.js";
-export { Vocabulary, type VocabularyOptions } from "./vocabulary.js";
+export { type TokenizerOptions, Vocabulary, type VocabularyOptions } from "./vocabulary.js";

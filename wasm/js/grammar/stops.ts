@@ -5,7 +5,7 @@ import { Handle, objectOf, own, ownTwin, text } from "./handle.js";
 import { tableOf, type Vocabulary } from "./vocabulary.js";
 
 export interface StopOptions {
-  /** Up to 256 bytes each. They match across tokens and inside them. */
+  /** Up to 256 bytes each. They match across tokens and inside them, and special tokens' names. */
   strings?: readonly string[];
   /** Up to 32 tokens each. */
   sequences?: readonly Tokens[];

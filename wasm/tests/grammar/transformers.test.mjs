@@ -13,7 +13,7 @@ assert.ok(process.env.MODELS, "set MODELS to the folder of distilgpt2, as cargo 
 Object.assign(env, { localModelPath: process.env.MODELS, allowRemoteModels: false });
 
 const generator = await pipeline("text-generation", "distilgpt2", { dtype: "fp32" });
-const vocabulary = await Vocabulary.fromTokenizer(generator.tokenizer);
+const vocabulary = await Vocabulary.fromTokenizer(generator);
 const sampler = await createSampler({ temperature: 0.8, top_k: 40, seed: 1 });
 const SHORT = { max_new_tokens: 40, return_full_text: false };
 
@@ -28,6 +28,12 @@ test("the tokenizer gives the bytes and the end token that the Rust tests use", 
   const hex = ids.map((id) => Buffer.from(vocabulary.bytes(id)).toString("hex"));
   assert.deepEqual(hex, tokens);
   assert.deepEqual(ids.filter(vocabulary.isEnd, vocabulary), eos);
+});
+
+test("a pipeline brings its generation config, and its tokenizer will do alone", async () => {
+  const { tokenizer, model } = generator;
+  assert.equal(model.generation_config.eos_token_id, 50256);
+  assert.equal((await Vocabulary.fromTokenizer(tokenizer)).name(50256), "<|endoftext|>");
 });
 
 test("every row of every call follows the grammar to its end", async () => {

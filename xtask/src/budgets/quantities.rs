@@ -9,7 +9,7 @@ const KB: f64 = 1024.0;
 
 /// The table's rows, in order.
 pub fn all() -> Vec<Quantity> {
-    [memory(), per_logit(), llama2()].concat()
+    [memory(), per_logit(), llama2(), vocabulary()].concat()
 }
 
 fn memory() -> Vec<Quantity> {
@@ -70,6 +70,23 @@ fn llama2() -> Vec<Quantity> {
         }
     }
     rows
+}
+
+/// Tables of GPT-2's and Llama 2's tokens, and one of 512 that the chip builds itself.
+fn vocabulary() -> Vec<Quantity> {
+    let row = |name: &str, heading: &str| {
+        let row = run("vocabulary", format!("vocabulary-{name}"), heading).only_at(SIZE);
+        Quantity { needs_shared: name.starts_with("tok"), ..row }
+    };
+    vec![
+        row("gpt2-size", "Vocabulary table: GPT-2's 50,257 tokens, bytes"),
+        row("tok32000-size", "Vocabulary table: Llama 2's 32,000 tokens, bytes").limit(340_000.0),
+        row("gpt2-trusted", "Instructions to load it as trusted: GPT-2").limit(100_000.0),
+        row("tok32000-trusted", "Instructions to load it as trusted: Llama 2").limit(100_000.0),
+        row("tok32000-checked", "Instructions to load and check it: Llama 2"),
+        row("synthetic-build", "Instructions to build a table: synthetic, 512 tokens"),
+        row("tok512-build", "Instructions to build a table: llama2.c's 512 tokens"),
+    ]
 }
 
 /// A row of the table.

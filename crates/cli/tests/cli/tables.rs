@@ -4,6 +4,7 @@ use std::fs;
 
 use picosampler::grammar::{Grammar, JSON};
 use picosampler::vocabulary::Vocabulary;
+use testkit::grammar::cases::llama2c_file;
 
 use crate::command::{assert_refused, stdout};
 
@@ -43,6 +44,27 @@ fn a_tokenizer_is_read_in_any_encoding() {
     let vocabulary = Vocabulary::from_bytes(&table).unwrap();
     assert_eq!([" the", "é"].map(|text| vocabulary.find(text)), [Some(4), Some(6)]);
     assert_eq!(Vec::from_iter(vocabulary.end_tokens()), [1]);
+}
+
+#[test]
+fn llama2cs_tokenizer_is_read_whatever_it_is_called() {
+    let file = llama2c_file(&["<unk>", "\n<s>\n", "\n</s>\n", "<0x0A>", " the"]);
+    let (source, target) = (save("llama2c", &file), save("llama2c-table.bin", ""));
+    for (flags, ends) in [("", &[1, 2][..]), ("--eos '</s>'", &[2])] {
+        stdout(&format!("vocabulary {flags} {source:?} {target:?}"));
+        let mut storage = [0; 256];
+        let on_a_chip = Vocabulary::build_from_llama2c(&file, ends, &mut storage).unwrap();
+        assert_eq!(fs::read(&target).unwrap(), on_a_chip.as_bytes());
+    }
+    let cut = save("llama2c", &file[..file.len() - 1]);
+    assert_refused(&format!("vocabulary {cut:?} {target:?}"), 1, "tokenizer.bin at byte 58");
+}
+
+#[test]
+fn a_grammar_names_a_special_token() {
+    let (source, table) = (save("named.json", TOKENIZER), save("named.bin", ""));
+    stdout(&format!("vocabulary {source:?} {table:?}"));
+    stdout(&format!("compile --vocabulary {table:?} {:?}", save("named.gbnf", "root ::= <unk>")));
 }
 
 #[test]

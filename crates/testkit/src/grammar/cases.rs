@@ -83,6 +83,15 @@ pub fn vocabulary_table(path: &Path) -> Result<Vec<u8>> {
     build_table(&tokens, &ends)
 }
 
+/// A `tokenizer.bin` of llama2.c with these tokens.
+pub fn llama2c_file(tokens: &[impl AsRef<[u8]>]) -> Vec<u8> {
+    let length = |token: &[u8]| (token.len() as u32).to_le_bytes();
+    let longest = tokens.iter().map(AsRef::as_ref).max_by_key(|token| token.len());
+    let record = |token: &[u8]| [&(-1f32).to_le_bytes(), &length(token), token].concat();
+    let records = tokens.iter().flat_map(|token| record(token.as_ref()));
+    length(longest.unwrap_or_default()).into_iter().chain(records).collect()
+}
+
 pub fn allowed_ids(mask: &[u32]) -> impl Iterator<Item = u32> {
     (0..mask.len() as u32 * 32).filter(|id| mask[*id as usize / 32] >> (id % 32) & 1 == 1)
 }

@@ -14,7 +14,13 @@
 //! # Ok::<(), picosampler::stop::StopError>(())
 //! ```
 
+mod named;
+
 use core::fmt;
+
+#[cfg(feature = "grammar")]
+use crate::vocabulary::Vocabulary;
+use named::Named;
 
 const MAX_STRING_BYTES: usize = 256;
 const MAX_SEQUENCE_TOKENS: usize = 32;
@@ -82,6 +88,7 @@ pub struct StopMatcher<'a, S = &'a str> {
     /// For each recent token, newest first, the bytes from the character that it starts in onwards.
     reach: [u32; MAX_SEQUENCE_TOKENS],
     character: Character,
+    named: Named<'a>,
     progress: Progress,
 }
 
@@ -118,6 +125,7 @@ impl<'a, S: AsRef<[u8]>> StopMatcher<'a, S> {
             held_tokens: &[],
             reach: [0; MAX_SEQUENCE_TOKENS],
             character: Character::default(),
+            named: Named::default(),
             progress: Progress::default(),
         }
     }
@@ -128,13 +136,46 @@ impl<'a, S: AsRef<[u8]>> StopMatcher<'a, S> {
     }
 
     /// Adds a token to the text. Once a stop has matched, it stays so until [`reset`](Self::reset).
+    ///
+    /// A stop like `<|im_start|>` names a token without bytes, so this cannot see it. Use
+    /// `push_token` if there is a vocabulary, and [`push_special`](Self::push_special) if not.
     pub fn push(&mut self, token: u32, bytes: &[u8]) -> Progress {
         if self.progress.stop.is_some() {
             self.progress.hold = self.progress.hold.saturating_add(bytes.len());
             return self.progress;
         }
-        let by_tokens = self.push_token(token, bytes);
-        let by_bytes = self.push_bytes(bytes);
+        let by_tokens = self.follow_sequences(token, bytes);
+        let by_bytes = self.follow_strings(bytes);
+        self.settle(by_tokens, by_bytes)
+    }
+
+    /// Adds a special token, which has a name but adds no bytes to the text.
+    ///
+    /// It matches its whole name in a stop string, alone or with text around it. No stop matches a
+    /// part of a name, and a token that no stop names at this point is passed over.
+    pub fn push_special(&mut self, token: u32, name: &[u8]) -> Progress {
+        if self.progress.stop.is_some() {
+            return self.progress;
+        }
+        let by_tokens = self.follow_sequences(token, &[]);
+        let by_name = match self.named.push_name(self.strings, self.held_bytes, name) {
+            Some(found) => found.progress(0),
+            None => self.follow_strings(&[]),
+        };
+        self.settle(by_tokens, by_name)
+    }
+
+    /// Adds a token by its bytes in `vocabulary`, or by its name if it is special. One that the
+    /// vocabulary lacks has neither. This needs the `grammar` feature.
+    #[cfg(feature = "grammar")]
+    pub fn push_token(&mut self, vocabulary: Vocabulary<'_>, token: u32) -> Progress {
+        match vocabulary.name(token) {
+            Some(name) => self.push_special(token, name),
+            None => self.push(token, vocabulary.bytes(token).unwrap_or_default()),
+        }
+    }
+
+    fn settle(&mut self, by_tokens: Progress, by_bytes: Progress) -> Progress {
         self.progress = match (by_tokens.stop, by_bytes.stop) {
             (Some(_), None) => by_tokens,
             (None, Some(_)) => by_bytes,
@@ -144,49 +185,72 @@ impl<'a, S: AsRef<[u8]>> StopMatcher<'a, S> {
         self.progress
     }
 
-    fn push_token(&mut self, token: u32, bytes: &[u8]) -> Progress {
+    fn follow_sequences(&mut self, token: u32, bytes: &[u8]) -> Progress {
         let length = u32::try_from(bytes.len()).unwrap_or(u32::MAX);
         let mut carried = u32::from(self.character.unfinished);
         for reach in &mut self.reach {
             carried = core::mem::replace(reach, carried.saturating_add(length));
         }
-        let matched = advance(self.sequences, &mut self.held_tokens, token);
+        let matched = advance(self.sequences, &mut self.held_tokens, &[token], |_| true);
         let tokens = matched.map_or(self.held_tokens.len(), |(_, tokens)| tokens);
         let hold = self.reach.get(tokens.wrapping_sub(1)).map_or(0, |&reach| reach as usize);
         Progress { stop: matched.map(|(index, _)| Stop::Sequence(index)), hold }
     }
 
-    fn push_bytes(&mut self, mut bytes: &[u8]) -> Progress {
+    fn follow_strings(&mut self, mut bytes: &[u8]) -> Progress {
         while let Some((&byte, rest)) = bytes.split_first() {
             self.character.push(byte);
-            if let Some((index, length)) = advance(self.strings, &mut self.held_bytes, byte) {
-                return Progress { stop: Some(Stop::String(index)), hold: length + rest.len() };
+            let plain = advance(self.strings, &mut self.held_bytes, &[byte], |_| true)
+                .map(|(index, length)| Found { index, length, bytes: length });
+            let named = self.named.push_byte(self.strings, byte);
+            let is_longest = |named: &Found| plain.is_none_or(|plain| named.length > plain.length);
+            if let Some(found) = named.filter(is_longest).or(plain) {
+                return found.progress(rest.len());
             }
             bytes = rest;
         }
-        Progress { stop: None, hold: self.held_bytes.len().max(self.character.unfinished.into()) }
+        let held = self.held_bytes.len().max(self.named.held_bytes());
+        Progress { stop: None, hold: held.max(self.character.unfinished.into()) }
     }
 }
 
-/// Returns the index and length of the longest stop that `held` and `item` end with. If there is
-/// none, `held` becomes the longest start of a stop that they end with.
+/// A stop string that has just ended.
+#[derive(Clone, Copy)]
+struct Found {
+    index: usize,
+    length: usize,
+    /// How much of its length is in the text. The rest is names.
+    bytes: usize,
+}
+
+impl Found {
+    fn progress(self, bytes_after: usize) -> Progress {
+        Progress { stop: Some(Stop::String(self.index)), hold: self.bytes + bytes_after }
+    }
+}
+
+/// Returns the index and length of the longest stop that `held` and `items` end with. If there is
+/// none, `held` becomes the longest start of a stop that they end with. Either takes all of
+/// `items`, and only as many of those held as `may_keep` allows.
 fn advance<'a, T: PartialEq, S: AsRef<[T]>>(
     stops: &'a [S],
     held: &mut &'a [T],
-    item: T,
+    items: &[T],
+    may_keep: impl Fn(usize) -> bool,
 ) -> Option<(usize, usize)> {
     let before = core::mem::take(held);
-    for dropped in 0..before.len() + 1 {
-        let tail = before.get(dropped..).unwrap_or_default();
+    for kept in (0..before.len() + 1).rev().filter(|&kept| may_keep(kept)) {
+        let (tail, length) = (before.get(before.len() - kept..)?, kept + items.len());
         for (index, stop) in stops.iter().map(S::as_ref).enumerate() {
-            if stop.get(tail.len()) != Some(&item) || !stop.starts_with(tail) {
+            let goes_on = stop.get(kept..length).is_some_and(|next| next.iter().eq(items));
+            if !goes_on || !stop.starts_with(tail) {
                 continue;
             }
-            if stop.len() == tail.len() + 1 {
-                return Some((index, stop.len()));
+            if stop.len() == length {
+                return Some((index, length));
             }
             if held.is_empty() {
-                *held = stop.get(..tail.len() + 1).unwrap_or_default();
+                *held = stop.get(..length).unwrap_or_default();
             }
         }
     }
