@@ -77,16 +77,46 @@ pub(crate) fn set_bias(
         bias(&mut |(token, value)| [token, value.to_bits()].into_iter().for_each(&mut *put));
     })?;
     let entries = body.as_chunks_mut::<2>().0;
-    // An insertion sort: it keeps a token's entries in order, and is linear on a sorted list.
-    for newest in 1..entries.len() {
-        for at in (0..newest).rev() {
-            match entries.get_mut(at..) {
-                Some([before, after, ..]) if before[0] > after[0] => mem::swap(before, after),
-                _ => break,
-            }
+    if !entries.is_sorted_by_key(|entry| entry[0]) {
+        sort_by_token(entries);
+        if !entries.is_sorted_by(|before, after| before[0] < after[0]) {
+            order_repeats(entries, bias);
         }
     }
     Ok(())
+}
+
+/// Splits the entries by each bit of their tokens, highest first: linear, and with no storage.
+fn sort_by_token(entries: &mut [[u32; 2]]) {
+    for bit in (0..MAX_VOCABULARY.ilog2()).rev() {
+        // The entries so far with the same higher bits have this one set from `split` on.
+        let (mut higher_bits, mut split) = (0, 0);
+        for at in 0..entries.len() {
+            let Some(&entry @ [token, _]) = entries.get(at) else { break };
+            if mem::replace(&mut higher_bits, token >> bit >> 1) != higher_bits {
+                split = at;
+            }
+            let Some(displaced) = entries.get_mut(split).map(|it| mem::replace(it, entry)) else {
+                break;
+            };
+            entries.get_mut(at).into_iter().for_each(|slot| *slot = displaced);
+            split += usize::from(token >> bit & 1 == 0);
+        }
+    }
+}
+
+/// Gives each token's entries their values in the order listed, on which their rounded sum depends.
+fn order_repeats(entries: &mut [[u32; 2]], bias: Listing<'_, (u32, f32)>) {
+    // A token moves up a bit to make room for "not yet given its value". The list stays sorted.
+    entries.iter_mut().for_each(|[token, _]| *token = *token << 1 | 1);
+    bias(&mut |(token, value)| {
+        let waiting = token << 1 | 1;
+        let at = entries.partition_point(|entry| entry[0] < waiting);
+        if let Some(entry) = entries.get_mut(at).filter(|entry| entry[0] == waiting) {
+            *entry = [token << 1, value.to_bits()];
+        }
+    });
+    entries.iter_mut().for_each(|[token, _]| *token >>= 1);
 }
 
 pub(crate) fn set_breakers(

@@ -92,13 +92,20 @@ impl Engine<'_> {
         Ok(token)
     }
 
-    pub fn accept_all(&mut self, tokens: &[u32]) -> Result<(), Error> {
-        check_tokens(tokens)?;
-        self.accept_checked(tokens);
+    pub fn accept(&mut self, token: u32) -> Result<(), Error> {
+        check_tokens(&[token])?;
+        self.commit(&[token], |history| history.push(token));
         Ok(())
     }
 
-    fn accept_checked(&mut self, tokens: &[u32]) {
+    pub fn accept_all(&mut self, tokens: &[u32]) -> Result<(), Error> {
+        check_tokens(tokens)?;
+        self.commit(tokens, |history| history.extend(tokens));
+        Ok(())
+    }
+
+    /// Accepts checked tokens, which `remember` puts in the history.
+    fn commit(&mut self, tokens: &[u32], remember: impl FnOnce(&mut History<'_>)) {
         let Some(&first) = tokens.first() else { return };
         let started = Core::now(self.core.clock);
         if let Some((_, feedback)) =
@@ -106,7 +113,7 @@ impl Engine<'_> {
         {
             self.core.feedback = feedback;
         }
-        self.storage.history.extend(tokens);
+        remember(&mut self.storage.history);
         self.core
             .counters
             .add_accepts(tokens.len(), Core::now(self.core.clock).wrapping_sub(started));
@@ -117,9 +124,9 @@ impl Engine<'_> {
             return self.accept_all(new);
         }
         check_tokens(transcript)?;
-        self.storage.history.clear();
+        let rest = self.storage.history.rewind(transcript);
         self.core.forget_feedback();
-        self.accept_checked(transcript);
+        self.commit(transcript, |history| history.extend(rest));
         Ok(())
     }
 }

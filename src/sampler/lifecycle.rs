@@ -19,7 +19,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// If the id is not below [`MAX_VOCABULARY`](crate::MAX_VOCABULARY).
     pub fn accept(&mut self, token: u32) -> Result<(), Error> {
-        self.accept_all(&[token])
+        self.engine().accept(token)
     }
 
     /// Accepts each token in turn, as for a prompt.

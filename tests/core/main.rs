@@ -3,6 +3,7 @@
 mod support;
 
 mod boundaries;
+mod bulk;
 mod corners;
 mod custom;
 mod errors;

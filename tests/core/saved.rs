@@ -149,6 +149,9 @@ fn contents_that_contradict_themselves_are_refused_despite_their_checksum() {
     let damaged = [
         state(changed(2, 0), &[1, 20], &[], &[]),
         state(changed(6, NAN), &[1, 20], &[], &[]),
+        state(changed(6, f32::INFINITY.to_bits()), &[1, 20], &[], &[]),
+        state(changed(8, f32::NEG_INFINITY.to_bits()), &[1, 20], &[], &[]),
+        state(changed(10, f32::INFINITY.to_bits()), &[1, 20], &[], &[]),
         state(front, &[1, 26], &[], &[]),
         state(front, &[2, 18, 256, 20], &[], &[]),
         state(front, &[1, 20], &[1 << 24], &[]),
@@ -185,6 +188,27 @@ fn forged_states_are_refused_or_work() {
         }
     }
     assert!((300..1900).contains(&restored), "{restored}");
+}
+
+/// Each of what a selector has learnt and each of its parameters, with every pair of extremes.
+#[test]
+fn whatever_restores_can_be_saved_and_restored_again() {
+    let extremes = [0.0, 1e-45, 1.0, f32::MAX, f32::MIN, f32::INFINITY, f32::NEG_INFINITY];
+    let new = Chain::new();
+    for chain in [new.mirostat(5.0, 0.1, 9), new.mirostat_v2(5.0, 0.1), new.adaptive_p(0.5, 0.9)] {
+        let (sound, mut restored) = (saved(&sampler(chain)), 0);
+        // The three learnt values, and the selector's first two parameters.
+        for (first, second) in [(6, 17), (6, 18), (7, 8), (7, 17), (7, 18), (8, 18), (17, 18)] {
+            for values in extremes.iter().flat_map(|a| extremes.map(|b| [*a, b])) {
+                let mut bytes = sound.clone();
+                for (word, value) in [first, second].into_iter().zip(values) {
+                    bytes[16 + 4 * word..][..4].copy_from_slice(&value.to_le_bytes());
+                }
+                restored += usize::from(restore_anything(&reseal(bytes)));
+            }
+        }
+        assert!(restored > 50, "{restored}");
+    }
 }
 
 /// Every stage and selector, each value different from its neighbours.

@@ -90,7 +90,7 @@ fn a_table_of_version_1_answers_as_one_built_anew() {
 
 #[test]
 fn storage_that_held_version_1_holds_version_2() {
-    for count in (1..100).chain([65_536, 65_537, 1 << 24]) {
+    for count in (1..100_usize).chain([65_536, 65_537, 1 << 24]) {
         for total in [0, 255, 256, 9_999, 65_535 * count.min(9_999)] {
             let version_1 = 72 + 14 * count + 52 * count.div_ceil(32) + total;
             assert!(Vocabulary::table_size(count as u32, total) <= version_1, "{count}, {total}");

@@ -192,7 +192,9 @@ impl Config {
 
     /// A line for the user about each setting that was given but has no effect.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = self.warnings.clone();
+        let mut seen = alloc::collections::BTreeSet::new();
+        let mut warnings =
+            Vec::from_iter(self.warnings.iter().filter(|it| seen.insert(*it)).cloned());
         let mut sampled = self.settings.clone();
         if mem::replace(&mut sampled.selector, Selector::Dist) == Selector::Unsampled {
             let usual = Dialect::Transformers.defaults();
@@ -229,9 +231,7 @@ impl Config {
     }
 
     fn warn(&mut self, warning: String) {
-        if !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
-        }
+        self.warnings.push(warning);
     }
 }
 

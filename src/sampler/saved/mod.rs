@@ -112,9 +112,12 @@ fn write_feedback(Feedback { mu, sum, weight }: Feedback, out: &mut Writer<'_>) 
     [mu, sum, weight].into_iter().for_each(|learnt| out.put(learnt.get()));
 }
 
+/// Selectors learn only finite values, and from an infinite one they could learn NaN.
 fn read_feedback(words: &mut Reader<'_>) -> Option<Feedback> {
-    let mut next =
-        || words.word().map(|value: Option<f32>| value.map_or(Learnt::NOTHING, Learnt::new));
+    let mut next = || match words.word::<Option<f32>>()? {
+        Some(value) => value.is_finite().then(|| Learnt::new(value)),
+        None => Some(Learnt::NOTHING),
+    };
     Some(Feedback { mu: next()?, sum: next()?, weight: next()? })
 }
 
@@ -182,8 +185,7 @@ impl<'a> Saved<'a> {
         (core.seed, core.generator) = (self.seed, self.generator);
         (core.feedback, core.proposal) = (self.feedback, self.proposal);
         history.clear();
-        *history.accepted = self.accepted.wrapping_sub(self.history.0.len() as u64);
-        self.history.for_each(|token| history.extend(&[token]));
+        history.append(self.history, self.accepted);
         lists.clear();
         self.lists.for_each(|word| _ = lists.push(word));
     }

@@ -1,5 +1,7 @@
 //! The newest accepted tokens, in order and indexed by token.
 
+mod bulk;
+
 use core::mem;
 
 use heapless::VecView;
@@ -18,7 +20,7 @@ pub(crate) struct History<'a> {
     /// Oldest first.
     pub recent: &'a mut VecView<u32>,
     pub stamps: &'a mut [u16],
-    /// Scratch for [`Self::find_repeats`].
+    /// Scratch for [`Self::find_repeats`], and between steps for sorting the index.
     pub repeats: &'a mut [u16],
     /// The window that `repeats` covers.
     pub repeats_window: usize,
@@ -37,18 +39,6 @@ impl History<'_> {
         *self.accepted = 0;
     }
 
-    pub fn extend(&mut self, tokens: &[u32]) {
-        // Those that would be forgotten at once are only counted.
-        let (forgotten, kept) = tokens
-            .split_at_checked(tokens.len().saturating_sub(self.recent.capacity()))
-            .unwrap_or_default();
-        if !forgotten.is_empty() {
-            self.recent.clear();
-            *self.accepted = self.accepted.wrapping_add(forgotten.len() as u64);
-        }
-        kept.iter().for_each(|&token| self.push(token));
-    }
-
     /// What follows the accepted tokens in `transcript`, if it starts with them as far as they are
     /// remembered.
     pub fn rest_of<'t>(&self, transcript: &'t [u32]) -> Option<&'t [u32]> {
@@ -56,7 +46,7 @@ impl History<'_> {
         old.iter().rev().zip(self.recent.iter().rev()).all(|(a, b)| a == b).then_some(new)
     }
 
-    fn push(&mut self, token: u32) {
+    pub fn push(&mut self, token: u32) {
         let len = self.recent.len();
         let (mut place, mut vacated) = (self.first_row(token + 1), len);
         if self.recent.push(token).is_err() {
