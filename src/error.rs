@@ -36,6 +36,8 @@ pub enum ErrorKind {
     StageFailed,
     /// The previous call never returned, as when a callback panics. The next call works.
     Internal,
+    /// The callback of a [`TryStream`](crate::TryStream) returned an error of its own.
+    StreamFailed,
 }
 
 impl ErrorKind {
@@ -48,6 +50,7 @@ impl ErrorKind {
             Self::NoCandidates => "no_candidates",
             Self::StageFailed => "stage_failed",
             Self::Internal => "internal_error",
+            Self::StreamFailed => "stream_failed",
         }
     }
 }
@@ -65,40 +68,98 @@ pub enum Bounds {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub enum Problem {
-    OutOfBounds { parameter: &'static str, bounds: Bounds },
-    WindowTooLong { window: u32, capacity: usize },
-    NgramTooLong { n: u32, window: u32 },
+    OutOfBounds {
+        parameter: &'static str,
+        bounds: Bounds,
+    },
+    WindowTooLong {
+        window: u32,
+        capacity: usize,
+    },
+    NgramTooLong {
+        n: u32,
+        window: u32,
+    },
     NoSelector,
     SelectorNotLast,
     TooManyStages,
     StrayMinKeep,
     StrayWindow,
     NoSuchStage,
-    NanBias { token: u32 },
-    ListsFull { needed: usize, capacity: usize },
-    HistoryTooLong { needed: usize, capacity: usize },
+    NanBias {
+        token: u32,
+    },
+    ListsFull {
+        needed: usize,
+        capacity: usize,
+    },
+    HistoryTooLong {
+        needed: usize,
+        capacity: usize,
+    },
 
     NoLogits,
-    VocabularyTooLarge { len: usize },
-    VocabularyBeyondRow { vocabulary: usize, len: usize },
+    VocabularyTooLarge {
+        len: usize,
+    },
+    VocabularyBeyondRow {
+        vocabulary: usize,
+        len: usize,
+    },
     BadScale,
     EmptyTile,
     BadDraw,
-    TokenOutside { token: u32, vocabulary: usize },
-    HistoryOutside { token: u32, vocabulary: usize },
-    Unsorted { len: usize },
-    MaskTooShort { words: usize, needed: usize },
+    TokenOutside {
+        token: u32,
+        vocabulary: usize,
+    },
+    HistoryOutside {
+        token: u32,
+        vocabulary: usize,
+    },
+    Unsorted {
+        len: usize,
+    },
+    MaskTooShort {
+        words: usize,
+        needed: usize,
+    },
     NothingToOverride,
     NotLent,
-    NotACandidate { token: u32 },
+    NotACandidate {
+        token: u32,
+    },
     BadDraft,
     DraftImpossible,
-    BufferTooSmall { needed: usize },
+    BufferTooSmall {
+        needed: usize,
+    },
+    TileMissing {
+        token: u32,
+    },
+    TileOutOfOrder {
+        first: usize,
+        next: u32,
+    },
+    TileBeyondRow {
+        end: usize,
+        len: u32,
+    },
+    NeedsTopK {
+        capacity: usize,
+    },
+    NotPushable,
+    StepEnded,
 
     Unreadable(TableError),
     NoCandidates,
-    Refused { reason: &'static str },
+    Refused {
+        reason: &'static str,
+    },
     Interrupted,
+    StreamFailed,
+    /// A pushed step needs a pass over the logits. Users never see it.
+    Waiting,
 }
 
 impl Problem {
@@ -157,11 +218,18 @@ impl Error {
             | NotACandidate { .. }
             | BadDraft
             | DraftImpossible
+            | TileMissing { .. }
+            | TileOutOfOrder { .. }
+            | TileBeyondRow { .. }
+            | NeedsTopK { .. }
+            | NotPushable
+            | StepEnded
             | BufferTooSmall { .. } => ErrorKind::InvalidRequest,
             Unreadable(_) => ErrorKind::InvalidState,
             NoCandidates => ErrorKind::NoCandidates,
             Refused { .. } => ErrorKind::StageFailed,
-            Interrupted => ErrorKind::Internal,
+            StreamFailed => ErrorKind::StreamFailed,
+            Interrupted | Waiting => ErrorKind::Internal,
         }
     }
 
@@ -172,6 +240,10 @@ impl Error {
             (None, Some(stage)) => Some(stage.as_str()),
             (own_name, _) => own_name,
         }
+    }
+
+    pub(crate) const fn is_waiting(&self) -> bool {
+        matches!(self.problem, Problem::Waiting)
     }
 
     pub(crate) const fn renamed(self, own_name: Option<&'static str>) -> Self {
@@ -298,6 +370,25 @@ impl fmt::Display for Error {
             BufferTooSmall { needed } => {
                 write!(f, "the state does not fit; raise the buffer to {needed} bytes")
             }
+            TileMissing { token } => {
+                write!(f, "the logit of token {token} has not come; push its tile first")
+            }
+            TileOutOfOrder { first, next } => write!(
+                f,
+                "the tile starts at token {first} but those below {next} have come; push tiles in ascending order"
+            ),
+            TileBeyondRow { end, len } => {
+                write!(f, "the tile ends at {end} but the row has {len} logits; shorten it")
+            }
+            NeedsTopK { capacity } => write!(
+                f,
+                "a pushed step needs a top_k of at most {capacity} before this stage; add one, or sample from a slice or a stream"
+            ),
+            NotPushable => f.write_str(
+                "a pushed step cannot show the row to an observer or a custom stage; sample from a slice or a stream",
+            ),
+            StepEnded => f.write_str("the pushed step has ended; begin another"),
+            StreamFailed => f.write_str("the stream's callback failed"),
             Unreadable(TableError::WrongKind) => {
                 f.write_str("the bytes are not a saved sampler; give what save wrote")
             }
@@ -316,7 +407,7 @@ impl fmt::Display for Error {
             }
             NoCandidates => f.write_str("every logit is NaN or -inf; check the model's output"),
             Refused { reason } => f.write_str(reason),
-            Interrupted => f.write_str(
+            Interrupted | Waiting => f.write_str(
                 "the previous call was interrupted; the sampler has recovered, so call again",
             ),
         }

@@ -55,8 +55,10 @@ pub use chain::Chain;
 pub use error::{Error, ErrorKind};
 pub use machine::{Observer, State};
 pub use request::Request;
-pub use sampler::{Counters, Sampler};
-pub use source::{Bf16, F16, F32, Format, Logits, Row, Scaled, Stream};
+pub use sampler::{Counters, Finish, Pushed, Sampler};
+pub use source::{
+    Bf16, F16, F32, Format, Logits, Row, Scaled, Stream, Tiles, TryLogits, TryStream,
+};
 pub use stage::Stage;
 
 /// The most logits in a row: 2²⁴.

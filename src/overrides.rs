@@ -11,20 +11,38 @@ pub(crate) struct Overrides<'a> {
     pub top_k: Option<u32>,
     pub top_p: Option<f32>,
     pub min_p: Option<f32>,
+    code: Option<&'static Code>,
 }
 
-/// How overrides are checked and applied. Only a request's builders name this code, so firmware
-/// that overrides nothing links none of it.
-pub(crate) trait Overriding {
+/// Only [`Overrides::turn_on`] names this, so firmware that overrides nothing links none of it.
+struct Code {
+    check: fn(&Overrides<'_>, &Chain, usize) -> Result<(), Error>,
+    apply: fn(&Overrides<'_>, &mut Slot, usize) -> Result<bool, Problem>,
+}
+
+static CODE: Code = Code {
+    check: |overrides, chain, capacity| overrides.check_values(chain, capacity),
+    apply: |overrides, slot, capacity| overrides.apply_values(slot, capacity),
+};
+
+impl Overrides<'_> {
+    #[inline]
+    pub fn turn_on(&mut self) -> &mut Self {
+        self.code = Some(&CODE);
+        self
+    }
+
     /// Refuses an override that would be ignored, or that has a wrong value.
-    fn check(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error>;
+    pub fn check(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error> {
+        self.code.map_or(Ok(()), |code| (code.check)(self, chain, history_capacity))
+    }
 
-    /// Makes the slot what this call runs, and returns whether it acts.
-    fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Result<bool, Problem>;
-}
+    /// Makes the slot what this call runs, and returns whether it acts, if anything is overridden.
+    pub fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Option<bool> {
+        self.code.map(|code| (code.apply)(self, slot, history_capacity) == Ok(true))
+    }
 
-impl Overriding for Overrides<'_> {
-    fn check(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error> {
+    fn check_values(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error> {
         self.stages.map_or(Ok(()), Chain::check_building)?;
         let single_values = [
             self.temperature.map(|t| Stage::Temperature { t }),
@@ -40,13 +58,13 @@ impl Overriding for Overrides<'_> {
             }
         }
         for (position, mut slot) in chain.slots().iter().copied().enumerate() {
-            self.apply(&mut slot, history_capacity)
+            self.apply_values(&mut slot, history_capacity)
                 .map_err(|problem| problem.at(position, slot.stage.id()))?;
         }
         Ok(())
     }
 
-    fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Result<bool, Problem> {
+    fn apply_values(&self, slot: &mut Slot, history_capacity: usize) -> Result<bool, Problem> {
         for change in self.stages.map(Chain::slots).unwrap_or_default() {
             slot.replace_with(change);
         }
@@ -61,11 +79,4 @@ impl Overriding for Overrides<'_> {
         }
         slot.stage.settle(history_capacity)
     }
-}
-
-/// Turns overrides into the code that applies them.
-pub(crate) type AsOverriding = for<'s, 'a> fn(&'s Overrides<'a>) -> &'s (dyn Overriding + 's);
-
-pub(crate) fn as_overriding<'s>(overrides: &'s Overrides<'_>) -> &'s (dyn Overriding + 's) {
-    overrides
 }

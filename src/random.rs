@@ -95,6 +95,12 @@ pub(crate) fn share(draw: u64, amount: u64) -> (u64, bool) {
     ((product >> 64) as u64, product as u64 == 0)
 }
 
+/// ⌈u·amount⌉
+pub(crate) fn share_rounded_up(draw: u64, amount: u64) -> u64 {
+    let (rounded_down, is_exact) = share(draw, amount);
+    rounded_down + u64::from(!is_exact)
+}
+
 /// The draw that stands for `part` / `whole`, rounded down, if that is below 1. By long division,
 /// since the routine for 128 bits takes a kilobyte.
 #[inline(never)]

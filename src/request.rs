@@ -1,11 +1,13 @@
 //! One call's logits, and what holds for that call only.
 
-use crate::candidates::{CustomSelector, CustomStage, Draft, Lent, Mask};
+use core::fmt;
+
+use crate::candidates::{CustomSelector, CustomStage, Draft, Lent, LentDraft, Mask};
 use crate::chain::Chain;
 use crate::machine::{Observer, PRELUDE, Prelude};
-use crate::overrides::{AsOverriding, Overrides, as_overriding};
+use crate::overrides::Overrides;
 use crate::random::Randomness;
-use crate::source::Logits;
+use crate::source::{Logits, Tiles};
 
 /// The logits of one step, with values, lists and callbacks that hold for that step only.
 ///
@@ -31,39 +33,59 @@ pub(crate) struct Options<'a> {
     pub lent: Lent<'a>,
     pub prelude: Option<&'static Prelude>,
     pub overrides: Overrides<'a>,
-    pub as_overriding: Option<AsOverriding>,
     pub randomness: Randomness<'a>,
     pub observer: Option<&'a mut dyn Observer>,
     pub use_simd: bool,
 }
 
-// The builders are always inlined: otherwise each would leave a copy of the request on the stack.
-impl<'a, L: Logits> Request<'a, L> {
-    /// A plain request for these logits.
-    #[inline(always)]
-    pub fn new(logits: L) -> Self {
-        let options = Options {
+impl Options<'_> {
+    #[inline]
+    pub fn new() -> Self {
+        Self {
             vocabulary: None,
             lent: Lent::default(),
             prelude: None,
             overrides: Overrides::default(),
-            as_overriding: None,
             randomness: Randomness::BuiltIn,
             observer: None,
             use_simd: true,
-        };
-        Self { logits, options }
+        }
     }
+}
 
+impl<L: Logits> Request<'_, L> {
+    /// A plain request for these logits.
+    #[inline]
+    pub fn new(logits: L) -> Self {
+        Self { logits, options: Options::new() }
+    }
+}
+
+impl Request<'_, Tiles> {
+    /// A plain request for a [pushed step](crate::Sampler::begin_with) of `len` logits.
+    #[inline]
+    pub fn pushed(len: usize) -> Self {
+        Self { logits: Tiles::new(len), options: Options::new() }
+    }
+}
+
+impl<L> fmt::Debug for Request<'_, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Lent { bans, bias, .. } = self.options.lent;
+        f.debug_struct("Request").field("ban", &bans).field("bias", &bias).finish_non_exhaustive()
+    }
+}
+
+impl<'a, L> Request<'a, L> {
     /// Uses only the first `size` logits, for a model that pads its rows.
-    #[inline(always)]
+    #[inline]
     pub fn vocabulary(mut self, size: usize) -> Self {
         self.options.vocabulary = Some(size);
         self
     }
 
     /// Removes these tokens before any stage runs.
-    #[inline(always)]
+    #[inline]
     pub fn ban(mut self, tokens: &'a [u32]) -> Self {
         self.lent().bans = tokens;
         self
@@ -71,7 +93,7 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Adds to these tokens' logits, on top of the [sampler's list](crate::Sampler::set_bias).
     /// −∞ bans a token, and +∞ forces it.
-    #[inline(always)]
+    #[inline]
     pub fn bias(mut self, bias: &'a [(u32, f32)]) -> Self {
         self.lent().bias = bias;
         self
@@ -79,14 +101,14 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Allows only the tokens whose bit is set: bit `token % 32` of word `token / 32`. The words
     /// must cover the vocabulary.
-    #[inline(always)]
+    #[inline]
     pub fn allow(mut self, words: &'a [u32]) -> Self {
         self.lent().allowed = Some(words);
         self
     }
 
     /// Allows only the tokens that `mask` allows, asking about as few as it can.
-    #[inline(always)]
+    #[inline]
     pub fn mask(mut self, mask: &'a dyn Mask) -> Self {
         self.lent().mask = Some(mask);
         self
@@ -94,13 +116,13 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Verifies a token that a cheaper model proposed. The call returns that token if it stands,
     /// and otherwise its replacement.
-    #[inline(always)]
+    #[inline]
     pub fn draft(mut self, draft: &'a Draft<'a>) -> Self {
-        self.lent().draft = Some(draft);
+        self.lent().draft = Some(LentDraft::new(draft));
         self
     }
 
-    #[inline(always)]
+    #[inline]
     fn lent(&mut self) -> &mut Lent<'a> {
         self.options.prelude = Some(&PRELUDE);
         &mut self.options.lent
@@ -108,21 +130,21 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Gives every `dry` stage these breakers, beside the
     /// [sampler's own](crate::Sampler::set_breakers).
-    #[inline(always)]
+    #[inline]
     pub fn breakers(mut self, breakers: &'a [&'a [u32]]) -> Self {
         self.options.lent.breakers = breakers;
         self
     }
 
     /// Lends the stages that [`Chain::custom`] refers to.
-    #[inline(always)]
+    #[inline]
     pub fn stages(mut self, stages: &'a [&'a dyn CustomStage]) -> Self {
         self.lent().stages = stages;
         self
     }
 
     /// Lends the selector that [`Chain::custom_selector`] refers to.
-    #[inline(always)]
+    #[inline]
     pub fn selector(mut self, selector: &'a dyn CustomSelector) -> Self {
         self.lent().selector = Some(selector);
         self
@@ -130,55 +152,54 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Changes the chain's values as [`Chain::with`] does. Here and in the four shorthands below,
     /// the call is refused if the chain has no such stage.
-    #[inline(always)]
+    #[inline]
     pub fn with(mut self, changes: &'a Chain) -> Self {
         self.overrides().stages = Some(changes);
         self
     }
 
     /// Overrides the temperature, plain or dynamic.
-    #[inline(always)]
+    #[inline]
     pub fn temperature(mut self, t: f32) -> Self {
         self.overrides().temperature = Some(t);
         self
     }
 
     /// Overrides `top_k`.
-    #[inline(always)]
+    #[inline]
     pub fn top_k(mut self, k: u32) -> Self {
         self.overrides().top_k = Some(k);
         self
     }
 
     /// Overrides the `p` of `top_p`.
-    #[inline(always)]
+    #[inline]
     pub fn top_p(mut self, p: f32) -> Self {
         self.overrides().top_p = Some(p);
         self
     }
 
     /// Overrides the `p` of `min_p`.
-    #[inline(always)]
+    #[inline]
     pub fn min_p(mut self, p: f32) -> Self {
         self.overrides().min_p = Some(p);
         self
     }
 
-    #[inline(always)]
+    #[inline]
     fn overrides(&mut self) -> &mut Overrides<'a> {
-        self.options.as_overriding = Some(as_overriding);
-        &mut self.options.overrides
+        self.options.overrides.turn_on()
     }
 
     /// Draws from a closure that gives 64 random bits, and leaves the built-in generator alone.
-    #[inline(always)]
+    #[inline]
     pub fn generator(mut self, next: &'a mut dyn FnMut() -> u64) -> Self {
         self.options.randomness = Randomness::Closure(next);
         self
     }
 
     /// Draws from a generator of rand_core 0.10. For other versions, use [`Self::generator`].
-    #[inline(always)]
+    #[inline]
     pub fn rand_core_0_10(mut self, generator: &'a mut dyn rand_core::Rng) -> Self {
         self.options.randomness = Randomness::RandCore(generator);
         self
@@ -188,14 +209,14 @@ impl<'a, L: Logits> Request<'a, L> {
     ///
     /// It serves *every* draw of the step, so `xtc`'s coin and the selector's draw are no longer
     /// independent. With `xtc`, use a generator for anything but tests.
-    #[inline(always)]
+    #[inline]
     pub fn draw(mut self, u: impl Into<f64>) -> Self {
         self.options.randomness = Randomness::fixed(u.into());
         self
     }
 
     /// Shows `observer` each state of the machine and each stage's survivors.
-    #[inline(always)]
+    #[inline]
     pub fn observer(mut self, observer: &'a mut dyn Observer) -> Self {
         self.options.observer = Some(observer);
         self
@@ -203,7 +224,7 @@ impl<'a, L: Logits> Request<'a, L> {
 
     /// Runs the scalar loops even where there are vector ones. The token is the same; this lets
     /// a test on a host run the loops that a chip runs.
-    #[inline(always)]
+    #[inline]
     pub fn without_simd(mut self) -> Self {
         self.options.use_simd = false;
         self
@@ -224,7 +245,6 @@ impl<'a, L: Logits> Request<'a, L> {
             lent: options.lent,
             prelude: options.prelude,
             overrides: options.overrides,
-            as_overriding: options.as_overriding,
             randomness: options.randomness.shorten(),
             observer: options.observer.map(|observer| observer as _),
             use_simd: options.use_simd,

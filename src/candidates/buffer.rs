@@ -2,12 +2,19 @@
 //!
 //! Core's sorts are kilobytes each and can panic, so one small heap does all the ordering.
 
-use crate::kernel::{Entries, Key};
+use super::head::Extent;
+use crate::kernel::{Entries, Key, rank};
 
-/// The *head* of the candidates: all of those above `rest`, in ascending id order.
-pub(crate) struct Buffer<'a> {
+/// The *head* of the candidates: all of those above some key, in ascending id order.
+pub(super) struct Buffer<'a> {
     ids: &'a mut [u32],
     scores: &'a mut [f32],
+    pub contents: Contents,
+}
+
+/// What the buffer's arrays hold.
+#[derive(Clone, Copy)]
+pub(super) struct Contents {
     len: usize,
     /// No candidate outside the buffer has a higher key.
     rest: Key,
@@ -15,9 +22,14 @@ pub(crate) struct Buffer<'a> {
     is_heap: bool,
 }
 
+impl Contents {
+    pub const NOTHING: Self = Self { len: 0, rest: Key::HIGHEST, is_heap: false };
+}
+
 impl<'a> Buffer<'a> {
     pub fn new(ids: &'a mut [u32], scores: &'a mut [f32]) -> Self {
-        Self { ids, scores, len: 0, rest: Key::HIGHEST, is_heap: false }
+        debug_assert!(!ids.is_empty() && ids.len() == scores.len());
+        Self { ids, scores, contents: Contents::NOTHING }
     }
 
     pub fn capacity(&self) -> usize {
@@ -25,32 +37,30 @@ impl<'a> Buffer<'a> {
     }
 
     pub fn len(&self) -> usize {
-        self.len
+        self.contents.len
     }
 
-    #[inline(never)]
     pub fn entries(&mut self) -> Entries<'_> {
-        Entries::new(self.ids, self.scores, self.len)
+        debug_assert!(self.len() <= self.capacity());
+        Entries::new(self.ids, self.scores, self.contents.len)
     }
 
-    /// The keys of the worst and the best entry, if there are any.
-    #[inline(never)]
-    pub fn extremes(&mut self) -> Option<(Key, Key)> {
-        let (mut entries, mut worst, mut best) = (self.entries(), Key::HIGHEST, Key(0));
-        for (id, score) in entries.iter_mut() {
+    pub fn extent(&mut self) -> Extent {
+        let mut extent = Extent { len: self.len(), ..Extent::NOTHING };
+        for (id, score) in self.entries().iter_mut() {
             let key = Key::new(*score, id);
-            (worst, best) = (worst.min(key), best.max(key));
+            (extent.worst, extent.best) = (extent.worst.min(key), extent.best.max(key));
         }
-        (worst <= best).then_some((worst, best))
+        extent
     }
 
     pub fn holds_all_from(&self, bound: Key) -> bool {
-        self.rest < bound
+        self.contents.rest < bound
     }
 
     /// The lowest bound from which the buffer holds all the candidates.
     pub fn lowest_held(&self) -> Key {
-        Key(self.rest.0 + 1)
+        Key(self.contents.rest.0 + 1)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -58,72 +68,93 @@ impl<'a> Buffer<'a> {
     }
 
     pub fn unload(&mut self) {
-        (self.len, self.rest) = (0, Key::HIGHEST);
+        self.contents = Contents::NOTHING;
     }
 
     /// Notes that no candidates are left below `bound`.
     pub fn cut_at(&mut self, bound: Key) {
         if self.holds_all_from(bound) {
-            self.rest = Key::LOWEST.previous();
+            self.contents.rest = Key::LOWEST.previous();
         }
     }
 
     pub fn edit(&mut self, edit: impl FnOnce(&mut Entries<'_>)) {
+        debug_assert!(self.entries().ids.is_sorted(), "operations see ascending ids");
         let mut entries = self.entries();
         edit(&mut entries);
-        self.len = entries.len();
+        self.contents.len = entries.len();
     }
 
-    /// Starts to fill the buffer from a scan with this floor.
+    /// Starts to fill the buffer with the best candidates from this floor up.
     pub fn begin(&mut self, floor: f32) {
-        (self.len, self.rest, self.is_heap) = (0, Key::below_all(floor).previous(), false);
+        self.contents = Contents { rest: Key::below_all(floor).previous(), ..Contents::NOTHING };
+    }
+
+    /// Appends a candidate if there is room.
+    pub fn push(&mut self, id: u32, score: f32) -> bool {
+        let (len, has_room) = (self.len(), self.len() < self.capacity());
+        Entries { ids: self.ids, scores: self.scores }.set(len, (id, score));
+        self.contents.len += usize::from(has_room);
+        has_room
     }
 
     /// Appends a run if all of it fits in `limit` entries.
     pub fn append(&mut self, ids: &[u32], scores: &[f32], limit: usize) -> bool {
-        if self.len + ids.len() > limit {
+        let len = self.len();
+        if len + ids.len() > limit {
             return false;
         }
-        let free_ids = self.ids.get_mut(self.len..).unwrap_or_default();
-        let free_scores = self.scores.get_mut(self.len..).unwrap_or_default();
+        let free_ids = self.ids.get_mut(len..).unwrap_or_default();
+        let free_scores = self.scores.get_mut(len..).unwrap_or_default();
         free_ids.iter_mut().zip(ids).for_each(|(slot, &id)| *slot = id);
         free_scores.iter_mut().zip(scores).for_each(|(slot, &score)| *slot = score);
-        self.len += ids.len();
+        self.contents.len += ids.len();
         true
     }
 
-    /// Keeps the candidate if it is among the best `limit` so far.
+    /// Whether a candidate with this score can still get in.
+    pub fn may_take(&self, score: f32) -> bool {
+        rank(score) >= self.contents.rest.rank()
+    }
+
+    /// Keeps the candidate if it is among the best `limit` so far, and returns the score that is
+    /// then left out: its own, or the one that it displaces.
     #[inline]
-    pub fn offer(&mut self, id: u32, score: f32, limit: usize) {
-        if self.len < limit {
-            Entries { ids: self.ids, scores: self.scores }.set(self.len, (id, score));
-            self.len += 1;
-            return;
+    pub fn offer(&mut self, id: u32, score: f32, limit: usize) -> Option<f32> {
+        if Key::new(score, id) <= self.contents.rest {
+            Some(score)
+        } else if self.len() < limit && self.push(id, score) {
+            None
+        } else {
+            Some(self.displace(id, score))
         }
-        let key = Key::new(score, id);
-        if key <= self.rest {
-            return;
-        }
-        let mut entries = Entries::new(self.ids, self.scores, self.len);
-        if !self.is_heap {
+    }
+
+    fn displace(&mut self, id: u32, score: f32) -> f32 {
+        let (key, contents) = (Key::new(score, id), &mut self.contents);
+        let mut entries = Entries::new(self.ids, self.scores, contents.len);
+        if !contents.is_heap {
             heapify(&mut entries, BY_KEY);
-            self.is_heap = true;
+            contents.is_heap = true;
         }
         let worst = entries.get(0).map_or(key, |(id, score)| Key::new(score, id));
-        self.rest = key.min(worst);
+        contents.rest = key.min(worst);
         if key > worst {
             sink(&mut entries, 0, (id, score), BY_KEY);
         }
+        contents.rest.score()
     }
 
     /// The lowest score that a later token needs in order to matter, once the buffer has
     /// overflowed. Such a token has a higher id than all before it, so it loses ties.
     pub fn entry_floor(&self) -> Option<f32> {
-        self.is_heap.then(|| Key(self.rest.0.saturating_add(1 << 32)).min(Key::HIGHEST).score())
+        let Contents { rest, is_heap, .. } = self.contents;
+        is_heap.then(|| Key(rest.0.saturating_add(1 << 32)).min(Key::HIGHEST).score())
     }
 
+    /// Ends the filling.
     pub fn finish(&mut self) {
-        if self.is_heap {
+        if self.contents.is_heap {
             self.sort_by_id();
         }
     }
@@ -135,6 +166,7 @@ impl<'a> Buffer<'a> {
 
     pub fn sort_by_id(&mut self) {
         sort_descending(self.entries(), BY_ID);
+        self.contents.is_heap = false;
     }
 }
 
@@ -146,7 +178,7 @@ const BY_KEY: Order = Order(u32::MAX);
 const BY_ID: Order = Order(0);
 
 impl Order {
-    #[inline(always)]
+    #[inline]
     fn of(self, (id, score): (u32, f32)) -> u64 {
         Key::new(score, id).0 & (u64::from(self.0) << 32 | u64::from(u32::MAX))
     }
@@ -154,12 +186,13 @@ impl Order {
 
 /// Puts `entry` into the hole `at` of a heap with its least entry on top.
 fn sink(heap: &mut Entries<'_>, mut at: usize, entry: (u32, f32), order: Order) {
+    let own = order.of(entry);
     while let Some(left) = heap.get(2 * at + 1) {
-        let (child, least) = match heap.get(2 * at + 2) {
-            Some(right) if order.of(right) < order.of(left) => (2 * at + 2, right),
-            _ => (2 * at + 1, left),
-        };
-        if order.of(entry) <= order.of(least) {
+        let (mut child, mut least, mut key) = (2 * at + 1, left, order.of(left));
+        if let Some(right) = heap.get(child + 1).filter(|&right| order.of(right) < key) {
+            (child, least, key) = (child + 1, right, order.of(right));
+        }
+        if own <= key {
             break;
         }
         heap.set(at, least);

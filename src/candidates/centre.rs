@@ -2,6 +2,7 @@
 
 use crate::kernel::{ROOMY, Softmax, is_live, saturate};
 
+#[derive(Clone, Copy)]
 pub(crate) struct Centre {
     softmax: Softmax,
     gap: f32,

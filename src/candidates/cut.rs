@@ -1,23 +1,44 @@
 //! Cuts that keep the best candidates.
 
-use super::{Candidates, Empty, Rule};
-use crate::kernel::{Key, Softmax, rank};
+use super::search::{Goal, Window};
+use super::{Candidates, Context, Empty, Op, Operation, arguments};
+use crate::kernel::{Entries, Key, Softmax, rank};
+use crate::random::share_rounded_up;
 
-static AT_LEAST: Rule = Rule {
-    floor_before: |op, floor| if rank(floor) < op.key().rank() { op.key().score() } else { floor },
-    ..Rule::lowering(|op, context, entries| context.kernel.retain(entries, op.key()))
-};
+arguments! {
+    /// Keeps the candidates from this one up.
+    struct AtLeast {
+        score: f32,
+        id: u32,
+    }
+}
+
+impl Operation for AtLeast {
+    fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
+        context.kernel.retain(entries, Key::new(self.score, self.id));
+    }
+
+    fn floor_before(&self, floor: f32) -> f32 {
+        if rank(floor) < rank(self.score) { self.score } else { floor }
+    }
+}
 
 impl Candidates<'_> {
     /// Keeps the keys from `bound` up. The best candidate must be among them.
     fn keep(&mut self, bound: Key) {
-        if bound <= Key::LOWEST {
+        if bound <= Key::LOWEST || self.is_replaying() {
             return;
         }
-        self.scanner.record_cut(AT_LEAST.op_with_key(bound, [0.0; 3]));
-        let kernel = self.scanner.context.kernel;
+        self.scanner.log.push(AtLeast { score: bound.score(), id: bound.id() }.op(), true);
+        let kernel = self.context().kernel;
         self.buffer.edit(|entries| kernel.retain(entries, bound));
         self.buffer.cut_at(bound);
+        self.gather();
+    }
+
+    /// Records a cut of the stage's own, which may remove the best candidate and leaves few.
+    pub(crate) fn keep_by(&mut self, cut: Op) {
+        self.record(cut);
         self.gather();
     }
 
@@ -38,19 +59,41 @@ impl Candidates<'_> {
     }
 
     /// Keeps those at least `exp(gap)` times as probable as the best, and `min_keep` in any case.
-    #[inline(always)]
     pub(crate) fn keep_within(
         &mut self,
         softmax: &Softmax,
         gap: f32,
         min_keep: u32,
     ) -> Result<(), Empty> {
-        self.keep_from(bound_at(softmax, gap), min_keep)
+        let is_out_of_reach = rank(gap) > rank(0.0);
+        let bound =
+            if is_out_of_reach { Key::HIGHEST } else { Key::below_all(softmax.floor_at(gap)) };
+        self.keep_from(bound, min_keep)
     }
-}
 
-#[inline(never)]
-fn bound_at(softmax: &Softmax, gap: f32) -> Key {
-    let is_out_of_reach = rank(gap) > rank(0.0);
-    if is_out_of_reach { Key::HIGHEST } else { Key::below_all(softmax.floor_at(gap)) }
+    /// The bound that keeps the best candidates until their mass reaches `share` of the whole,
+    /// which is given on the scale of draws.
+    pub(crate) fn end_of_nucleus(&mut self, share: u64) -> Result<Key, Empty> {
+        let (mut window, mut adds_up_in_search) = (Window::UNKNOWN, false);
+        if !self.is_gathered() {
+            let outlook = self.survey(share)?;
+            window = outlook.window;
+            if let Some((least, most)) = outlook.need {
+                let softmax = self.softmax()?;
+                let found = self.end_of_mass(&softmax, Goal::Amount(least), &window);
+                // Every need between the two bounds ends at the same candidate.
+                if let Some(found) = found.filter(|found| found.spare >= most - least) {
+                    return Ok(found.key);
+                }
+            } else {
+                adds_up_in_search = self.is_streamed();
+            }
+        }
+        let softmax = self.softmax()?;
+        let goal = match adds_up_in_search {
+            true => Goal::Share(share),
+            false => Goal::Amount(share_rounded_up(share, self.mass(&softmax))),
+        };
+        Ok(self.end_of_mass(&softmax, goal, &window).map_or(Key::LOWEST, |found| found.key))
+    }
 }

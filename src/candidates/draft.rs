@@ -4,8 +4,7 @@
 use core::cell::Cell;
 use core::fmt;
 
-use super::draw::Drawn;
-use super::{Candidate, Candidates, Next, Weigh};
+use super::{Candidate, Candidates, Drawn, Next, Run, Weights};
 use crate::error::Problem;
 use crate::kernel::{Key, rank};
 use crate::random::{as_draw, fraction, share};
@@ -115,21 +114,48 @@ fn sum_near_one(probabilities: impl Iterator<Item = f32>) -> Option<f32> {
     (are_valid && is_near).then_some(sum as u32 as f32 / ONE)
 }
 
-/// The code for drafts. It is reached through this trait, so firmware without them links none.
-pub(crate) trait Verify {
-    fn check(&self, vocabulary: usize) -> Result<(), Problem>;
+/// A call's draft, and the code for drafts. Only [`Self::new`] names that, so firmware without
+/// them links none.
+#[derive(Clone, Copy)]
+pub(crate) struct LentDraft<'a> {
+    draft: &'a Draft<'a>,
+    code: &'static Code,
+}
+
+struct Code {
+    check: fn(&Draft<'_>, usize) -> Result<(), Problem>,
+    verify: Verify,
+}
+
+type Verify = fn(&Draft<'_>, &mut Candidates<'_>, u64, f32, &Weights) -> Result<Drawn, Problem>;
+
+static CODE: Code = Code {
+    check: |draft, vocabulary| draft.check(vocabulary),
+    verify: |draft, candidates, u, floor, weights| draft.verify(candidates, u, floor, weights),
+};
+
+impl<'a> LentDraft<'a> {
+    pub fn new(draft: &'a Draft<'a>) -> Self {
+        Self { draft, code: &CODE }
+    }
+
+    pub fn check(self, vocabulary: usize) -> Result<(), Problem> {
+        (self.code.check)(self.draft, vocabulary)
+    }
 
     /// Stands in for [`Candidates::draw_by`].
-    fn verify(
-        &self,
+    pub(super) fn verify(
+        self,
         candidates: &mut Candidates<'_>,
         u: u64,
         floor: f32,
-        weigh: &dyn Weigh,
-    ) -> Result<Drawn, Problem>;
+        weights: &Weights,
+    ) -> Result<Drawn, Problem> {
+        (self.code.verify)(self.draft, candidates, u, floor, weights)
+    }
 }
 
-impl Verify for Draft<'_> {
+impl Draft<'_> {
     fn check(&self, vocabulary: usize) -> Result<(), Problem> {
         Problem::check_token(self.token, vocabulary)?;
         let own = self.total().and(self.probability(self.token)).ok_or(Problem::BadDraft)?;
@@ -141,36 +167,36 @@ impl Verify for Draft<'_> {
         candidates: &mut Candidates<'_>,
         u: u64,
         floor: f32,
-        weigh: &dyn Weigh,
+        weights: &Weights,
     ) -> Result<Drawn, Problem> {
-        let (kernel, mut total) = (candidates.scanner.context.kernel, 0);
-        candidates.scan(floor, |_, scores| {
-            total += weigh.mass(kernel, scores);
+        let mut total = 0;
+        candidates.show(candidates.scan_from(floor), &mut |run: &mut Run<'_, '_>| {
+            total += weights.mass(run.context, run.scores);
             Next::Continue
         });
         // Both distributions as weights that add up to `total`.
         let (is_sound, q_total) = (Cell::new(true), self.total().ok_or(Problem::BadDraft)?);
-        let p = |score| weigh.mass(kernel, &[score]);
         let q = |token| {
             let probability = self.probability(token);
             is_sound.set(is_sound.get() && probability.is_some());
             share(as_draw(probability.unwrap_or(0.0) / q_total), total).0
         };
 
-        let own = candidates.score_of(self.token).filter(|&score| p(score) > 0);
+        let own = candidates.score_of(self.token);
+        let own = own.map(|score| (score, weights.mass(candidates.context(), &[score])));
         let mut u = u;
-        if let Some(score) = own {
-            match after_refusal(u, p(score), q(self.token)) {
+        if let Some((score, p @ 1..)) = own {
+            match after_refusal(u, p, q(self.token)) {
                 Some(fresh) => u = fresh,
                 None => return Ok(Drawn { key: Key::new(score, self.token), total }),
             }
         }
-        let key = candidates.draw_each(u, floor, &|token, score| p(score).saturating_sub(q(token)));
+        let key = candidates.draw_beyond(u, floor, weights, &q);
         match key {
             _ if !is_sound.get() => Err(Problem::BadDraft),
             Some(key) => Ok(Drawn { key, total }),
             // Nothing is left only if q is p but for rounding.
-            None => Ok(candidates.draw_by(u, floor, weigh)?),
+            None => Ok(candidates.draw_by(u, floor, weights)?),
         }
     }
 }
@@ -183,21 +209,31 @@ fn after_refusal(u: u64, p: u64, q: u64) -> Option<u64> {
 }
 
 impl Candidates<'_> {
-    /// The draw for weights that depend on the token, unless they are all zero.
-    fn draw_each(&mut self, u: u64, floor: f32, weight: &dyn Fn(u32, f32) -> u64) -> Option<Key> {
-        let mut total = 0;
-        self.each(floor, |token, score| total += weight(token, score));
-        let (mut left, mut found) = (share(u, total).0, None);
-        self.scan(floor, |ids, scores| {
-            for (&token, &score) in ids.iter().zip(scores) {
-                let Some(less) = left.checked_sub(weight(token, score)) else {
-                    found = Some(Key::new(score, token));
-                    return Next::Stop;
-                };
-                left = less;
-            }
-            Next::Continue
-        });
-        found
+    /// The draw for what is left of each weight once `taken` is taken off, unless that is nothing.
+    fn draw_beyond(
+        &mut self,
+        u: u64,
+        floor: f32,
+        weights: &Weights,
+        taken: &dyn Fn(u32) -> u64,
+    ) -> Option<Key> {
+        // Passes candidates until `left` runs out. Returns what is left, and where that was.
+        let mut pass = |mut left: u64| {
+            let mut found = None;
+            self.show(self.scan_from(floor), &mut |run: &mut Run<'_, '_>| {
+                for (&token, &score) in run.ids.iter().zip(run.scores) {
+                    let weight = weights.mass(run.context, &[score]).saturating_sub(taken(token));
+                    let Some(less) = left.checked_sub(weight) else {
+                        found = Some(Key::new(score, token));
+                        return Next::Stop;
+                    };
+                    left = less;
+                }
+                Next::Continue
+            });
+            (left, found)
+        };
+        let total = u64::MAX - pass(u64::MAX).0;
+        pass(share(u, total).0).1
     }
 }

@@ -1,7 +1,9 @@
 //! The draw: inverse CDF in ascending id order.
 
-use super::{Candidates, Empty, Next, Visit};
-use crate::kernel::{Batch, Kernel, Key, ROOMY, Softmax};
+use super::question::Question;
+use super::{Candidates, Context, Empty, Next, Op, Run, Scan, Visit};
+use crate::error::Problem;
+use crate::kernel::{Batch, Key, ROOMY, Softmax, rank, unrank};
 use crate::random::share;
 
 /// The one pass notes the running mass at this many places, and then only one part is read again.
@@ -16,78 +18,172 @@ pub(crate) struct Drawn {
 }
 
 /// Gives scores their weights in a draw.
-pub(crate) trait Weigh {
-    fn mass(&self, kernel: Kernel, scores: &[f32]) -> u64;
+#[derive(Clone, Copy)]
+pub(crate) struct Weights {
+    softmax: Softmax,
+    /// An operation that is not yet recorded, and acts before the softmax.
+    reshape: Option<Op>,
 }
 
-impl Weigh for Softmax {
-    fn mass(&self, kernel: Kernel, scores: &[f32]) -> u64 {
-        kernel.mass(self, scores)
+impl Weights {
+    pub fn of(softmax: Softmax) -> Self {
+        Self { softmax, reshape: None }
+    }
+
+    pub(super) fn mass(&self, context: &Context<'_>, scores: &[f32]) -> u64 {
+        let mass = |scores: &[f32]| context.kernel.mass(&self.softmax, scores);
+        match &self.reshape {
+            None => mass(scores),
+            Some(op) => scores.iter().map(|&score| mass(&[op.map(context, score)])).sum(),
+        }
+    }
+}
+
+/// The highest score that an operation would make.
+#[derive(Clone, Copy)]
+pub(super) struct Highest {
+    reshape: Op,
+    rank: u32,
+}
+
+impl Visit for Highest {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        let ranks = run.scores.iter().map(|&score| rank(self.reshape.map(run.context, score)));
+        self.rank = ranks.fold(self.rank, u32::max);
+        Next::Continue
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Draw {
+    weights: Weights,
+    u: u64,
+    scan: Scan,
+    phase: Phase,
+    part_len: usize,
+    /// The part that the scan has come to.
+    part: usize,
+    masses: [u64; PARTS],
+    /// The mass that is still to be passed in the drawn part.
+    left: u64,
+    pub answer: Drawing,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Fresh,
+    Weighing,
+    Locating,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Drawing {
+    key: Option<Key>,
+    total: u64,
+}
+
+impl Question for Draw {
+    fn next_scan(&mut self, _: &mut Candidates<'_>) -> Option<Scan> {
+        match self.phase {
+            Phase::Fresh => self.phase = Phase::Weighing,
+            Phase::Weighing => {
+                (self.phase, self.left) = (Phase::Locating, share(self.u, self.answer.total).0);
+                for &mass in &self.masses {
+                    let Some(less) = self.left.checked_sub(mass) else { break };
+                    (self.left, self.scan.start) = (less, self.scan.start + self.part_len);
+                }
+                self.scan.end = self.scan.end.min(self.scan.start + self.part_len);
+            }
+            Phase::Locating => return None,
+        }
+        Some(self.scan)
+    }
+}
+
+impl Visit for Draw {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        if self.phase == Phase::Locating {
+            self.answer.key = self.locate(run);
+            return if self.answer.key.is_some() { Next::Stop } else { Next::Continue };
+        }
+        let (mut ids, mut scores) = (run.ids, run.scores);
+        while let (Some(&last), Some(part)) = (ids.last(), self.masses.get_mut(self.part)) {
+            let end = ((self.part + 1) * self.part_len) as u32;
+            let len = if last < end { ids.len() } else { ids.partition_point(|&id| id < end) };
+            let mass = self.weights.mass(run.context, scores.split_off(..len).unwrap_or_default());
+            (*part, self.answer.total) = (*part + mass, self.answer.total + mass);
+            ids = ids.get(len..).unwrap_or_default();
+            self.part += usize::from(last >= end);
+        }
+        Next::Continue
+    }
+}
+
+impl Draw {
+    /// Takes weights off `left` until one is larger than what is left.
+    fn locate(&mut self, Run { context, ids, scores, .. }: &Run<'_, '_>) -> Option<Key> {
+        let (mut at, mut stride) = (0, STRIDE);
+        while at < scores.len() {
+            let mass = self.weights.mass(context, scores.get(at..(at + stride).min(scores.len()))?);
+            if mass <= self.left {
+                self.left -= mass;
+                at += stride;
+            } else if stride > 1 {
+                stride = 1;
+            } else {
+                return Some(Key::new(*scores.get(at)?, *ids.get(at)?));
+            }
+        }
+        None
     }
 }
 
 impl Candidates<'_> {
+    /// The softmax of the scores that `reshape` would make, whatever their tokens.
+    pub(crate) fn weights_after(&mut self, reshape: Op) -> Weights {
+        let highest = self.tally(f32::MIN, Highest { reshape, rank: rank(f32::MIN) }).rank;
+        Weights { softmax: Softmax::new(unrank(highest), 1.0), reshape: Some(reshape) }
+    }
+
+    /// The candidate that `u` draws, or the verdict on the call's draft.
+    pub(crate) fn choose(&mut self, u: u64, weights: &Weights) -> Result<Drawn, Problem> {
+        let floor = match weights.reshape {
+            Some(_) => f32::MIN,
+            None => self.scan_floor(&weights.softmax, Softmax::WEIGHTLESS),
+        };
+        match self.context().lent.draft {
+            Some(draft) => draft.verify(self, u, floor, weights),
+            None => Ok(self.draw_by(u, floor, weights)?),
+        }
+    }
+
     /// The first candidate whose running mass exceeds u·total. Those below `floor` weigh nothing.
-    #[inline(never)]
-    pub(crate) fn draw_by(
+    pub(super) fn draw_by(
         &mut self,
         u: u64,
         floor: f32,
-        weigh: &dyn Weigh,
+        weights: &Weights,
     ) -> Result<Drawn, Empty> {
-        let (kernel, vocabulary) = (self.scanner.context.kernel, self.scanner.vocabulary);
-        let in_buffer = self.buffer.holds_all_from(Key::below_all(floor));
+        let scan = self.scan_from(floor);
         // Whole groups in each part, which the kernel takes faster.
-        let part_len = vocabulary.div_ceil(PARTS * Batch::STRIDE) * Batch::STRIDE;
-        let mut show_part = |index: usize, visitor: &mut dyn Visit| {
-            let part = (index * part_len).min(vocabulary)..((index + 1) * part_len).min(vocabulary);
-            self.scan_from(in_buffer, part, floor, visitor);
+        let part_len = match scan.is_of_buffer {
+            true => scan.end,
+            false => scan.end.div_ceil(PARTS * Batch::STRIDE) * Batch::STRIDE,
         };
-        let mut total = 0;
-        let mut masses = [0; PARTS];
-        for (index, mass) in masses.iter_mut().enumerate().take(if in_buffer { 1 } else { PARTS }) {
-            show_part(index, &mut |_: &[u32], scores: &[f32]| {
-                *mass += weigh.mass(kernel, scores);
-                Next::Continue
-            });
-            total += *mass;
-        }
-        let (mut index, mut left, mut found) = (0, share(u, total).0, None);
-        while let Some(less) = masses.get(index).and_then(|&mass| left.checked_sub(mass)) {
-            (index, left) = (index + 1, less);
-        }
-        show_part(index, &mut |ids: &[u32], scores: &[f32]| {
-            found = locate(ids, scores, &mut left, kernel, weigh);
-            if found.is_some() { Next::Stop } else { Next::Continue }
-        });
+        let mut draw = Draw {
+            weights: *weights,
+            u,
+            scan,
+            phase: Phase::Fresh,
+            part_len,
+            part: 0,
+            masses: [0; PARTS],
+            left: 0,
+            answer: Drawing { key: None, total: 0 },
+        };
+        self.ask(&mut draw);
         // Only a source that changed between passes leaves nothing found.
-        let key = match found {
-            Some(key) => key,
-            None => self.best_key()?,
-        };
-        Ok(Drawn { key, total })
+        let key = draw.answer.key.map_or_else(|| self.best_key(), Ok)?;
+        Ok(Drawn { key, total: draw.answer.total })
     }
-}
-
-/// Takes weights off `left` until one is larger than what is left.
-fn locate(
-    ids: &[u32],
-    scores: &[f32],
-    left: &mut u64,
-    kernel: Kernel,
-    weigh: &dyn Weigh,
-) -> Option<Key> {
-    let (mut at, mut stride) = (0, STRIDE);
-    while at < scores.len() {
-        let mass = weigh.mass(kernel, scores.get(at..(at + stride).min(scores.len()))?);
-        if mass <= *left {
-            *left -= mass;
-            at += stride;
-        } else if stride > 1 {
-            stride = 1;
-        } else {
-            return Some(Key::new(*scores.get(at)?, *ids.get(at)?));
-        }
-    }
-    None
 }

@@ -2,13 +2,13 @@
 
 use core::slice;
 
-use super::{Centre, Next, Visit};
-use crate::kernel::{Kernel, Key, ROOMY, Softmax, rank, unrank};
+use super::{Centre, Run};
+use crate::kernel::{Key, ROOMY, Softmax, rank, unrank};
 
 const BIN_BITS: u32 = if ROOMY { 7 } else { 3 };
-const BINS: usize = 1 << BIN_BITS;
-/// The first round, and enough after it to split any span into single keys.
-pub(super) const MOST_ROUNDS: u32 = 1 + 2 * u32::BITS.div_ceil(BIN_BITS);
+pub(super) const BINS: usize = 1 << BIN_BITS;
+/// A guessed round, one below it, and enough after them to split any span into single keys.
+pub(super) const MOST_ROUNDS: u32 = 2 + 2 * u32::BITS.div_ceil(BIN_BITS);
 /// Candidates that the vector kernel weighs together.
 const CHUNK: usize = if ROOMY { 64 } else { 0 };
 
@@ -23,27 +23,37 @@ pub(super) struct Span {
 }
 
 impl Span {
-    pub fn ends(&self) -> (Key, Key) {
-        let key = |rank: u32, rest: u32| Key(u64::from(rank) << 32 | u64::from(rest));
-        match self.tie {
-            Some(rank) => (key(rank, self.low), key(rank, self.high)),
-            None => (key(self.low, 0), key(self.high, u32::MAX)),
-        }
+    pub fn lowest(&self) -> Key {
+        let (rank, rest) = self.tie.map_or((self.low, 0), |rank| (rank, self.low));
+        Key(u64::from(rank) << 32 | u64::from(rest))
     }
 }
 
-pub(super) struct Histogram<'a> {
+#[derive(Clone, Copy)]
+pub(super) struct Histogram {
     pub span: Span,
-    /// The first round's bins are even in value, as most floats are crowded around zero. Later ones
-    /// are even in key, which splits any span.
-    per_value: Option<f32>,
-    centre: Option<&'a Centre>,
-    softmax: Option<&'a Softmax>,
-    kernel: Kernel,
+    /// Orders by nearness to this rather than by score.
+    centre: Option<Centre>,
+    /// Sums these weights rather than ones.
+    pub softmax: Option<Softmax>,
+    /// The first bins are even in value, as most floats are crowded around zero. Later ones are
+    /// even in key, which splits any span.
+    ruler: Option<Ruler>,
+    /// The first of the bins whose candidates are copied into the buffer, and how many those bins
+    /// are: none once it has overflowed.
+    copied: (usize, usize),
     bins: Bins,
 }
 
+/// The first bin takes all above `top` too, and the last all below.
+#[derive(Clone, Copy)]
+struct Ruler {
+    top: f32,
+    bins_per_value: f32,
+}
+
 /// Bin 0 has the highest keys.
+#[derive(Clone, Copy)]
 struct Bins {
     sums: [u64; BINS],
     /// These saturate; such a bin takes another round.
@@ -53,11 +63,17 @@ struct Bins {
     highest: [u32; BINS],
 }
 
+/// The bin in which a goal is reached.
+pub(super) struct Bin {
+    pub sum: u64,
+    pub count: usize,
+    pub was_copied: bool,
+}
+
 impl Bins {
     const EMPTY: Self =
         Self { sums: [0; BINS], counts: [0; BINS], deepest: [0; BINS], highest: [0; BINS] };
 
-    #[inline(always)]
     #[allow(clippy::indexing_slicing, reason = "the bin is clamped")]
     fn add(&mut self, bin: usize, place: u32, depth: u32, amount: u32) {
         let bin = bin.min(BINS - 1);
@@ -68,18 +84,23 @@ impl Bins {
     }
 }
 
-impl<'a> Histogram<'a> {
-    /// The first round's bins reach `width` below the top of the span; the last takes the rest.
-    #[inline(always)]
-    pub fn new(
-        span: Span,
-        width: f32,
-        centre: Option<&'a Centre>,
-        softmax: Option<&'a Softmax>,
-        kernel: Kernel,
-    ) -> Self {
-        let per_value = Some(BINS as f32 / width);
-        Self { span, per_value, centre, softmax, kernel, bins: Bins::EMPTY }
+impl Histogram {
+    #[inline]
+    pub fn new(centre: Option<Centre>, softmax: Option<Softmax>) -> Self {
+        let span = Span { tie: None, low: 0, high: 0 };
+        Self { span, centre, softmax, ruler: None, copied: (0, BINS), bins: Bins::EMPTY }
+    }
+
+    /// Sets the span to these ranks, with bins that reach `width` below its top.
+    pub fn spread(&mut self, low: u32, high: u32, width: f32) {
+        self.span = Span { tie: None, low, high };
+        self.ruler = Some(Ruler { top: unrank(high), bins_per_value: BINS as f32 / width });
+    }
+
+    /// Makes the bins `step` wide from `top` down, and copies just the two that meet at `middle`.
+    pub fn focus(&mut self, top: f32, step: f32, middle: usize) {
+        self.ruler = Some(Ruler { top, bins_per_value: 1.0 / step });
+        self.copied = (middle - 1, 2);
     }
 
     /// No score below this one is in the span.
@@ -88,32 +109,37 @@ impl<'a> Histogram<'a> {
         self.centre.map_or(least, |centre| centre.floor(least))
     }
 
-    /// Shrinks the span to the bin that meets `need`, takes the bins above it off `need`, and
-    /// returns that bin's count. The bins are then empty for the next round.
-    #[inline(never)]
-    pub fn narrow(&mut self, need: &mut u64) -> Option<usize> {
-        let Self { span, bins, .. } = self;
+    /// Takes the bins off `need` until one meets it, and shrinks the span to that one. The bins are
+    /// then empty for the next round.
+    pub fn narrow(&mut self, need: &mut u64) -> Option<Bin> {
+        let found = self.find(need);
+        (self.bins, self.ruler, self.copied) = (Bins::EMPTY, None, (0, BINS));
+        found
+    }
+
+    fn find(&mut self, need: &mut u64) -> Option<Bin> {
+        let Self { span, bins, copied: (first, copied), .. } = self;
         let mut bin = 0;
         while let Some(less) = need.checked_sub(*bins.sums.get(bin)?).filter(|&less| less > 0) {
             (*need, bin) = (less, bin + 1);
         }
         (span.low, span.high) = (span.high - bins.deepest.get(bin)?, *bins.highest.get(bin)?);
         let count = *bins.counts.get(bin)?;
-        *bins = Bins::EMPTY;
-        self.per_value = None;
-        Some(if count < u16::MAX { count.into() } else { usize::MAX })
+        Some(Bin {
+            sum: *bins.sums.get(bin)?,
+            count: if count < u16::MAX { count.into() } else { usize::MAX },
+            was_copied: bin.wrapping_sub(*first) < *copied,
+        })
     }
-}
 
-impl Visit for Histogram<'_> {
-    fn visit(&mut self, ids: &[u32], scores: &[f32]) -> Next {
-        let Self { span: Span { tie, low, high }, per_value, centre, softmax, kernel, .. } = *self;
-        let Some(width) = high.checked_sub(low) else { return Next::Stop };
+    pub fn add(&mut self, Run { context, ids, scores, buffer }: &mut Run<'_, '_>) {
+        let Self { span: Span { tie, low, high }, ruler, centre, softmax, copied, bins } = self;
+        let Some(width) = high.checked_sub(*low) else { return };
         let shift = (u32::BITS - width.leading_zeros()).saturating_sub(BIN_BITS);
         let (mut weights, mut weighed) = ([0; CHUNK], 0..0);
-        for (at, (&id, score)) in ids.iter().zip(scores).enumerate() {
-            let value = centre.map_or(*score, |centre| centre.nearness(*score));
-            let place = match tie {
+        for (at, (&id, score)) in ids.iter().zip(*scores).enumerate() {
+            let value = centre.as_ref().map_or(*score, |centre| centre.nearness(*score));
+            let place = match *tie {
                 None => rank(value),
                 Some(tie) if tie == rank(value) => !id,
                 Some(_) => continue,
@@ -122,22 +148,27 @@ impl Visit for Histogram<'_> {
             if depth > width {
                 continue;
             }
-            let amount = softmax.map_or(1, |softmax| {
+            let amount = softmax.as_ref().map_or(1, |softmax| {
                 if ROOMY && at >= weighed.end {
                     let rest = scores.get(at..).unwrap_or_default();
-                    weighed = at..at + kernel.weights(softmax, rest, &mut weights);
+                    weighed = at..at + context.kernel.weights(softmax, rest, &mut weights);
                 }
                 match weights.get(at.wrapping_sub(weighed.start)) {
                     Some(&ready) if at < weighed.end => ready,
-                    _ => kernel.mass(softmax, slice::from_ref(score)) as u32,
+                    _ => context.kernel.mass(softmax, slice::from_ref(score)) as u32,
                 }
             });
-            let bin = match per_value {
-                Some(per_value) => ((unrank(high) - value) * per_value) as u32,
+            let bin = match ruler {
+                Some(ruler) => ((ruler.top - value) * ruler.bins_per_value) as u32,
                 None => depth >> shift,
             };
-            self.bins.add(bin as usize, place, depth, amount);
+            let bin = (bin as usize).min(BINS - 1);
+            bins.add(bin, place, depth, amount);
+            if bin.wrapping_sub(copied.0) < copied.1
+                && !buffer.as_mut().is_some_and(|buffer| buffer.push(id, *score))
+            {
+                copied.1 = 0;
+            }
         }
-        Next::Continue
     }
 }

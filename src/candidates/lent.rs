@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::{Candidates, Verify};
+use super::{Candidates, LentDraft};
 
 /// Says which tokens may come next, when asked. A grammar is one.
 ///
@@ -128,7 +128,7 @@ pub(crate) struct Lent<'a> {
     pub breakers: &'a [&'a [u32]],
     pub stages: &'a [&'a dyn CustomStage],
     pub selector: Option<&'a dyn CustomSelector>,
-    pub draft: Option<&'a dyn Verify>,
+    pub draft: Option<LentDraft<'a>>,
 }
 
 impl<'a> Lent<'a> {

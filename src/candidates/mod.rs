@@ -2,6 +2,7 @@
 //!
 //! A stage asks questions of this view and then records an operation. The buffer is only a cache
 //! of the best candidates, so its size changes how many scans a question takes, never the answer.
+//! Nothing outside this module sees the buffer or the scanner.
 
 mod buffer;
 mod centre;
@@ -12,30 +13,39 @@ mod head;
 mod histogram;
 mod lent;
 mod log;
+mod masks;
+mod notes;
 mod op;
+mod pushed;
+mod question;
 mod report;
 mod scan;
 mod search;
+mod sorted;
 mod sums;
+mod survey;
 
-pub(crate) use buffer::Buffer;
+use core::fmt;
+
+use buffer::Buffer;
 pub(crate) use centre::Centre;
 pub use draft::Draft;
-pub(crate) use draft::Verify;
-pub(crate) use draw::{Drawn, Weigh};
+pub(crate) use draft::LentDraft;
+pub(crate) use draw::{Drawn, Weights};
 pub(crate) use lent::Lent;
 pub use lent::{CustomSelector, CustomStage, Mask, Verdict};
-pub(crate) use log::Log;
-pub(crate) use op::{Context, Op, Rule};
+use log::Log;
+use notes::Notes;
+pub(crate) use op::{Arguments, Context, Op, Operation, Word, Words, arguments, padded};
+pub(crate) use pushed::Suspended;
 pub use report::Candidate;
 pub(crate) use report::scaled;
-pub(crate) use scan::{Next, Scanner, Visit};
-pub(crate) use search::Search;
-
-use core::ops::Range;
+pub(crate) use scan::Next;
+use scan::{Run, Scan, Scanner, Visit};
 
 use crate::error::Problem;
-use crate::kernel::{Key, Softmax};
+use crate::kernel::{Batch, Key, Peaks, Softmax, rank, saturate, unrank};
+use crate::source::Source;
 
 /// The tokens that are still in the running, and their distribution.
 ///
@@ -43,18 +53,52 @@ use crate::kernel::{Key, Softmax};
 /// Each method works its answer out when it is called, in fixed memory, which can take passes over
 /// the logits. None of them changes the token that is sampled.
 pub struct Candidates<'a> {
-    pub(crate) scanner: Scanner<'a>,
+    scanner: Scanner<'a>,
     buffer: Buffer<'a>,
+    standing: Standing,
+    /// The chain's first soft cap, which belongs to the model rather than to the sampling.
+    model_cap: Option<Op>,
+    /// Only in a pushed step.
+    notes: Option<&'a mut Notes>,
+}
+
+/// What a stage changes beside the log and the buffer.
+#[derive(Clone, Copy)]
+struct Standing {
     /// The key of the best candidate, or [`UNKNOWN`].
     best: Key,
     /// The inverse of the temperature. Scores stay unscaled, so it cannot overflow or tie them.
-    pub(crate) scale: f32,
-    /// The chain's first soft cap, which belongs to the model rather than to the sampling.
-    pub(crate) model_cap: Option<(&'static Rule, f32)>,
+    scale: f32,
+    /// Whether a temperature of 0 has settled the choice.
+    is_decided: bool,
 }
 
 /// No candidate has this key.
 const UNKNOWN: Key = Key(0);
+
+impl Standing {
+    const INITIAL: Self = Self { best: UNKNOWN, scale: 1.0, is_decided: false };
+}
+
+/// The memory that a view needs for as long as its step lasts.
+pub(crate) struct Record(Log);
+
+/// The memory that a view needs while it scans.
+pub(crate) struct Scratch {
+    batch: Batch,
+    peaks: Peaks,
+}
+
+impl Record {
+    #[inline]
+    pub fn new() -> Self {
+        Self(Log::new())
+    }
+}
+
+impl Scratch {
+    pub const EMPTY: Self = Self { batch: Batch::EMPTY, peaks: Peaks::EMPTY };
+}
 
 /// The answer to a question about no candidates.
 pub(crate) struct Empty;
@@ -65,29 +109,114 @@ impl From<Empty> for Problem {
     }
 }
 
+/// For the machine.
 impl<'a> Candidates<'a> {
-    #[inline(always)]
-    pub(crate) fn new(scanner: Scanner<'a>, buffer: Buffer<'a>) -> Self {
-        Self { scanner, buffer, best: UNKNOWN, scale: 1.0, model_cap: None }
+    /// A view of no tokens, until [`Self::cover`]. The cache lives in `ids` and `scores`.
+    #[inline]
+    pub(crate) fn new(
+        source: &'a mut dyn Source,
+        context: Context<'a>,
+        (ids, scores): (&'a mut [u32], &'a mut [f32]),
+        Record(log): &'a mut Record,
+        Scratch { batch, peaks }: &'a mut Scratch,
+    ) -> Self {
+        Self {
+            scanner: Scanner::new(source, context, log, batch, peaks),
+            buffer: Buffer::new(ids, scores),
+            standing: Standing::INITIAL,
+            model_cap: None,
+            notes: None,
+        }
+    }
+
+    /// How many logits there are, unless they cannot be read, or could not be since the last call.
+    pub(crate) fn row_len(&self) -> Result<usize, Problem> {
+        let len = self.scanner.source().checked_len()?;
+        let is_waiting = self.notes.as_ref().is_some_and(|notes| notes.is_waiting());
+        if is_waiting { Err(Problem::Waiting) } else { Ok(len) }
+    }
+
+    pub(crate) fn cover(&mut self, vocabulary: usize) {
+        self.scanner.vocabulary = vocabulary;
+    }
+
+    /// Says who records the next operations, to name it if they leave nothing.
+    pub(crate) fn credit(&mut self, origin: u8) {
+        self.scanner.log.origin = origin;
+    }
+
+    pub(crate) fn begin_stage(&mut self, position: u8) {
+        self.credit(position);
+        if let Some(notes) = &mut self.notes {
+            (notes.code.begin_stage)(notes, &mut self.standing);
+        }
+    }
+
+    /// With no candidates left: the origin of the operation that removed the last, if there were
+    /// any to begin with.
+    pub(crate) fn blame(&mut self) -> Option<u8> {
+        if self.notes.is_none() {
+            self.scanner.look_at_every_token(&mut self.buffer);
+        }
+        self.scanner.log.culprit()
+    }
+}
+
+/// For stages.
+impl<'a> Candidates<'a> {
+    pub(crate) fn context(&self) -> &Context<'a> {
+        &self.scanner.context
+    }
+
+    /// See [`History::find_repeats`](crate::history::History::find_repeats).
+    pub(crate) fn find_repeats(&mut self, window: usize) {
+        self.scanner.context.history.find_repeats(window);
     }
 
     pub(crate) fn softmax(&mut self) -> Result<Softmax, Empty> {
-        Ok(Softmax::new(self.best_key()?.score(), self.scale))
+        Ok(Softmax::new(self.best_key()?.score(), self.scale()))
     }
 
-    /// Whether all the candidates are in the buffer, so that scans no longer touch the source.
-    pub(crate) fn are_gathered(&self) -> bool {
-        self.buffer.is_complete()
+    /// What a score is multiplied by to give its logit.
+    pub(crate) fn scale(&self) -> f32 {
+        self.standing.scale
+    }
+
+    /// At 0 only the best candidate is left, and [nothing is drawn](Self::draw).
+    pub(crate) fn divide_by(&mut self, temperature: f32) {
+        if rank(temperature) <= rank(0.0) {
+            self.keep_best(1);
+            self.standing.is_decided = true;
+        } else {
+            let scale = saturate(self.scale() / temperature);
+            self.standing.scale = unrank(rank(scale).max(rank(f32::MIN_POSITIVE)));
+        }
+    }
+
+    /// The stage's one draw, which `next` gives if the choice is still open.
+    pub(crate) fn draw(&mut self, next: impl FnOnce() -> u64) -> u64 {
+        match &mut self.notes {
+            _ if self.standing.is_decided => 0,
+            Some(notes) if notes.is_replaying() => notes.draw,
+            notes => {
+                let draw = next();
+                notes.iter_mut().for_each(|notes| notes.draw = draw);
+                draw
+            }
+        }
     }
 
     /// Records an operation that may change or remove any score.
     pub(crate) fn record(&mut self, op: Op) {
-        self.scanner.record_edit(op);
-        self.best = UNKNOWN;
+        self.standing.best = UNKNOWN;
+        if self.is_replaying() {
+            return;
+        }
+        self.scanner.log.push(op, self.buffer.len() > 0);
         if self.buffer.is_complete() {
             let context = &self.scanner.context;
             self.buffer.edit(|entries| {
-                (op.rule.apply)(&op, context, entries);
+                op.apply(context, entries);
                 context.kernel.retain(entries, Key::LOWEST);
             });
         } else {
@@ -95,43 +224,15 @@ impl<'a> Candidates<'a> {
         }
     }
 
-    /// Shows `visit` the candidates in ascending id order, a run at a time. Some or all of those
-    /// below `floor` may be left out.
-    #[inline(always)]
-    pub(crate) fn scan(&mut self, floor: f32, mut visit: impl FnMut(&[u32], &[f32]) -> Next) {
-        self.show(floor, &mut visit);
+    /// Records an operation whose scores are logits: it has multiplied the scale in.
+    pub(crate) fn record_rescaled(&mut self, op: Op) {
+        self.record(op);
+        self.standing.scale = 1.0;
     }
 
-    #[inline(never)]
-    fn show(&mut self, floor: f32, visitor: &mut dyn Visit) {
-        let in_buffer = self.buffer.holds_all_from(Key::below_all(floor));
-        self.scan_from(in_buffer, 0..self.scanner.vocabulary, floor, visitor);
-    }
-
-    /// Shows `visitor` the whole buffer, or else these `tokens` of the source.
-    #[inline(always)]
-    fn scan_from(
-        &mut self,
-        from_buffer: bool,
-        tokens: Range<usize>,
-        floor: f32,
-        visitor: &mut dyn Visit,
-    ) {
-        if from_buffer {
-            let entries = self.buffer.entries();
-            visitor.visit(entries.ids, entries.scores);
-        } else {
-            self.scanner.run(tokens, floor, visitor);
-        }
-    }
-
-    /// Like [`Self::scan`], one candidate at a time and to the end.
-    #[inline]
-    pub(crate) fn each(&mut self, floor: f32, mut visit: impl FnMut(u32, f32)) {
-        self.scan(floor, |ids, scores| {
-            ids.iter().zip(scores).for_each(|(&id, &score)| visit(id, score));
-            Next::Continue
-        });
+    /// Notes a soft cap on the raw logits, for [`Self::normalized_entropy`]. The first one counts.
+    pub(crate) fn note_model_cap(&mut self, cap: Op) {
+        self.model_cap.get_or_insert(cap);
     }
 
     /// The score of `token`, if it is a candidate.
@@ -140,27 +241,47 @@ impl<'a> Candidates<'a> {
         let mut score =
             entries.ids.binary_search(&token).ok().and_then(|at| entries.scores.get(at).copied());
         let token = token as usize;
-        if score.is_none() && !self.buffer.is_complete() && token < self.scanner.vocabulary {
-            self.scanner.scan(token..token + 1, f32::MIN, |_, scores| {
-                score = scores.first().copied();
+        if score.is_none() && !self.buffer.is_complete() && token < self.vocabulary() {
+            self.show(Scan::of_source(token..token + 1, f32::MIN), &mut |run: &mut Run<'_, '_>| {
+                score = run.scores.first().copied();
                 Next::Stop
             });
         }
         score
     }
+}
 
-    /// Runs `ask` on the logits as they came, then puts the operations back.
-    pub(crate) fn afresh<R>(&mut self, ask: impl FnOnce(&mut Self) -> R) -> R {
-        let (scale, hidden) = (self.scale, self.scanner.log.hide());
-        self.forget(1.0);
-        let answer = ask(self);
-        self.scanner.log.restore(hidden);
-        self.forget(scale);
-        answer
+impl Candidates<'_> {
+    /// Whether this part of the stage has run before, in a pushed step, or must wait for a pass.
+    fn is_replaying(&self) -> bool {
+        self.notes.as_ref().is_some_and(|notes| notes.is_replaying())
     }
 
-    fn forget(&mut self, scale: f32) {
+    /// Whether all the candidates are in the buffer, so that the source is not read again.
+    fn is_gathered(&self) -> bool {
+        self.buffer.is_complete() && !self.is_replaying()
+    }
+
+    /// Whether reading a logit again means computing it again.
+    fn is_streamed(&self) -> bool {
+        self.scanner.source().is_streamed()
+    }
+
+    /// Runs `ask` on the logits as they came, then puts the operations back.
+    fn afresh<R>(&mut self, ask: impl FnOnce(&mut Self) -> R) -> R {
+        let (standing, hidden, notes) = (self.standing, self.scanner.log.hide(), self.notes.take());
         self.buffer.unload();
-        (self.best, self.scale) = (UNKNOWN, scale);
+        self.standing = Standing::INITIAL;
+        let answer = ask(self);
+        self.scanner.log.restore(hidden);
+        self.buffer.unload();
+        (self.standing, self.notes) = (standing, notes);
+        answer
+    }
+}
+
+impl fmt::Debug for Candidates<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Candidates").field("vocabulary", &self.vocabulary()).finish_non_exhaustive()
     }
 }

@@ -1,6 +1,7 @@
 //! The public questions.
 
-use super::{Candidates, Next};
+use super::sums::{Count, Moments};
+use super::{Candidates, Scan};
 use crate::kernel::{Softmax, Sums, rank, saturate};
 
 /// A token and its place in a distribution.
@@ -63,12 +64,7 @@ impl Candidates<'_> {
 
     /// How many candidates there are, however improbable.
     pub fn count(&mut self) -> usize {
-        let mut count = 0;
-        self.scan(f32::MIN, |ids, _| {
-            count += ids.len();
-            Next::Continue
-        });
-        count
+        self.tally(f32::MIN, Count(0)).0
     }
 
     /// The most probable candidate; among equals, the one with the lowest id.
@@ -112,7 +108,7 @@ impl Candidates<'_> {
 
     /// The entropy of the candidates, in nats.
     pub fn entropy(&mut self) -> f32 {
-        self.softmax().map_or(0.0, |softmax| self.sums(&softmax, Softmax::NEGLIGIBLE).entropy())
+        self.softmax().map_or(0.0, |softmax| self.sums(&softmax).entropy())
     }
 
     /// The model's uncertainty as cactus defines it, from 0 (certain) to 1 (uniform).
@@ -123,18 +119,15 @@ impl Candidates<'_> {
         /// ln 10⁻¹⁰
         const LEAST_LOG_PROBABILITY: f32 = -23.025_85;
         let entropy = self.afresh(|model| {
-            if let Some((rule, cap)) = model.model_cap {
-                model.record(rule.op([cap, 1.0, 0.0, 0.0], 0));
+            if let Some(cap) = model.model_cap {
+                model.record(cap);
             }
             let Distribution { softmax, log_mass } = model.distribution()?;
-            let (kernel, mut sums) = (model.scanner.context.kernel, Sums::default());
-            // The scanner's floor is exact, unlike the buffer's.
+            let mut moments = Moments { softmax, sums: Sums::default() };
+            // The source's floor is exact, unlike the buffer's.
             let floor = softmax.floor_at(LEAST_LOG_PROBABILITY + log_mass);
-            model.scanner.scan(0..model.vocabulary(), floor, |_, scores| {
-                sums = sums + kernel.sums(&softmax, scores);
-                Next::Continue
-            });
-            Some(log_mass - sums.mean_gap())
+            model.show(Scan::of_source(0..model.vocabulary(), floor), &mut moments);
+            Some(log_mass - moments.sums.mean_gap())
         });
         let most = libm::logf(self.vocabulary() as f32);
         match entropy {

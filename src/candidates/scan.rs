@@ -3,9 +3,38 @@
 
 use core::ops::Range;
 
-use super::{Context, Log, Op};
-use crate::kernel::{Batch, Gate, Hint, Key, Peaks, ROOMY, Sieve, rank};
+use super::log::{Log, Skipping};
+use super::{Buffer, Context};
+use crate::kernel::{Batch, Gate, Hint, Key, Peaks, ROOMY, Sieve, is_live, rank};
 use crate::source::Source;
+
+/// Which candidates to show, in ascending id order.
+#[derive(Clone, Copy)]
+pub(super) struct Scan {
+    pub start: usize,
+    pub end: usize,
+    /// The source leaves out the scores below this.
+    pub floor: f32,
+    /// Shows the whole buffer instead, in one run.
+    pub is_of_buffer: bool,
+}
+
+impl Scan {
+    pub const OF_BUFFER: Self = Self { start: 0, end: 0, floor: f32::MIN, is_of_buffer: true };
+
+    pub const fn of_source(Range { start, end }: Range<usize>, floor: f32) -> Self {
+        Self { start, end, floor, is_of_buffer: false }
+    }
+}
+
+/// Some of a scan's candidates.
+pub(super) struct Run<'r, 'a> {
+    pub context: &'r Context<'a>,
+    pub ids: &'r [u32],
+    pub scores: &'r [f32],
+    /// To be filled, unless the run is from it.
+    pub buffer: Option<&'r mut Buffer<'a>>,
+}
 
 /// What a scan does after a run of candidates.
 pub(crate) enum Next {
@@ -17,35 +46,28 @@ pub(crate) enum Next {
 
 /// Is shown runs of candidates. Unlike `dyn FnMut`, it does not put a second copy of each closure
 /// in flash.
-pub(crate) trait Visit {
-    fn visit(&mut self, ids: &[u32], scores: &[f32]) -> Next;
+pub(super) trait Visit {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next;
 }
 
-impl<F: FnMut(&[u32], &[f32]) -> Next> Visit for F {
-    #[inline(always)]
-    fn visit(&mut self, ids: &[u32], scores: &[f32]) -> Next {
-        self(ids, scores)
+impl<F: FnMut(&mut Run<'_, '_>) -> Next> Visit for F {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        self(run)
     }
 }
 
-pub(crate) struct Scanner<'a> {
+pub(super) struct Scanner<'a> {
     pub context: Context<'a>,
     pub vocabulary: usize,
     pub log: &'a mut Log,
-    /// Who is recording operations, to name it if they leave nothing.
-    pub origin: u8,
     source: &'a mut dyn Source,
     batch: &'a mut Batch,
     peaks: &'a mut Peaks,
     has_peaks: bool,
-    /// Whether the call's bit mask allows so few tokens that a scan should visit just those.
-    pub is_sparse: bool,
-    /// Set by the operations that can leave nothing, so that only they link it.
-    undo_until_found: Option<fn(&mut Self) -> Option<u8>>,
 }
 
 impl<'a> Scanner<'a> {
-    #[inline(always)]
+    #[inline]
     pub fn new(
         source: &'a mut dyn Source,
         context: Context<'a>,
@@ -53,45 +75,23 @@ impl<'a> Scanner<'a> {
         batch: &'a mut Batch,
         peaks: &'a mut Peaks,
     ) -> Self {
-        Self {
-            context,
-            vocabulary: 0,
-            log,
-            undo_until_found: None,
-            origin: 0,
-            source,
-            batch,
-            peaks,
-            has_peaks: false,
-            is_sparse: false,
-        }
+        Self { context, vocabulary: 0, log, source, batch, peaks, has_peaks: false }
     }
 
     pub fn source(&self) -> &dyn Source {
         self.source
     }
 
-    /// Records an operation that leaves a candidate.
-    pub fn record_cut(&mut self, op: Op) {
-        self.log.push(op, self.origin);
-    }
-
-    /// Records an operation that may leave none.
-    pub fn record_edit(&mut self, op: Op) {
-        self.log.push(op, self.origin);
-        self.undo_until_found = Some(Self::undo_until_found);
-    }
-
     /// A score that about `want` candidates are likely to reach. The first call makes the pass
     /// that finds the block maxima.
     pub fn guess_floor(&mut self, want: usize) -> Option<f32> {
         let kernel = self.context.kernel;
-        if !kernel.is_vector() || self.sparse_mask().is_some() {
+        if !kernel.is_vector() || self.log.skipping == Skipping::Bits || self.jumps() {
             return None;
         }
         self.has_peaks =
             self.has_peaks || self.source.find_peaks(kernel, self.vocabulary, self.peaks);
-        if !self.has_peaks || self.log.ops().iter().any(|op| op.rule.rewrites_all) {
+        if !self.has_peaks || self.log.ops().iter().any(|op| op.rewrites_all()) {
             return None;
         }
         let guess = kernel.guess_floor(self.peaks, want)?;
@@ -99,125 +99,106 @@ impl<'a> Scanner<'a> {
         (rank(self.raw_floor(guess)) > rank(self.raw_floor(f32::MIN))).then_some(guess)
     }
 
+    /// Whether a lazy mask names its own few tokens, of which the raw logits say nothing.
+    fn jumps(&self) -> bool {
+        let is_whole = |run: Range<u32>| run.start == 0 && run.end as usize >= self.vocabulary;
+        self.log.skipping != Skipping::Nothing
+            && !self.context.lent.lazy_masks().all(|mask| is_whole(mask.next_run(0)))
+    }
+
     /// The lowest logit that can come through the operations with at least `floor`.
     fn raw_floor(&self, floor: f32) -> f32 {
-        self.log.ops().iter().rev().fold(floor, |floor, op| (op.rule.floor_before)(op, floor))
+        self.log.ops().iter().rev().fold(floor, |floor, op| op.floor_before(floor))
     }
 
     /// The next token that must be replayed whatever its logit.
     fn next_raised(&self, from: usize) -> usize {
-        let raised = self
-            .log
-            .ops()
-            .iter()
-            .filter_map(|op| op.rule.next_raised?(op, &self.context, from as u32));
+        let raised =
+            self.log.ops().iter().filter_map(|op| op.next_raised(&self.context, from as u32));
         raised.fold(usize::MAX, |first, token| first.min(token as usize))
     }
 
-    /// The call's bit mask, if it is in force and sparse.
-    fn sparse_mask(&self) -> Option<&'a [u32]> {
-        self.context.lent.allowed.filter(|_| ROOMY && self.is_sparse && self.log.next_run.is_some())
-    }
-
-    fn next_run(&self, range: Range<usize>) -> Range<usize> {
-        match self.log.next_run {
-            Some(next_run) if self.sparse_mask().is_none() => {
-                let mut run = range.start..range.start;
-                while run.is_empty() && run.start < range.end {
-                    run = next_run(&self.context, run.start..range.end);
-                }
-                run
+    /// The next run of `tokens` that no operation rules out. It is empty only at their end.
+    pub fn next_run(&self, mut tokens: Range<usize>) -> Range<usize> {
+        while self.log.skipping != Skipping::Nothing && !tokens.is_empty() {
+            let ops = self.log.ops().iter();
+            let run = ops.fold(tokens.clone(), |run, op| op.next_run(&self.context, run));
+            debug_assert!(tokens.start <= run.start && tokens.start < run.end);
+            if !run.is_empty() {
+                return run;
             }
-            _ => range,
+            tokens.start = run.end;
         }
+        tokens
     }
 
-    /// Shows `visit` the candidates among the tokens `range` whose score is at least `floor`.
-    #[inline(always)]
-    pub fn scan(
-        &mut self,
-        range: Range<usize>,
-        floor: f32,
-        mut visit: impl FnMut(&[u32], &[f32]) -> Next,
-    ) {
-        self.run(range, floor, &mut visit);
-    }
-
-    pub fn run(&mut self, range: Range<usize>, mut floor: f32, visitor: &mut dyn Visit) {
-        let kernel = self.context.kernel;
-        let mut raised = self.next_raised(range.start);
-        let mut run = self.next_run(range.clone());
-        let (only, mut pushed_down) = (self.sparse_mask(), None);
-        while run.start < range.end {
-            let (raw_floor, gate) = *pushed_down.get_or_insert_with(|| {
-                let raw_floor = self.raw_floor(floor);
+    /// Shows `visitor` the scan's candidates, and leaves in `scan` its floor, or no tokens if the
+    /// visitor stopped it.
+    pub fn run(&mut self, scan: &mut Scan, buffer: &mut Buffer<'a>, visitor: &mut dyn Visit) {
+        let (kernel, end) = (self.context.kernel, scan.end);
+        let only =
+            self.context.lent.allowed.filter(|_| ROOMY && self.log.skipping == Skipping::Bits);
+        let mut raised = self.next_raised(scan.start);
+        let mut run = self.next_run(scan.start..end);
+        let mut pushed_down = None;
+        while run.start < end {
+            let (floor, gate) = *pushed_down.get_or_insert_with(|| {
+                let raw_floor = self.raw_floor(scan.floor);
                 (raw_floor, self.source.gate(raw_floor))
             });
-            let sieve = Sieve {
-                kernel,
-                floor: raw_floor,
-                gate,
-                peaks: Hint::new(self.has_peaks.then_some(self.peaks)),
-                only: Hint::new(only),
-            };
             self.batch.len = 0;
-            while run.start < range.end && self.batch.has_room() {
+            while run.start < end && self.batch.has_room() {
                 if raised < run.start {
                     raised = self.next_raised(run.start);
                 }
-                run.start = if raised == run.start {
-                    let open = Sieve {
-                        kernel,
-                        floor: f32::MIN,
-                        gate: Gate::OPEN,
-                        peaks: Hint::new(None),
-                        only: Hint::new(only),
-                    };
-                    self.source.sift(&open, raised..raised + 1, self.batch)
+                let (floor, gate, peaks, until) = if raised == run.start {
+                    (f32::MIN, Gate::OPEN, None, raised + 1)
                 } else {
-                    self.source.sift(&sieve, run.start..run.end.min(raised), self.batch)
+                    (floor, gate, self.has_peaks.then_some(&*self.peaks), run.end.min(raised))
                 };
+                let sieve =
+                    Sieve { kernel, floor, gate, peaks: Hint::new(peaks), only: Hint::new(only) };
+                run.start = self.source.sift(&sieve, run.start..until, self.batch);
                 if run.start >= run.end {
-                    run = self.next_run(run.start..range.end);
+                    run = self.next_run(run.start..end);
                 }
             }
             let mut entries = self.batch.entries();
-            for op in self.log.ops() {
-                (op.rule.apply)(op, &self.context, &mut entries);
+            let mut reached = self.log.reached;
+            for (index, op) in (0..).zip(self.log.ops()) {
+                if reached <= index && entries.scores.iter().any(|&score| is_live(score)) {
+                    reached = index + 1;
+                }
+                op.apply(&self.context, &mut entries);
             }
             if !self.log.ops().is_empty() {
-                kernel.retain(&mut entries, Key::below_all(floor));
+                self.log.reached = reached;
+                kernel.retain(&mut entries, Key::below_all(scan.floor));
             }
             if entries.len() == 0 {
                 continue;
             }
-            match visitor.visit(entries.ids, entries.scores) {
-                Next::Raise(higher) if rank(higher) > rank(floor) => {
-                    (floor, pushed_down) = (higher, None)
+            debug_assert!(entries.ids.is_sorted(), "runs are in ascending id order");
+            let (context, buffer) = (&self.context, Some(&mut *buffer));
+            match visitor.visit(&mut Run {
+                context,
+                ids: entries.ids,
+                scores: entries.scores,
+                buffer,
+            }) {
+                Next::Raise(higher) if rank(higher) > rank(scan.floor) => {
+                    (scan.floor, pushed_down) = (higher, None)
                 }
                 Next::Continue | Next::Raise(_) => {}
-                Next::Stop => return,
+                Next::Stop => return scan.end = 0,
             }
         }
     }
 
-    /// With no candidates left: the origin of the operation that removed the last, if there were
-    /// any to begin with. This undoes the operations.
-    pub fn blame(&mut self) -> Option<u8> {
-        self.undo_until_found?(self)
-    }
-
-    fn undo_until_found(&mut self) -> Option<u8> {
-        while let Some(origin) = self.log.pop() {
-            let mut found = false;
-            self.scan(0..self.vocabulary, f32::MIN, |_, _| {
-                found = true;
-                Next::Stop
-            });
-            if found {
-                return Some(origin);
-            }
-        }
-        None
+    /// Scans the tokens that masks rule out too, to see how far each gets through the operations.
+    pub fn look_at_every_token(&mut self, buffer: &mut Buffer<'a>) {
+        (self.log.skipping, self.log.reached) = (Skipping::Nothing, 0);
+        let mut scan = Scan::of_source(0..self.vocabulary, f32::MIN);
+        self.run(&mut scan, buffer, &mut |_: &mut Run<'_, '_>| Next::Stop);
     }
 }

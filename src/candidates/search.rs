@@ -1,90 +1,222 @@
 //! The threshold search: at which key does a count or a mass, summed from the top, reach a goal?
 //!
 //! Each round sorts the keys of a range into a histogram, and goes on with the bin in which the goal
-//! is reached. It narrows by score until one is left, and then by id, so it always ends.
+//! is reached. It narrows by score until one is left, and then by id, so it always ends. A round
+//! over the source also copies its candidates into the buffer; if they fit, it was the last pass.
 
-use super::histogram::{Histogram, MOST_ROUNDS, Span};
-use super::{Candidates, Centre};
-use crate::kernel::{Key, Softmax, rank};
+use super::histogram::{BINS, Histogram, MOST_ROUNDS, Span};
+use super::question::Question;
+use super::{Candidates, Centre, Next, Run, Scan, Visit};
+use crate::kernel::{Key, Softmax, is_live, rank, unrank};
+use crate::random::share_rounded_up;
 
-/// In nats: how far down the first histogram reaches when nothing else bounds it.
-const DEFAULT_SPAN: f32 = 24.0;
+/// How far down a histogram's bins reach when nothing else bounds them.
+const DEFAULT_WIDTH: f32 = 24.0;
 
-/// A question for [`Candidates::boundary`].
-pub(crate) struct Search<'a> {
-    /// Orders by nearness to this rather than by score.
-    pub centre: Option<&'a Centre>,
-    /// Sums these weights rather than ones.
-    pub softmax: Option<&'a Softmax>,
-    /// The sum to reach, from the top of the range down.
-    pub need: u64,
-    /// The answer is known to be no lower.
-    pub low: f32,
+#[derive(Clone, Copy)]
+pub(super) enum Goal {
+    Amount(u64),
+    /// This share of the whole mass, on the scale of draws. The first round adds the mass up.
+    Share(u64),
 }
 
-impl Search<'_> {
-    pub fn count(count: usize) -> Self {
-        Self { centre: None, softmax: None, need: count as u64, low: f32::MIN }
+/// Where the answer is likely to be. A wrong guess only costs rounds.
+#[derive(Clone, Copy)]
+pub(super) struct Window {
+    low: f32,
+    /// If not 0: the answer is expected within this distance of four times as much above `low`.
+    step: f32,
+}
+
+impl Window {
+    pub const UNKNOWN: Self = Self::above(f32::MIN);
+    /// The bins on each side of an expected answer.
+    const SIDE: usize = 4;
+
+    const fn above(low: f32) -> Self {
+        Self { low, step: 0.0 }
+    }
+
+    /// The buffer should hold the candidates within `step` of `centre`.
+    pub fn around(centre: f32, step: f32) -> Self {
+        let low = centre - Self::SIDE as f32 * step;
+        if is_live(low) { Self { low, step } } else { Self::UNKNOWN }
+    }
+}
+
+/// Where the running sum first reaches the goal.
+#[derive(Clone, Copy)]
+pub(super) struct Boundary {
+    /// The key of the last candidate needed, or one between it and the next.
+    pub key: Key,
+    /// By how much the sum exceeds the goal there.
+    pub spare: u64,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Search {
+    histogram: Histogram,
+    goal: Goal,
+    /// The mass that the first round has seen, for [`Goal::Share`].
+    total: u64,
+    reads: Place,
+    rounds: u32,
+    pub answer: Option<Boundary>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    Source,
+    /// The buffer, which holds the best candidates.
+    Head,
+    /// The buffer, which holds just those that an earlier round copied.
+    Copies,
+}
+
+impl Question for Search {
+    fn next_scan(&mut self, view: &mut Candidates<'_>) -> Option<Scan> {
+        if self.rounds > 0 && !self.narrow(view) || self.rounds > MOST_ROUNDS {
+            if self.reads != Place::Head {
+                view.buffer.unload();
+            }
+            return None;
+        }
+        self.rounds += 1;
+        if self.reads != Place::Source {
+            return Some(Scan::OF_BUFFER);
+        }
+        view.buffer.unload();
+        let floor = match (self.goal, &self.histogram.softmax) {
+            (Goal::Share(_), Some(softmax)) => {
+                let weightless = softmax.floor_at(Softmax::WEIGHTLESS);
+                unrank(rank(weightless).min(rank(self.histogram.floor())))
+            }
+            _ => self.histogram.floor(),
+        };
+        Some(Scan::of_source(0..view.vocabulary(), floor))
+    }
+}
+
+impl Visit for Search {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        if let (Goal::Share(_), Some(softmax)) = (self.goal, &self.histogram.softmax) {
+            self.total += run.context.kernel.mass(softmax, run.scores);
+        }
+        self.histogram.add(run);
+        Next::Continue
+    }
+}
+
+impl Search {
+    /// Takes in a round, and returns whether another is needed.
+    fn narrow(&mut self, view: &Candidates<'_>) -> bool {
+        let histogram = &mut self.histogram;
+        let mut need = match self.goal {
+            Goal::Amount(need) => need,
+            Goal::Share(share) => share_rounded_up(share, self.total),
+        };
+        need = need.max(1);
+        let Span { low: guessed, .. } = histogram.span;
+        let bin = histogram.narrow(&mut need);
+        self.goal = Goal::Amount(need);
+        let Some(bin) = bin else {
+            let is_guess = self.rounds == 1 && guessed > rank(f32::MIN);
+            histogram.spread(rank(f32::MIN), guessed.wrapping_sub(1), DEFAULT_WIDTH);
+            return is_guess;
+        };
+        let lowest = histogram.span.lowest();
+        if bin.count == 1 || histogram.softmax.is_none() && bin.count as u64 == need {
+            // Tokens outside the head may tie with its worst, and were not counted.
+            let held = if self.reads == Place::Head { view.buffer.lowest_held() } else { lowest };
+            self.answer = Some(Boundary { key: lowest.max(held), spare: bin.sum - need });
+            return false;
+        }
+        if bin.was_copied && self.reads == Place::Source {
+            self.reads = Place::Copies;
+        }
+        if histogram.span.low == histogram.span.high {
+            let last_id = view.vocabulary().wrapping_sub(1) as u32;
+            histogram.span = Span { tie: Some(lowest.rank()), low: !last_id, high: !0 };
+        }
+        true
     }
 }
 
 impl Candidates<'_> {
-    /// The bound down to which the running sum first reaches the search's need, if it does: the key
-    /// of the last candidate needed, or one between it and the next.
-    #[inline(never)]
-    pub(crate) fn boundary(&mut self, search: &mut Search<'_>) -> Option<Key> {
-        let by_score = search.centre.is_none();
-        search.need = search.need.max(1);
-        let high = if by_score { self.best_key().ok()?.score() } else { 0.0 };
-        let mut in_buffer = self.buffer.is_complete()
-            || by_score && self.head_amount(search.softmax) >= search.need;
-        let kernel = self.scanner.context.kernel;
-        if kernel.is_vector()
-            && in_buffer
-            && by_score
-            && let Some(floor) =
-                kernel.split(self.buffer.entries().scores, search.softmax, search.need)
-        {
-            return Some(Key::below_all(floor));
+    /// The bound that keeps the best `count`, unless there are fewer.
+    pub(super) fn end_of_count(&mut self, count: usize) -> Option<Key> {
+        let mut window = Window::UNKNOWN;
+        if self.buffer.len() < count && !self.buffer.is_complete() {
+            // Past as many as there are blocks, the lowest floor that they give is still a start.
+            let guesses = [count, 384, 192].into_iter().filter(|&want| want <= count);
+            let mut floors = guesses.filter_map(|want| self.scanner.guess_floor(want));
+            window = floors.next().map_or(window, Window::above);
         }
-        let width =
-            if rank(search.low) > rank(f32::MIN) { high - search.low } else { DEFAULT_SPAN };
-        let span = Span { tie: None, low: rank(search.low), high: rank(high) };
-        let mut histogram = Histogram::new(span, width, search.centre, search.softmax, kernel);
-        let (mut found, mut borrowed_buffer) = (None, false);
-        for _ in 0..MOST_ROUNDS {
-            self.scan_from(
-                in_buffer,
-                0..self.scanner.vocabulary,
-                histogram.floor(),
-                &mut histogram,
-            );
-            let Some(count) = histogram.narrow(&mut search.need) else { break };
-            let (low, high) = histogram.span.ends();
-            if count == 1 || search.softmax.is_none() && count as u64 == search.need {
-                // Tokens outside the buffer may tie with its worst, and were not counted.
-                found = Some(if in_buffer { low.max(self.buffer.lowest_held()) } else { low });
-                break;
-            }
-            if !in_buffer && by_score && count <= self.buffer.capacity() {
-                self.fill(low.score(), high, count, false);
-                (in_buffer, borrowed_buffer) = (true, true);
-            }
-            if histogram.span.low == histogram.span.high {
-                let last_id = self.scanner.vocabulary.wrapping_sub(1) as u32;
-                histogram.span = Span { tie: Some(low.rank()), low: !last_id, high: !0 };
-            }
-        }
-        if borrowed_buffer {
-            self.buffer.unload();
-        }
-        found
+        self.search(None, None, Goal::Amount(count as u64), &window).map(|found| found.key)
     }
 
-    fn head_amount(&mut self, softmax: Option<&Softmax>) -> u64 {
-        let scores = self.buffer.entries().scores;
-        softmax.map_or(scores.len() as u64, |softmax| {
-            self.scanner.context.kernel.mass(softmax, scores)
-        })
+    pub(super) fn end_of_mass(
+        &mut self,
+        softmax: &Softmax,
+        goal: Goal,
+        window: &Window,
+    ) -> Option<Boundary> {
+        self.search(None, Some(softmax), goal, window)
+    }
+
+    /// The key, by nearness to `centre`, at which the nearest candidates reach `need`: in mass if
+    /// there is a softmax, and otherwise in number. It is likely to be no lower than `low`.
+    pub(crate) fn end_of_nearest(
+        &mut self,
+        centre: &Centre,
+        softmax: Option<&Softmax>,
+        need: u64,
+        low: f32,
+    ) -> Option<Key> {
+        let window = Window::above(if self.buffer.is_complete() { f32::MIN } else { low });
+        self.search(Some(centre), softmax, Goal::Amount(need), &window).map(|found| found.key)
+    }
+
+    fn search(
+        &mut self,
+        centre: Option<&Centre>,
+        softmax: Option<&Softmax>,
+        goal: Goal,
+        window: &Window,
+    ) -> Option<Boundary> {
+        let high = if centre.is_some() { 0.0 } else { self.best_key().ok()?.score() };
+        let (kernel, is_complete) = (self.context().kernel, self.buffer.is_complete());
+        let head = self.buffer.entries().scores;
+        let mut is_in_head = is_complete;
+        if let (None, Goal::Amount(need)) = (centre, goal) {
+            is_in_head = is_complete
+                || need.max(1) <= softmax.map_or(head.len() as u64, |each| kernel.mass(each, head));
+            if is_in_head
+                && self.notes.is_none()
+                && let Some((floor, spare)) = kernel.split(head, softmax, need.max(1))
+            {
+                return Some(Boundary { key: Key::below_all(floor), spare });
+            }
+        }
+        let mut search = Search {
+            histogram: Histogram::new(centre.copied(), softmax.copied()),
+            goal,
+            total: 0,
+            reads: if is_in_head { Place::Head } else { Place::Source },
+            rounds: 0,
+            answer: None,
+        };
+        let Window { low, step } = match is_in_head && centre.is_none() {
+            true => Window::above(self.buffer.extent().worst.score()),
+            false => *window,
+        };
+        let width = if rank(low) > rank(f32::MIN) { high - low } else { DEFAULT_WIDTH };
+        search.histogram.spread(rank(low).min(rank(high)), rank(high), width);
+        if rank(step) > rank(0.0) {
+            const { assert!(2 * Window::SIDE <= BINS) };
+            search.histogram.focus(low + (2 * Window::SIDE) as f32 * step, step, Window::SIDE);
+        }
+        self.ask(&mut search);
+        search.answer
     }
 }

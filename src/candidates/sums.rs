@@ -1,35 +1,74 @@
 //! Questions that add something up over all the candidates.
 
-use super::{Candidates, Next};
-use crate::kernel::{Softmax, Sums, rank, unrank};
+use super::{Candidates, Next, Run, Visit};
+use crate::kernel::{Key, Softmax, Sums, rank};
+
+#[derive(Clone, Copy)]
+pub(super) struct Mass {
+    softmax: Softmax,
+    sum: u64,
+}
+
+impl Visit for Mass {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        self.sum += run.context.kernel.mass(&self.softmax, run.scores);
+        Next::Continue
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Moments {
+    pub softmax: Softmax,
+    pub sums: Sums,
+}
+
+impl Visit for Moments {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        self.sums = self.sums + run.context.kernel.sums(&self.softmax, run.scores);
+        Next::Continue
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Count(pub usize);
+
+impl Visit for Count {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        self.0 += run.ids.len();
+        Next::Continue
+    }
+}
+
+/// The candidates from a floor up.
+#[derive(Clone, Copy)]
+pub(crate) struct Census {
+    floor: f32,
+    pub count: usize,
+    pub worst: Key,
+}
+
+impl Visit for Census {
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        for (&id, &score) in run.ids.iter().zip(run.scores) {
+            if rank(score) >= rank(self.floor) {
+                (self.count, self.worst) = (self.count + 1, self.worst.min(Key::new(score, id)));
+            }
+        }
+        Next::Continue
+    }
+}
 
 impl Candidates<'_> {
     /// The floor of a scan that needs no candidate at or below `gap`. Working it out costs a chip
     /// more than looking at a few extra candidates in the buffer.
-    #[inline(never)]
-    pub(crate) fn scan_floor(&self, softmax: &Softmax, gap: f32) -> f32 {
+    pub(super) fn scan_floor(&self, softmax: &Softmax, gap: f32) -> f32 {
         if self.buffer.is_complete() { f32::MIN } else { softmax.floor_at(gap) }
     }
 
     /// The sum of the weights.
     pub(crate) fn mass(&mut self, softmax: &Softmax) -> u64 {
-        let (kernel, mut mass) = (self.scanner.context.kernel, 0);
-        self.scan(self.scan_floor(softmax, Softmax::WEIGHTLESS), |_, scores| {
-            mass += kernel.mass(softmax, scores);
-            Next::Continue
-        });
-        mass
-    }
-
-    /// The lowest score, and how many candidates there are.
-    pub(crate) fn worst_and_count(&mut self) -> (f32, usize) {
-        let (mut worst, mut count) = (rank(f32::INFINITY), 0);
-        self.scan(f32::MIN, |_, scores| {
-            worst = scores.iter().fold(worst, |worst, &score| worst.min(rank(score)));
-            count += scores.len();
-            Next::Continue
-        });
-        (unrank(worst), count)
+        let floor = self.scan_floor(softmax, Softmax::WEIGHTLESS);
+        self.tally(floor, Mass { softmax: *softmax, sum: 0 }).sum
     }
 
     /// 1 / p_max.
@@ -37,13 +76,19 @@ impl Candidates<'_> {
         self.mass(softmax) as f32 / Softmax::UNIT
     }
 
-    /// The sums over the candidates with a gap of at least `least_gap`.
-    pub(crate) fn sums(&mut self, softmax: &Softmax, least_gap: f32) -> Sums {
-        let (kernel, mut sums) = (self.scanner.context.kernel, Sums::default());
-        self.scan(self.scan_floor(softmax, least_gap), |_, scores| {
-            sums = sums + kernel.sums(softmax, scores);
-            Next::Continue
-        });
-        sums
+    /// The mass, and what the entropy needs beside it.
+    pub(crate) fn sums(&mut self, softmax: &Softmax) -> Sums {
+        let floor = self.scan_floor(softmax, Softmax::NEGLIGIBLE);
+        self.tally(floor, Moments { softmax: *softmax, sums: Sums::default() }).sums
+    }
+
+    /// The lowest score, and how many candidates there are.
+    pub(crate) fn worst_and_count(&mut self) -> (f32, usize) {
+        let Census { worst, count, .. } = self.census(f32::MIN);
+        (worst.score(), count)
+    }
+
+    pub(crate) fn census(&mut self, floor: f32) -> Census {
+        self.tally(floor, Census { floor, count: 0, worst: Key::HIGHEST })
     }
 }

@@ -29,7 +29,7 @@ pub(crate) use key::{Key, is_live, rank, saturate, unrank};
 pub(crate) use peaks::Peaks;
 pub(crate) use scalar::{Encoding, Gate};
 pub(crate) use soft_float::product;
-pub(crate) use softmax::{Softmax, Sums};
+pub(crate) use softmax::{HALVING_BITS, Softmax, Sums};
 use vector::Vector;
 
 /// Whether scratch arrays are sized for speed (hosts, browsers) or for a chip's stack.
@@ -114,10 +114,37 @@ impl Kernel {
         }
     }
 
+    /// Shows `visit` each score's [depth and weight](Softmax::depth_and_weight).
+    #[inline]
+    pub fn each_weight(self, softmax: &Softmax, scores: &[f32], mut visit: impl FnMut(u32, u32)) {
+        let mut rest = scores;
+        if let (Some(vector), Some(factor)) = (self.0, softmax.factor()) {
+            let [mut depths, mut weights] = [[0; Batch::STRIDE]; 2];
+            let done =
+                vector.depths_and_weights(softmax.max(), factor, scores, &mut depths, &mut weights);
+            depths
+                .iter()
+                .zip(&weights)
+                .take(done)
+                .for_each(|(&depth, &weight)| visit(depth, weight));
+            rest = scores.get(done..).unwrap_or_default();
+        }
+        for &score in rest {
+            let (depth, weight) = softmax.depth_and_weight(score);
+            visit(depth, weight);
+        }
+    }
+
+    /// The highest of some candidates' scores, or `f32::MIN`.
+    pub fn highest(self, scores: &[f32]) -> f32 {
+        let (highest, rest) = self.0.map_or((f32::MIN, scores), |vector| vector.highest(scores));
+        unrank(rest.iter().fold(rank(highest), |highest, &score| highest.max(rank(score))))
+    }
+
     /// A shortcut for a few scores: a floor above the worst of them that keeps just those which,
-    /// from the best down, first reach `need` in number or, with a softmax, in mass. It gives up
-    /// when scores tie there, and on the scalar path.
-    pub fn split(self, scores: &[f32], softmax: Option<&Softmax>, need: u64) -> Option<f32> {
+    /// from the best down, first reach `need` in number or, with a softmax, in mass; and by how
+    /// much they exceed it. It gives up when scores tie there, and on the scalar path.
+    pub fn split(self, scores: &[f32], softmax: Option<&Softmax>, need: u64) -> Option<(f32, u64)> {
         let weighing = match softmax {
             Some(softmax) => Some((softmax.max(), softmax.factor()?)),
             None => None,

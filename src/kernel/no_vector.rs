@@ -39,7 +39,22 @@ impl Vector {
         match self {}
     }
 
-    pub fn split(self, _: &[f32], _: Option<(f32, f32)>, _: u64) -> Option<f32> {
+    pub fn split(self, _: &[f32], _: Option<(f32, f32)>, _: u64) -> Option<(f32, u64)> {
+        match self {}
+    }
+
+    pub fn highest(self, _: &[f32]) -> (f32, &[f32]) {
+        match self {}
+    }
+
+    pub fn depths_and_weights(
+        self,
+        _: f32,
+        _: f32,
+        _: &[f32],
+        _: &mut [u32],
+        _: &mut [u32],
+    ) -> usize {
         match self {}
     }
 

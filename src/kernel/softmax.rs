@@ -10,7 +10,8 @@ use core::ops::{Add, BitAnd, BitXor, Mul, Shr, Sub};
 use super::{is_live, product, rank, unrank};
 
 /// Depths below the maximum are counted in 2⁻²³ of a halving.
-const STEPS_PER_HALVING: f32 = (1 << 23) as f32;
+pub const HALVING_BITS: u32 = 23;
+const STEPS_PER_HALVING: f32 = (1 << HALVING_BITS) as f32;
 /// Deep enough that both the weight and its product with the depth are zero.
 pub(super) const DEEPEST: f32 = 40.0 * STEPS_PER_HALVING;
 pub(super) const NATS_PER_STEP: f32 = LN_2 / STEPS_PER_HALVING;
@@ -133,7 +134,18 @@ impl Softmax {
 
     #[inline]
     pub fn weight(&self, score: f32) -> u32 {
-        truncate(power_bits(truncate(self.depth(score).to_bits()), |constant| constant))
+        self.weigh(score).1
+    }
+
+    /// How far below the maximum a score is, in whole steps, and its weight.
+    pub fn depth_and_weight(&self, score: f32) -> (u32, u32) {
+        self.weigh(score)
+    }
+
+    #[inline(always)]
+    fn weigh(&self, score: f32) -> (u32, u32) {
+        let depth = truncate(self.depth(score).to_bits());
+        (depth, truncate(power_bits(depth, |constant| constant)))
     }
 
     pub(super) fn terms(&self, score: f32) -> Sums {

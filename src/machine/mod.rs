@@ -8,8 +8,6 @@ pub(crate) use prelude::{PRELUDE, Prelude};
 pub(crate) use sampling::Sampling;
 pub use state::{Observer, State};
 
-use core::hint;
-
 use crate::MAX_VOCABULARY;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
@@ -33,8 +31,6 @@ pub(crate) fn handle(
     use State::*;
 
     let mut result = Ok(());
-    // Keeps it in one piece: split among registers, it costs a chip flash and stack at every row.
-    hint::black_box(&mut result);
     if *state != Ready {
         // The rows below are for the event in hand; this one is unexpected.
         (*state, result) = (Errored, Err(Problem::Interrupted.alone()));
@@ -71,10 +67,13 @@ pub(crate) fn handle(
                 }
             }
             (SampleDecision, SampleLogits(step)) => {
-                result = step.apply_stage();
+                result = step.decide_stage();
                 SampleCall
             }
-            (SampleCall, SampleLogits(_)) => SampleCallDecision,
+            (SampleCall, SampleLogits(step)) => {
+                step.call_stage();
+                SampleCallDecision
+            }
             (SampleCallDecision, SampleLogits(step)) => {
                 result = step.finish_stage(observer.as_deref_mut());
                 ApplySamplers

@@ -4,7 +4,7 @@ use crate::candidates::Mask;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
 use crate::name::Name;
-use crate::stage::{Pass, Stage, bias, custom, mask};
+use crate::stage::{Pass, Stage, bias, custom};
 
 /// The origins of the operations recorded here. A stage's origin is its position.
 const BANS: u8 = u8::MAX;
@@ -25,9 +25,7 @@ pub(crate) static PRELUDE: Prelude = Prelude { check, apply, check_mask, explain
 fn check(pass: &Pass<'_>) -> Result<(), Error> {
     let candidates = &pass.candidates;
     let needed = candidates.vocabulary().div_ceil(32);
-    if let Some(words) =
-        candidates.scanner.context.lent.allowed.filter(|words| words.len() < needed)
-    {
+    if let Some(words) = candidates.context().lent.allowed.filter(|words| words.len() < needed) {
         return Err(Problem::MaskTooShort { words: words.len(), needed }.alone());
     }
     for (list, name) in
@@ -35,34 +33,34 @@ fn check(pass: &Pass<'_>) -> Result<(), Error> {
     {
         bias::check(candidates, list).map_err(|problem| problem.of(name))?;
     }
-    let draft = candidates.scanner.context.lent.draft;
+    let draft = candidates.context().lent.draft;
     draft.map_or(Ok(()), |draft| draft.check(candidates.vocabulary()).map_err(Problem::alone))
 }
 
 fn apply(pass: &mut Pass<'_>, chain: &Chain) {
     let has = |name| chain.stages().any(|stage| stage.id() == name);
-    // `check` has passed these lists.
-    pass.candidates.scanner.origin = BANS;
-    let _ = bias::record(pass, bias::BANS);
+    pass.candidates.credit(BANS);
+    let mut outcome = bias::record(pass, bias::BANS);
     if !has(Name::Mask) {
-        pass.candidates.scanner.origin = MASK;
-        mask::apply(pass);
+        pass.candidates.credit(MASK);
+        pass.candidates.apply_masks();
     }
     if !has(Name::LogitBias) {
-        pass.candidates.scanner.origin = BIAS;
-        let _ = bias::apply_lists(pass);
+        pass.candidates.credit(BIAS);
+        outcome = outcome.and(bias::apply_lists(pass));
     }
+    debug_assert!(outcome.is_ok(), "`check` has passed these lists");
 }
 
 fn check_mask(pass: &Pass<'_>) -> Result<(), Error> {
-    let mut masks = pass.candidates.scanner.context.lent.lazy_masks();
+    let mut masks = pass.candidates.context().lent.lazy_masks();
     masks.try_for_each(Mask::check).map_err(|reason| Problem::Refused { reason }.of(Name::Mask))
 }
 
 /// Gives `error` the name of what was lent, if that is its `origin` or its `stage`. A mask's own
 /// failure comes first, because its unsound answers may be the cause.
 fn explain(error: Error, origin: usize, stage: Option<&Stage>, pass: &Pass<'_>) -> Error {
-    let lent = pass.candidates.scanner.context.lent;
+    let lent = pass.candidates.context().lent;
     let name = match u8::try_from(origin) {
         Ok(BANS) => Some(Name::Ban.as_str()),
         Ok(MASK) => Some(Name::Mask.as_str()),

@@ -18,9 +18,9 @@ pub enum State {
     PreparingCandidates,
     /// Looking for the next stage.
     ApplySamplers,
-    /// Running that stage, if its code is at hand.
+    /// Deciding whether that stage acts, and whether its code is at hand.
     SampleDecision,
-    /// The stage has run.
+    /// Running it.
     SampleCall,
     /// Checking what it returned.
     SampleCallDecision,

@@ -4,11 +4,11 @@ use heapless::VecView;
 
 use super::Counters;
 use crate::MAX_VOCABULARY;
-use crate::candidates::{Buffer, Candidates, Context, Log, Scanner};
+use crate::candidates::{Candidates, Context, Record, Scratch};
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
 use crate::history::History;
-use crate::kernel::{Batch, Kernel, Peaks};
+use crate::kernel::Kernel;
 use crate::lists::Lists;
 use crate::machine::{self, Event, Prelude, Sampling, State};
 use crate::random::Generator;
@@ -45,20 +45,18 @@ pub(crate) struct Storage<'a> {
     pub lists: &'a mut VecView<u32>,
 }
 
-/// A step's working memory.
-struct Scratch {
-    log: Log,
-    batch: Batch,
-    peaks: Peaks,
-}
-
 /// Is shown a successful step's token and candidates.
 pub(crate) type Report<'r> = &'r mut dyn FnMut(u32, &mut Candidates<'_>);
 
 impl Core {
-    #[inline(never)]
-    fn now(clock: Option<fn() -> u64>) -> u64 {
+    pub fn now(clock: Option<fn() -> u64>) -> u64 {
         clock.map_or(0, |now| now())
+    }
+
+    /// Commits a step that has succeeded.
+    pub fn propose(&mut self, token: u32, generator: Generator, feedback: Feedback, ticks: u64) {
+        (self.generator, self.proposal) = (generator, Some((token, feedback)));
+        self.counters.add_sample(ticks);
     }
 
     pub fn forget_feedback(&mut self) {
@@ -75,20 +73,20 @@ impl Engine<'_> {
     ) -> Result<u32, Error> {
         let Self { state, core, storage } = self;
         let started = Core::now(core.clock);
-        let mut scratch = Scratch { log: Log::new(), batch: Batch::EMPTY, peaks: Peaks::EMPTY };
+        let (mut record, mut scratch) = (Record::new(), Scratch::EMPTY);
         let observer = options.observer.take();
-        let mut step = begin(core, storage, &mut scratch, source, options);
+        let mut step = begin(core, storage, &mut record, &mut scratch, source, options);
         machine::handle(state, Event::SampleLogits(&mut step), observer)?;
 
         let (Ok(token) | Err(token)) = step.pass.token;
         let ticks = Core::now(core.clock).wrapping_sub(started);
         if let Some(report) = report {
             report(token, &mut step.pass.candidates);
-            // The report's questions may have been the ones that a lazy mask could not answer.
-            step.check_mask()?;
+            // The report's questions may have been the ones that a stream or a mask failed on.
+            step.check_answers()?;
         }
-        (core.generator, core.proposal) = (step.pass.generator, Some((token, step.pass.feedback)));
-        core.counters.add_sample(ticks);
+        let (generator, feedback) = (step.pass.generator, step.pass.feedback);
+        core.propose(token, generator, feedback, ticks);
         Ok(token)
     }
 
@@ -131,40 +129,36 @@ impl Engine<'_> {
     }
 }
 
-/// A Cortex-M0 has few registers, and would keep all that this spills on the stack during the step.
-#[cfg_attr(all(target_arch = "arm", target_abi = "eabi"), inline(never))]
-#[cfg_attr(not(all(target_arch = "arm", target_abi = "eabi")), inline(always))]
-fn begin<'a>(
+/// A step that has not started.
+#[inline]
+pub(super) fn begin<'a>(
     core: &'a Core,
     Storage { ids, scores, history, lists }: &'a mut Storage<'_>,
-    Scratch { log, batch, peaks }: &'a mut Scratch,
+    record: &'a mut Record,
+    scratch: &'a mut Scratch,
     source: &'a mut dyn Source,
     options: &'a mut Options<'_>,
 ) -> Sampling<'a> {
-    let overrides = options.as_overriding.map(|as_overriding| as_overriding(&options.overrides));
     let kernel = if options.use_simd { Kernel::fastest() } else { Kernel::SCALAR };
     let context =
         Context { kernel, history: history.reborrow(), lists: Lists(lists), lent: &options.lent };
     Sampling {
         is_draw_valid: options.randomness.is_valid(),
         pass: Pass {
-            candidates: Candidates::new(
-                Scanner::new(source, context, log, batch, peaks),
-                Buffer::new(ids, scores),
-            ),
+            candidates: Candidates::new(source, context, (ids, scores), record, scratch),
             randomness: &mut options.randomness,
             generator: core.generator,
             feedback: core.feedback,
             nth: 0,
-            is_decided: false,
             token: Err(0),
         },
         chain: &core.chain,
-        overrides,
+        overrides: &options.overrides,
         prelude: options.prelude.or(core.prelude),
         vocabulary: options.vocabulary,
         position: 0,
         slot: Slot::UNUSED,
+        acts: false,
         outcome: Ok(()),
     }
 }

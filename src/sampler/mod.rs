@@ -3,6 +3,8 @@
 mod counters;
 mod engine;
 mod lifecycle;
+mod passes;
+mod pushed;
 mod saved;
 
 use core::fmt;
@@ -11,6 +13,7 @@ use core::mem::ManuallyDrop;
 pub use counters::Counters;
 use engine::{Core, Engine, Storage};
 use heapless::Vec;
+pub use pushed::{Finish, Pushed};
 
 use crate::candidates::Candidates;
 use crate::chain::Chain;
@@ -129,7 +132,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// [`InvalidRequest`](crate::ErrorKind::InvalidRequest) if there are no logits or more than
     /// [`MAX_VOCABULARY`](crate::MAX_VOCABULARY), or if the history or a bias names a token past
     /// them. [`NoCandidates`](crate::ErrorKind::NoCandidates) if no token is left.
-    #[inline(always)]
+    #[inline]
     pub fn sample(&mut self, logits: impl Logits) -> Result<u32, Error> {
         self.sample_with(Request::new(logits))
     }
@@ -139,7 +142,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// # Errors
     ///
     /// As [`Self::sample`], and for anything wrong in the request.
-    #[inline(always)]
+    #[inline]
     pub fn sample_with(&mut self, mut request: Request<'_, impl Logits>) -> Result<u32, Error> {
         self.engine().sample(&mut request.logits, &mut request.options, None)
     }

@@ -3,12 +3,17 @@
 mod format;
 mod row;
 mod stream;
+mod tiles;
+mod try_stream;
 
 use core::ops::Range;
 
 pub use format::{Bf16, F16, F32, Format, Scaled};
 pub use row::Row;
 pub use stream::Stream;
+pub(crate) use tiles::Tile;
+pub use tiles::Tiles;
+pub use try_stream::{TryLogits, TryStream};
 
 use crate::error::Problem;
 use crate::kernel::{Batch, Gate, Kernel, Peaks, Sieve};
@@ -24,11 +29,12 @@ pub trait Logits: Source {}
 impl<T: AsRef<[f32]> + ?Sized> Logits for &T {}
 impl<F: Format> Logits for Row<'_, F> {}
 impl<F: Format, Fill: FnMut(usize, &mut [F::Raw])> Logits for Stream<'_, F, Fill> {}
+impl Logits for TryLogits<'_> {}
 
 /// What a scan needs of logits. It is used through `dyn`, so firmware links only its own formats.
 #[doc(hidden)]
 pub trait Source {
-    /// How many logits there are, or why they cannot be read.
+    /// How many logits there are, or why they cannot be read, or could not be so far.
     fn checked_len(&self) -> Result<usize, Problem>;
 
     /// Whether reading a logit again means computing it again.

@@ -1,5 +1,6 @@
 //! Logits that lie in memory.
 
+use core::fmt;
 use core::ops::Range;
 
 use super::{F32, Format, Source};
@@ -26,6 +27,12 @@ impl<'a, F: Format> Row<'a, F> {
     /// The logit of token `i` is `raw[i]`, read as `format`.
     pub const fn new(raw: &'a [F::Raw], format: F) -> Self {
         Self { raw, format }
+    }
+}
+
+impl<F: Format> fmt::Debug for Row<'_, F> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Row").field("len", &self.raw.len()).finish_non_exhaustive()
     }
 }
 

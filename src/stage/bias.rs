@@ -2,19 +2,25 @@
 
 use super::{Outcome, Pass, Stage, edit_finite};
 use crate::MAX_UNSORTED;
-use crate::candidates::{Candidates, Context, Op, Rule};
+use crate::candidates::{Candidates, Context, Op, Operation, arguments};
 use crate::error::Problem;
 use crate::kernel::{Entries, is_live, rank, saturate};
 use crate::lists::check_bias_entry;
 
-/// An operation's index names its list: the call's bans or bias, or the sampler's nth bias list.
+/// The names of the call's bans and bias. The sampler's nth bias list is named n.
 pub const BANS: u32 = 0x100;
 pub const LENT: u32 = 0x200;
-/// Set in the index if the list is not sorted by token.
-const UNSORTED: u32 = 0x400;
 
-static LOWERING: Rule = Rule::lowering(apply);
-static RAISING: Rule = Rule { next_raised: Some(next_listed), ..Rule::lowering(apply) };
+arguments! {
+    struct Bias {
+        /// The name of the list.
+        list: u32,
+        is_sorted: bool,
+        raises: bool,
+        /// That of the scores.
+        scale: f32,
+    }
+}
 
 pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
     apply_lists(pass)
@@ -36,7 +42,7 @@ pub fn record(pass: &mut Pass<'_>, name: u32) -> Outcome {
 
 /// The list's operation, if the list suits the vocabulary and is not empty.
 pub fn check(candidates: &Candidates<'_>, name: u32) -> Result<Option<Op>, Problem> {
-    let list = List::named(name, &candidates.scanner.context);
+    let list = List::named(name, candidates.context());
     let (mut len, mut previous, mut is_sorted, mut raises) = (0, 0, true, false);
     while let Some((token, value)) = list.get(len) {
         check_bias_entry(token, value, candidates.vocabulary())?;
@@ -47,41 +53,45 @@ pub fn check(candidates: &Candidates<'_>, name: u32) -> Result<Option<Op>, Probl
     if !is_sorted && len > MAX_UNSORTED {
         return Err(Problem::Unsorted { len });
     }
-    let rule = if raises { &RAISING } else { &LOWERING };
-    let index = if is_sorted { name } else { name | UNSORTED };
-    Ok((len > 0).then_some(rule.op([candidates.scale, 0.0, 0.0, 0.0], index)))
+    Ok((len > 0).then(|| Bias { list: name, is_sorted, raises, scale: candidates.scale() }.op()))
 }
 
-fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
-    let [scale, ..] = op.values;
-    let (Some(&first), Some(&last)) = (entries.ids.first(), entries.ids.last()) else { return };
-    for (token, value) in listed_between(op, context, first, last) {
-        let place = entries.ids.binary_search(&token).ok();
-        let Some(score) = place.and_then(|at| entries.scores.get_mut(at)) else { continue };
-        if value.is_finite() {
-            edit_finite(score, |score| score + saturate(value / scale));
-        } else if is_live(*score) {
-            *score = value;
+impl Operation for Bias {
+    fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
+        let (Some(&first), Some(&last)) = (entries.ids.first(), entries.ids.last()) else { return };
+        for (token, value) in self.listed_between(context, first, last) {
+            let place = entries.ids.binary_search(&token).ok();
+            let Some(score) = place.and_then(|at| entries.scores.get_mut(at)) else { continue };
+            if value.is_finite() {
+                edit_finite(score, |score| score + saturate(value / self.scale));
+            } else if is_live(*score) {
+                *score = value;
+            }
         }
+    }
+
+    fn next_raised(&self, context: &Context<'_>, from: u32) -> Option<u32> {
+        if !self.raises {
+            return None;
+        }
+        let mut tokens = self.listed_between(context, from, u32::MAX).map(|(token, _)| token);
+        if self.is_sorted { tokens.next() } else { tokens.min() }
     }
 }
 
-fn next_listed(op: &Op, context: &Context<'_>, from: u32) -> Option<u32> {
-    let mut tokens = listed_between(op, context, from, u32::MAX).map(|(token, _)| token);
-    if op.index & UNSORTED == 0 { tokens.next() } else { tokens.min() }
-}
-
-fn listed_between<'a>(
-    op: &Op,
-    context: &Context<'a>,
-    first: u32,
-    last: u32,
-) -> impl Iterator<Item = (u32, f32)> + use<'a> {
-    let (list, is_sorted) = (List::named(op.index & !UNSORTED, context), op.index & UNSORTED == 0);
-    let start = if is_sorted { list.first_from(first) } else { 0 };
-    (start..usize::MAX)
-        .map_while(move |at| list.get(at).filter(|&(token, _)| token <= last || !is_sorted))
-        .filter(move |(token, _)| (first..=last).contains(token))
+impl Bias {
+    fn listed_between<'a>(
+        &self,
+        context: &Context<'a>,
+        first: u32,
+        last: u32,
+    ) -> impl Iterator<Item = (u32, f32)> + use<'a> {
+        let (list, is_sorted) = (List::named(self.list, context), self.is_sorted);
+        let start = if is_sorted { list.first_from(first) } else { 0 };
+        (start..usize::MAX)
+            .map_while(move |at| list.get(at).filter(|&(token, _)| token <= last || !is_sorted))
+            .filter(move |(token, _)| (first..=last).contains(token))
+    }
 }
 
 #[derive(Clone, Copy)]

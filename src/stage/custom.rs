@@ -1,21 +1,42 @@
 //! The user's own stages and selectors. Nothing that they return is trusted.
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::{Lent, Rule, Verdict, scaled};
+use crate::candidates::{Context, Lent, Operation, Verdict, arguments, scaled};
 use crate::error::{Bounds, Problem};
-use crate::kernel::{Key, is_live, rank};
+use crate::kernel::{Entries, Key, is_live, rank};
 
-static RESCALE: Rule = Rule::rewriting(|op, _, entries| {
-    entries.iter_mut().for_each(|(_, score)| *score = scaled(*score, op.values[0]));
-});
-
-static ADJUST: Rule = Rule::rewriting(|op, context, entries| {
-    let Some(stage) = context.lent.stages.get(op.index as usize) else { return };
-    for (token, score) in entries.iter_mut().filter(|(_, score)| is_live(**score)) {
-        let adjusted = stage.adjust(token, *score);
-        *score = if is_live(adjusted) { adjusted } else { f32::NEG_INFINITY };
+arguments! {
+    /// Turns scores into logits.
+    struct Rescale {
+        scale: f32,
     }
-});
+}
+
+impl Operation for Rescale {
+    const REWRITES_ALL: bool = true;
+
+    fn apply(&self, _: &Context<'_>, entries: &mut Entries<'_>) {
+        entries.iter_mut().for_each(|(_, score)| *score = scaled(*score, self.scale));
+    }
+}
+
+arguments! {
+    struct Adjust {
+        slot: u32,
+    }
+}
+
+impl Operation for Adjust {
+    const REWRITES_ALL: bool = true;
+
+    fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
+        let Some(stage) = context.lent.stages.get(self.slot as usize) else { return };
+        for (token, score) in entries.iter_mut().filter(|(_, score)| is_live(**score)) {
+            let adjusted = stage.adjust(token, *score);
+            *score = if is_live(adjusted) { adjusted } else { f32::NEG_INFINITY };
+        }
+    }
+}
 
 /// False for a custom stage or selector that the call does not lend.
 pub fn is_lent(stage: &Stage, lent: &Lent<'_>) -> bool {
@@ -38,18 +59,16 @@ pub fn name(stage: &Stage, lent: &Lent<'_>) -> Option<&'static str> {
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Custom { slot } = *stage else { return Ok(()) };
     let candidates = &mut pass.candidates;
-    let custom =
-        candidates.scanner.context.lent.stages.get(usize::from(slot)).ok_or(Problem::NotLent)?;
+    let custom = candidates.context().lent.stages.get(usize::from(slot)).ok_or(Problem::NotLent)?;
     // The stage deals in logits, so the temperature is multiplied in first. That temperature
     // recorded no operation of its own, which leaves room for this one.
-    if rank(candidates.scale) != rank(1.0) {
-        candidates.record(RESCALE.op([candidates.scale, 0.0, 0.0, 0.0], 0));
-        candidates.scale = 1.0;
+    if rank(candidates.scale()) != rank(1.0) {
+        candidates.record_rescaled(Rescale { scale: candidates.scale() }.op());
     }
     candidates.best_key()?;
     match custom.decide(candidates).map_err(|reason| Problem::Refused { reason })? {
         Verdict::Pass => {}
-        Verdict::Adjust => candidates.record(ADJUST.op([0.0; 4], slot.into())),
+        Verdict::Adjust => candidates.record(Adjust { slot: slot.into() }.op()),
         Verdict::KeepAtLeast(logit) if logit.is_nan() => {
             return Err(Problem::OutOfBounds { parameter: "KeepAtLeast", bounds: Bounds::Finite });
         }
@@ -61,7 +80,7 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 
 pub fn run_selector(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Pass { candidates, randomness, generator, .. } = pass;
-    let custom = candidates.scanner.context.lent.selector.ok_or(Problem::NotLent)?;
+    let custom = candidates.context().lent.selector.ok_or(Problem::NotLent)?;
     candidates.best_key()?;
     let chosen = custom.select(candidates, &mut || randomness.draw(generator));
     let token = chosen.map_err(|reason| Problem::Refused { reason })?;

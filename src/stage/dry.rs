@@ -2,34 +2,40 @@
 //! repeat, exponential in the repeat's length.
 
 use super::{Outcome, Pass, Stage, edit_finite};
-use crate::candidates::{Context, Op, Rule};
+use crate::candidates::{Context, Operation, arguments};
 use crate::history::{Ages, Cursor};
-use crate::kernel::{Entries, saturate};
+use crate::kernel::{Entries, rank, saturate};
 use crate::lists;
 
 /// ln f32::MAX
 const LARGEST_LOG: f32 = 88.722_84;
 
-static LOWERING: Rule = Rule::lowering(apply);
-static RAISING: Rule = Rule {
-    next_raised: Some(|_, context, from| context.history.next_token(from)),
-    ..Rule::lowering(apply)
-};
+arguments! {
+    struct Dry {
+        /// The multiplier, in the units of the scores.
+        amount: f32,
+        base: f32,
+        allowed_length: u32,
+        /// How many of the newest tokens count.
+        window: u32,
+        /// How many of them follow the last breaker.
+        reach: u32,
+        /// Which of the chain's `dry` stages it is, for its breakers.
+        nth: u32,
+    }
+}
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Dry { multiplier, base, allowed_length, last_n } = *stage else { return Ok(()) };
     let (nth, amount) = (pass.nth, pass.unscaled(multiplier));
-    let context = &mut pass.candidates.scanner.context;
-    let window = context.history.recent.len().min(last_n as usize);
-    let reach = tokens_since_breaker(context, nth, window);
-    if window <= allowed_length as usize || reach < allowed_length as usize {
-        return Ok(());
+    let context = pass.candidates.context();
+    let window = last_n.min(context.history.recent.len() as u32);
+    let reach = tokens_since_breaker(context, nth, window as usize) as u32;
+    if window > allowed_length && reach >= allowed_length {
+        pass.candidates.find_repeats(window as usize);
+        let dry = Dry { amount, base, allowed_length, window, reach, nth: nth.into() };
+        pass.candidates.record(dry.op());
     }
-    context.history.find_repeats(window);
-    let rule = if multiplier < 0.0 { &RAISING } else { &LOWERING };
-    // The lengths are below 2¹⁶, so floats hold them exactly.
-    let values = [amount, base, allowed_length as f32, reach as f32];
-    pass.candidates.record(rule.op(values, u32::from(nth) << 16 | window as u32));
     Ok(())
 }
 
@@ -71,37 +77,33 @@ fn tokens_since_breaker(context: &Context<'_>, nth: u8, window: usize) -> usize 
     after
 }
 
-fn apply(op: &Op, context: &Context<'_>, entries: &mut Entries<'_>) {
-    let (window, mut cursor) = (op.index as usize & 0xffff, Cursor::default());
-    // Nothing stands before the oldest token of the window, so it follows no repeat.
-    while let Some((score, mut ages)) =
-        context.history.next_seen(entries, &mut cursor, window.saturating_sub(1))
-    {
-        if let Some(excess) = excess_length(op, context, &mut ages) {
-            penalise(op, score, excess);
+impl Operation for Dry {
+    fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
+        // Nothing stands before the oldest token of the window, so it follows no repeat.
+        let (window, mut cursor) = (self.window.saturating_sub(1) as usize, Cursor::default());
+        while let Some((score, ages)) = context.history.next_seen(entries, &mut cursor, window) {
+            if let Some(excess) = self.excess_length(context, ages) {
+                let penalty = saturate(self.amount * capped_power(self.base, excess));
+                edit_finite(score, |score| score - penalty);
+            }
         }
     }
-}
 
-/// By how much the longest repeat that the token would extend exceeds the allowed length.
-#[inline(never)]
-fn excess_length(op: &Op, context: &Context<'_>, ages: &mut Ages<'_>) -> Option<usize> {
-    let [.., allowed_length, reach] = op.values;
-    let (nth, window, token) = ((op.index >> 16) as u8, op.index as usize & 0xffff, ages.token);
-    let mut longest = None;
-    for age in ages {
-        longest = longest.max(Some(context.history.repeat_before(age, window)));
+    fn next_raised(&self, context: &Context<'_>, from: u32) -> Option<u32> {
+        if rank(self.amount) < rank(0.0) { context.history.next_token(from) } else { None }
     }
-    let excess = longest?.min(reach as usize).checked_sub(allowed_length as usize)?;
-    let is_breaker =
-        Breakers::of(context, nth).any(|breaker| matches!(*breaker, [only] if only == token));
-    (!is_breaker).then_some(excess)
 }
 
-#[inline(never)]
-fn penalise(op: &Op, score: &mut f32, excess: usize) {
-    let [amount, base, ..] = op.values;
-    edit_finite(score, |score| score - saturate(amount * capped_power(base, excess)));
+impl Dry {
+    /// By how much the longest repeat that the token would extend exceeds the allowed length.
+    fn excess_length(&self, context: &Context<'_>, ages: Ages<'_>) -> Option<usize> {
+        let (token, window) = (ages.token, self.window as usize);
+        let longest = ages.map(|age| context.history.repeat_before(age, window)).max()?;
+        let excess = longest.min(self.reach as usize).checked_sub(self.allowed_length as usize)?;
+        let is_breaker = Breakers::of(context, self.nth as u8)
+            .any(|breaker| matches!(*breaker, [only] if only == token));
+        (!is_breaker).then_some(excess)
+    }
 }
 
 /// `base` to the power `exponent`, or to the highest whole power that is finite.

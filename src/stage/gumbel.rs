@@ -3,7 +3,7 @@
 use core::f32::consts::LN_2;
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::{Empty, Next};
+use crate::candidates::{Empty, Next, Weights};
 use crate::kernel::{Softmax, rank};
 
 /// No noise is larger: the rarest hash gives −ln 2⁻³³.
@@ -21,11 +21,10 @@ struct Leader {
 }
 
 pub fn run(_: &Stage, pass: &mut Pass<'_>) -> Outcome {
-    let (salt, scale) = (pass.draw(), pass.candidates.scale);
-    if let Some(draft) = pass.candidates.scanner.context.lent.draft {
-        let softmax = pass.candidates.softmax()?;
-        let floor = softmax.floor_at(Softmax::WEIGHTLESS);
-        pass.token = Ok(draft.verify(&mut pass.candidates, salt, floor, &softmax)?.key.id());
+    let (salt, scale) = (pass.draw(), pass.candidates.scale());
+    if pass.candidates.context().lent.draft.is_some() {
+        let weights = Weights::of(pass.candidates.softmax()?);
+        pass.token = Ok(pass.candidates.choose(salt, &weights)?.key.id());
         return Ok(());
     }
     let mut leader: Option<Leader> = None;

@@ -5,10 +5,8 @@ use core::f32::consts::{LN_2, LOG2_E};
 use libm::{expf, expm1f, log1pf, logf};
 
 use super::{Learnt, Outcome, Pass, Stage};
-use crate::candidates::{Candidates, Drawn};
+use crate::candidates::{Candidates, Weights};
 use crate::kernel::{Softmax, Sums, saturate};
-
-// Each phase has a frame of its own, so that none lies under the next on a chip's stack.
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     if let Some(count) = count_to_keep(stage, pass) {
@@ -30,7 +28,6 @@ fn values(stage: &Stage, pass: &Pass<'_>) -> (f32, f32, f32) {
     (pass.feedback.mu.get().unwrap_or(saturate(2.0 * tau)), tau, eta)
 }
 
-#[inline(never)]
 fn count_to_keep(stage: &Stage, pass: &mut Pass<'_>) -> Option<usize> {
     let Stage::Mirostat { m, .. } = *stage else { return None };
     let slope = zipf_slope(&mut pass.candidates, m);
@@ -46,7 +43,6 @@ fn count_to_keep(stage: &Stage, pass: &mut Pass<'_>) -> Option<usize> {
     (slope > 0.0 && k.is_finite()).then(|| (k as usize).max(1))
 }
 
-#[inline(never)]
 fn cut_the_surprising(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = pass.candidates.softmax()?;
     let log_mass = Sums::log_mass(pass.candidates.mass(&softmax));
@@ -54,24 +50,18 @@ fn cut_the_surprising(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     Ok(pass.candidates.keep_within(&softmax, log_mass - mu * LN_2, 1)?)
 }
 
-#[inline(always)]
 fn draw_and_learn(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let softmax = pass.candidates.softmax()?;
-    let drawn = pass.choose(&softmax)?;
-    learn(stage, pass, &softmax, &drawn);
-    Ok(())
-}
-
-#[inline(never)]
-fn learn(stage: &Stage, pass: &mut Pass<'_>, softmax: &Softmax, drawn: &Drawn) {
+    let drawn = pass.choose(&Weights::of(softmax))?;
     let (mu, tau, eta) = values(stage, pass);
     let surprise = (Sums::log_mass(drawn.total) - softmax.gap(drawn.key.score())) * LOG2_E;
     pass.feedback.mu = Learnt::new(saturate(mu - eta * saturate(surprise - tau)));
+    Ok(())
 }
 
 /// The least-squares exponent of Zipf's law over the best `m`; NaN with fewer than two.
 fn zipf_slope(candidates: &mut Candidates<'_>, m: u32) -> f32 {
-    let softmax = Softmax::new(0.0, candidates.scale);
+    let softmax = Softmax::new(0.0, candidates.scale());
     let (mut products, mut squares) = (CompensatedSum::default(), CompensatedSum::default());
     let (mut above, mut place) = (None, 0u32);
     candidates.each_sorted(m as usize, |_, score| {

@@ -1,9 +1,9 @@
 //! What a running stage is given, and what it may leave behind.
 
 use super::Stage;
-use crate::candidates::{Candidates, Drawn, Weigh};
+use crate::candidates::{Candidates, Drawn, Weights};
 use crate::error::Problem;
-use crate::kernel::{Softmax, is_live, saturate};
+use crate::kernel::{is_live, saturate};
 use crate::random::{Draws, Generator};
 
 pub(crate) type Outcome = Result<(), Problem>;
@@ -21,8 +21,6 @@ pub(crate) struct Pass<'a> {
     pub feedback: Feedback,
     /// How many stages of the current one's kind came before it.
     pub nth: u8,
-    /// Whether a temperature of 0 has settled the choice, so that nothing is drawn.
-    pub is_decided: bool,
     /// The selector's choice: an error if that is not a candidate.
     pub token: Result<u32, u32>,
 }
@@ -59,30 +57,22 @@ impl Learnt {
 }
 
 impl Pass<'_> {
+    /// The stage's one draw.
     pub fn draw(&mut self) -> u64 {
-        if self.is_decided { 0 } else { self.randomness.draw(&mut self.generator) }
+        self.candidates.draw(|| self.randomness.draw(&mut self.generator))
     }
 
-    /// The selector's draw, or its verdict on the call's draft. Scores below `floor` weigh nothing.
-    #[inline(always)]
-    pub fn choose_by(&mut self, floor: f32, weigh: &dyn Weigh) -> Result<Drawn, Problem> {
+    /// The selector's draw, or its verdict on the call's draft.
+    pub fn choose(&mut self, weights: &Weights) -> Result<Drawn, Problem> {
         let u = self.draw();
-        let drawn = match self.candidates.scanner.context.lent.draft {
-            Some(draft) => draft.verify(&mut self.candidates, u, floor, weigh)?,
-            None => self.candidates.draw_by(u, floor, weigh)?,
-        };
+        let drawn = self.candidates.choose(u, weights)?;
         self.token = Ok(drawn.key.id());
         Ok(drawn)
     }
 
-    #[inline(never)]
-    pub fn choose(&mut self, softmax: &Softmax) -> Result<Drawn, Problem> {
-        self.choose_by(self.candidates.scan_floor(softmax, Softmax::WEIGHTLESS), softmax)
-    }
-
     /// An amount to add to a logit, in the units of the unscaled scores.
     pub fn unscaled(&self, amount: f32) -> f32 {
-        saturate(amount / self.candidates.scale)
+        saturate(amount / self.candidates.scale())
     }
 }
 

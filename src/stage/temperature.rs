@@ -1,11 +1,11 @@
 //! `temperature` and `dynamic_temperature`. Both only change the candidates' scale.
 
 use super::{Outcome, Pass, Stage};
-use crate::kernel::{Softmax, rank, saturate, unrank};
+use crate::kernel::saturate;
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     if let Stage::Temperature { t } = *stage {
-        divide_by(t, pass);
+        pass.candidates.divide_by(t);
     }
     Ok(())
 }
@@ -13,13 +13,13 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 pub fn run_dynamic(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::DynamicTemperature { t, delta, exponent } = *stage else { return Ok(()) };
     if delta <= 0.0 {
-        divide_by(t, pass);
+        pass.candidates.divide_by(t);
         return Ok(());
     }
     let softmax = pass.candidates.softmax()?;
     let count = pass.candidates.count();
     if count > 1 {
-        let entropy = pass.candidates.sums(&softmax, Softmax::NEGLIGIBLE).entropy();
+        let entropy = pass.candidates.sums(&softmax).entropy();
         let evenness = entropy / libm::logf(count as f32);
         let (low, high) = (if t > delta { t - delta } else { 0.0 }, saturate(t + delta));
         let share = if exponent == 0.0 || evenness >= 1.0 {
@@ -28,17 +28,7 @@ pub fn run_dynamic(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
             // As exact as the entropy deserves, and `powf` would take 1.4 KB of flash.
             saturate(libm::expf(exponent * libm::logf(evenness)))
         };
-        divide_by(saturate(low + (high - low) * share), pass);
+        pass.candidates.divide_by(saturate(low + (high - low) * share));
     }
     Ok(())
-}
-
-fn divide_by(temperature: f32, pass: &mut Pass<'_>) {
-    if rank(temperature) <= rank(0.0) {
-        pass.candidates.keep_best(1);
-        pass.is_decided = true;
-    } else {
-        let scale = saturate(pass.candidates.scale / temperature);
-        pass.candidates.scale = unrank(rank(scale).max(rank(f32::MIN_POSITIVE)));
-    }
 }

@@ -5,7 +5,7 @@
 use libm::logf;
 
 use super::{Outcome, Pass, Stage};
-use crate::kernel::{Softmax, Sums};
+use crate::kernel::Sums;
 
 pub fn run_min_p(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::MinP { p, min_keep } = *stage else { return Ok(()) };
@@ -30,7 +30,7 @@ pub fn run_epsilon(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 pub fn run_eta(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Eta { epsilon, min_keep } = *stage else { return Ok(()) };
     let softmax = pass.candidates.softmax()?;
-    let sums = pass.candidates.sums(&softmax, Softmax::NEGLIGIBLE);
+    let sums = pass.candidates.sums(&softmax);
     let fixed = logf(epsilon) + Sums::log_mass(sums.mass);
     // √ε·exp(−H) over p_max: the mass cancels.
     let adaptive = 0.5 * logf(epsilon) + sums.mean_gap();

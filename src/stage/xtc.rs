@@ -1,17 +1,21 @@
 //! `xtc` ("exclude top choices"): now and then removes all the likely tokens but the least of them.
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::Rule;
-use crate::kernel::{Key, rank};
+use crate::candidates::{Context, Operation, arguments};
+use crate::kernel::{Entries, Key, rank};
 use crate::random::as_draw;
 
-static AT_MOST: Rule =
-    Rule::lowering(|op, _, entries| entries.remove_if(|id, score| Key::new(score, id) > op.key()));
+arguments! {
+    /// Removes the candidates that are better than this one.
+    struct AtMost {
+        score: f32,
+        id: u32,
+    }
+}
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let Stage::Xtc { probability, threshold, min_keep } = *stage else { return Ok(()) };
-    pass.candidates.load_head(pass.candidates.worth_loading(2));
-    if pass.candidates.bound_of_best(2).is_none() || pass.draw() > as_draw(probability) {
+    if !pass.candidates.has_several() || pass.draw() > as_draw(probability) {
         return Ok(());
     }
     let candidates = &mut pass.candidates;
@@ -20,17 +24,18 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     if rank(gap) > rank(0.0) {
         return Ok(());
     }
-    let floor = softmax.floor_at(gap);
-    let (mut likely, mut last) = (0, Key::HIGHEST);
-    candidates.each(floor, |id, score| {
-        if rank(score) >= rank(floor) {
-            (likely, last) = (likely + 1, last.min(Key::new(score, id)));
-        }
-    });
+    let likely = candidates.census(softmax.floor_at(gap));
     let leaves_enough =
-        min_keep <= 1 || candidates.count() + 1 >= (min_keep as usize).saturating_add(likely);
-    if likely >= 2 && leaves_enough {
-        candidates.record(AT_MOST.op_with_key(last, [0.0; 3]));
+        min_keep <= 1 || candidates.count() + 1 >= (min_keep as usize).saturating_add(likely.count);
+    if likely.count >= 2 && leaves_enough {
+        candidates.record(AtMost { score: likely.worst.score(), id: likely.worst.id() }.op());
     }
     Ok(())
+}
+
+impl Operation for AtMost {
+    fn apply(&self, _: &Context<'_>, entries: &mut Entries<'_>) {
+        let last = Key::new(self.score, self.id);
+        entries.remove_if(|id, score| Key::new(score, id) > last);
+    }
 }

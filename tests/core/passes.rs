@@ -14,6 +14,14 @@ fn real_rows() -> Vec<Vec<f32>> {
     files::npy::read_rows(path.as_ref()).unwrap()
 }
 
+fn chosen_rows() -> Vec<Vec<f32>> {
+    std::env::var_os("LOGITS").map_or_else(real_rows, |paths| {
+        std::env::split_paths(&paths)
+            .flat_map(|path| files::npy::read_rows(&path).unwrap())
+            .collect()
+    })
+}
+
 fn hard_rows(len: usize) -> [Vec<f32>; 5] {
     [Shape::Flat, Shape::Rising, Shape::Falling, Shape::Tied, Shape::Realistic]
         .map(|shape| RowPlan::plain(shape, len).logits())
@@ -87,6 +95,36 @@ fn a_min_p_that_fits_reads_each_logit_once() {
 }
 
 #[test]
+fn a_nucleus_that_fits_nearly_always_takes_one_pass() {
+    let (mut steps, mut rereads) = (0, 0);
+    for seed in 0..300 {
+        let plan = RowPlan {
+            seed,
+            spread: 1.0 + (seed % 3) as f32,
+            ..RowPlan::plain(Shape::Realistic, 3000)
+        };
+        let (row, chain) = (plan.logits(), C.temperature(0.9).top_p(0.9).dist());
+        if survivors(&mut sampler(chain), Request::new(&row)).len() <= 64 {
+            steps += 1;
+            rereads += usize::from(passes::<64>(chain, &row, seed % 2 == 0) > 1.0);
+        }
+    }
+    assert!(steps > 200 && rereads * 50 <= steps, "{rereads} of {steps} steps");
+}
+
+/// `LOGITS` names other files, as for [`table_of_passes`].
+#[test]
+fn top_p_takes_at_most_three_passes_on_average_over_real_rows() {
+    let rows = chosen_rows();
+    for chain in [C.top_p(0.95).temperature(0.8).dist(), C.top_p(0.9).dist()] {
+        let all: Vec<f64> = rows.iter().map(|row| passes::<64>(chain, row, false)).collect();
+        let mean = all.iter().sum::<f64>() / all.len() as f64;
+        println!("{mean:.2} passes on average: {all:.1?}");
+        assert!(mean <= 3.0, "{chain:?}");
+    }
+}
+
+#[test]
 fn reads_per_logit_stay_bounded_as_the_vocabulary_grows() {
     for len in [2000, 20_000, 200_000] {
         for (nth, row) in hard_rows(len)[..2].iter().enumerate() {
@@ -154,11 +192,7 @@ fn a_stream_is_not_asked_for_tiles_that_a_bit_mask_rules_out() {
 #[test]
 #[ignore = "a measurement for the docs"]
 fn table_of_passes() {
-    let rows = std::env::var_os("LOGITS").map_or_else(real_rows, |paths| {
-        std::env::split_paths(&paths)
-            .flat_map(|path| files::npy::read_rows(&path).unwrap())
-            .collect()
-    });
+    let rows = chosen_rows();
     let spread = |passes: &dyn Fn(&[f32]) -> f64| {
         let mut all: Vec<f64> = rows.iter().map(|row| passes(row)).collect();
         all.sort_by(f64::total_cmp);

@@ -251,8 +251,15 @@ impl Case {
 
     /// `breakers` are the [`slices`] of `lent_breakers`.
     pub fn request<'a, L: Logits>(&'a self, row: L, breakers: &'a [&'a [u32]]) -> Request<'a, L> {
-        let mut request =
-            Request::new(row).ban(&self.bans).bias(&self.lent_bias).breakers(breakers);
+        self.lend_to(Request::new(row), breakers)
+    }
+
+    pub fn lend_to<'a, L>(
+        &'a self,
+        request: Request<'a, L>,
+        breakers: &'a [&'a [u32]],
+    ) -> Request<'a, L> {
+        let mut request = request.ban(&self.bans).bias(&self.lent_bias).breakers(breakers);
         if let Some(words) = &self.allowed {
             request = request.allow(words);
         }

@@ -56,8 +56,47 @@ impl Vector {
         })
     }
 
+    /// As [`Self::weights`], with each score's depth in whole steps.
+    pub fn depths_and_weights(
+        self,
+        max: f32,
+        factor: f32,
+        scores: &[f32],
+        depths: &mut [u32],
+        weights: &mut [u32],
+    ) -> usize {
+        vectorize!(self, {
+            let mut done = 0;
+            let slots = depths.as_chunks_mut().0.iter_mut().zip(weights.as_chunks_mut().0);
+            for (lanes, (depths, weights)) in scores.as_chunks().0.iter().zip(slots) {
+                let (depth, weight) = self.weigh(max, factor, lanes);
+                truncate(depth).store_array(depths);
+                truncate(weight).store_array(weights);
+                done += LANES;
+            }
+            done
+        })
+    }
+
+    /// The highest of the scores that fill whole vectors, and the others.
+    pub fn highest(self, scores: &[f32]) -> (f32, &[f32]) {
+        let (vectors, rest) = scores.as_chunks();
+        vectorize!(self, {
+            let mut highest = self.floats(f32::MIN);
+            for lanes in vectors {
+                highest = raise(highest, self.load(lanes));
+            }
+            (highest.reduce_max(), rest)
+        })
+    }
+
     /// See [`crate::kernel::Kernel::split`]. `weighing` is the maximum and the factor.
-    pub fn split(self, scores: &[f32], weighing: Option<(f32, f32)>, need: u64) -> Option<f32> {
+    pub fn split(
+        self,
+        scores: &[f32],
+        weighing: Option<(f32, f32)>,
+        need: u64,
+    ) -> Option<(f32, u64)> {
         const ROUNDS: usize = 16;
         let (mut padded, mut weights) = ([LOWEST; SPLIT_LEN], [0; SPLIT_LEN]);
         padded.get_mut(..scores.len())?.copy_from_slice(scores);
@@ -75,7 +114,7 @@ impl Vector {
             let worst = low.reduce_min();
             let (mut low, mut high) = (worst, high.reduce_max());
             // How many scores reach each end. Those that reach `high` fall short of `need`.
-            let (mut at_low, mut at_high) = (scores.len(), 0);
+            let (mut at_low, mut at_high, mut spare) = (scores.len(), 0, 0);
             for _ in 0..ROUNDS {
                 let middle = 0.5 * low + 0.5 * high;
                 let count = self.count_at_least(vectors, middle);
@@ -89,12 +128,12 @@ impl Vector {
                     amount = mass.total();
                 }
                 if amount >= need {
-                    (low, at_low) = (middle, count);
+                    (low, at_low, spare) = (middle, count, amount - need);
                 } else {
                     (high, at_high) = (middle, count);
                 }
                 if at_low == at_high + 1 || weighing.is_none() && amount == need {
-                    return (low > worst).then_some(low);
+                    return (low > worst).then_some((low, spare));
                 }
             }
             None

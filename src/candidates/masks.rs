@@ -1,0 +1,82 @@
+//! The call's bit mask and lazy masks, and the tokens that scans skip for them.
+
+use core::ops::Range;
+
+use super::log::Skipping;
+use super::{Candidates, Context, Operation, arguments};
+use crate::kernel::{Entries, ROOMY, is_live};
+
+const WORD: usize = u32::BITS as usize;
+/// A bit mask is sparse if it allows at most one token in this many.
+const SPARSE: usize = 8;
+
+arguments! {
+    struct Masks {
+        /// Whether scans jump over the bit mask's empty words.
+        skips_words: bool,
+    }
+}
+
+impl Candidates<'_> {
+    pub(crate) fn apply_masks(&mut self) {
+        let lent = self.context().lent;
+        if lent.allowed.is_none() && lent.lazy_masks().next().is_none() {
+            return;
+        }
+        // A stream is read in runs instead, which spares whole tiles.
+        let picks = ROOMY && !self.is_streamed() && lent.allowed.is_some_and(is_sparse);
+        self.scanner.log.skipping = if picks { Skipping::Bits } else { Skipping::Runs };
+        self.record(Masks { skips_words: !picks }.op());
+        if self.notes.is_some() && !self.is_replaying() && !self.buffer.is_complete() {
+            // Tiles that are never pushed count as candidates that the masks removed.
+            self.scanner.log.reached = self.scanner.log.ops().len() as u8;
+        }
+    }
+}
+
+impl Operation for Masks {
+    fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
+        if let Some(words) = context.lent.allowed {
+            entries.remove_if(|id, _| {
+                let word = words.get(id as usize / WORD);
+                word.is_none_or(|word| word >> (id as usize % WORD) & 1 == 0)
+            });
+        }
+        for mask in context.lent.lazy_masks() {
+            entries.remove_if(|id, score| is_live(score) && !mask.allows(id));
+        }
+    }
+
+    fn next_run(&self, context: &Context<'_>, mut run: Range<usize>) -> Range<usize> {
+        for mask in context.lent.lazy_masks() {
+            if !run.is_empty() {
+                let Range { start, end } = mask.next_run(run.start as u32);
+                let start = run.start.max(start as usize).min(run.end);
+                // Whatever the mask says, the scan gets on.
+                run = start..run.end.min((end as usize).max(start + 1));
+            }
+        }
+        match context.lent.allowed {
+            Some(words) if self.skips_words && !run.is_empty() => next_words(words, run),
+            _ => run,
+        }
+    }
+}
+
+fn is_sparse(words: &[u32]) -> bool {
+    let allowed = words.iter().map(|word| word.count_ones()).fold(0, u32::wrapping_add);
+    allowed as usize <= words.len().saturating_mul(WORD / SPARSE)
+}
+
+/// The next run of `tokens` that the bit mask does not rule out a word at a time.
+fn next_words(words: &[u32], tokens: Range<usize>) -> Range<usize> {
+    /// A pushed step asks for each tile, so a run's end is not looked for beyond this many words.
+    const LONGEST: usize = 64;
+    let Some(words @ [_, ..]) = words.get(tokens.start / WORD..tokens.end.div_ceil(WORD)) else {
+        return tokens;
+    };
+    let empty = words.iter().take_while(|&&word| word == 0).count();
+    let used = words.iter().skip(empty).take(LONGEST).take_while(|&&word| word != 0).count();
+    let start = (tokens.start / WORD + empty) * WORD;
+    start.max(tokens.start).min(tokens.end)..(start + used * WORD).min(tokens.end)
+}
