@@ -11,17 +11,20 @@ mod draft;
 mod draw;
 mod head;
 mod histogram;
+mod leader;
 mod lent;
 mod log;
 mod masks;
 mod notes;
 mod op;
+mod page;
 mod pushed;
 mod question;
 mod report;
 mod scan;
 mod search;
 mod sorted;
+mod spread;
 mod sums;
 mod survey;
 
@@ -40,8 +43,7 @@ pub(crate) use op::{Arguments, Context, Op, Operation, Word, Words, arguments, p
 pub(crate) use pushed::Suspended;
 pub use report::Candidate;
 pub(crate) use report::scaled;
-pub(crate) use scan::Next;
-use scan::{Run, Scan, Scanner, Visit};
+use scan::{Next, Run, Scan, Scanner, Visit};
 
 use crate::error::Problem;
 use crate::kernel::{Batch, Key, Peaks, Softmax, rank, saturate, unrank};

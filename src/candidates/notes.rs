@@ -8,8 +8,10 @@ use heapless::Vec;
 
 use super::draw::{Draw, Drawing, Highest};
 use super::head::{Extent, Head};
+use super::leader::{Leader, Race};
 use super::question::{Once, Question};
 use super::search::{Boundary, Search};
+use super::spread::{Between, Estimate, Estimating, Spread};
 use super::sums::{Census, Count, Mass, Moments};
 use super::survey::{Outlook, Survey};
 use super::{Candidates, Scan, Standing, Visit};
@@ -64,6 +66,10 @@ questions! {
     Survey(Survey) -> Outlook,
     Search(Search) -> Option<Boundary>,
     Draw(Draw) -> Drawing,
+    Race(Race) -> Option<Leader>,
+    Estimating(Estimating) -> Estimate,
+    Between(Between) -> bool,
+    Spread(Spread) -> f32,
     Mass(Once<Mass>) -> Mass,
     Moments(Once<Moments>) -> Moments,
     Count(Once<Count>) -> Count,

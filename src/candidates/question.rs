@@ -59,7 +59,7 @@ impl Candidates<'_> {
 
     /// As [`Self::tally`] for a closure. A pushed step cannot keep that, and so fails unless the
     /// candidates are all in the buffer.
-    pub(crate) fn scan(&mut self, floor: f32, mut visit: impl FnMut(&[u32], &[f32]) -> Next) {
+    pub(super) fn scan(&mut self, floor: f32, mut visit: impl FnMut(&[u32], &[f32]) -> Next) {
         self.show(self.scan_from(floor), &mut |run: &mut Run<'_, '_>| visit(run.ids, run.scores));
     }
 

@@ -37,7 +37,7 @@ pub(super) struct Run<'r, 'a> {
 }
 
 /// What a scan does after a run of candidates.
-pub(crate) enum Next {
+pub(super) enum Next {
     Continue,
     /// From here on, leave out scores below this one.
     Raise(f32),
@@ -80,6 +80,11 @@ impl<'a> Scanner<'a> {
 
     pub fn source(&self) -> &dyn Source {
         self.source
+    }
+
+    /// The logits as they lie, NaN and −∞ included, if they are scores and no operation is recorded.
+    pub fn untouched_row(&self) -> Option<&[f32]> {
+        self.source.as_scores().filter(|_| self.log.ops().is_empty())?.get(..self.vocabulary)
     }
 
     /// A score that about `want` candidates are likely to reach. The first call makes the pass

@@ -1,7 +1,10 @@
 //! The loops that touch every logit, as scalar and vector twins that agree bit for bit.
 
+mod band;
 mod entries;
 mod key;
+mod moments;
+mod noise;
 mod peaks;
 mod scalar;
 mod soft_float;
@@ -26,6 +29,8 @@ use core::ops::Range;
 
 pub(crate) use entries::{Batch, Entries};
 pub(crate) use key::{Key, is_live, rank, saturate, unrank};
+pub(crate) use moments::{Moments, ROUNDING};
+pub(crate) use noise::Noise;
 pub(crate) use peaks::Peaks;
 pub(crate) use scalar::{Encoding, Gate};
 pub(crate) use soft_float::product;

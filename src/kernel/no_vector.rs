@@ -1,6 +1,6 @@
 //! Takes the place of `vector/` where there is no SIMD. No `Vector` exists, so calls vanish.
 
-use super::{Batch, Encoding, Entries, Key, Peaks, Sieve, Sums};
+use super::{Batch, Encoding, Entries, Key, Moments, Noise, Peaks, Sieve, Sums};
 
 pub const COMPILED: bool = false;
 
@@ -10,6 +10,22 @@ pub enum Vector {}
 impl Vector {
     pub fn detect() -> Option<Self> {
         None
+    }
+
+    pub fn count_beaten(self, _: &Noise, _: [f32; 3], _: &[u32], _: &[f32]) -> usize {
+        match self {}
+    }
+
+    pub fn skip_unused_hashes(self, _: &Noise, _: [u32; 2], _: u32) -> u32 {
+        match self {}
+    }
+
+    pub fn add_moments(self, _: &mut Moments, _: &[f32]) {
+        match self {}
+    }
+
+    pub fn each_within(self, _: &[f32], _: [f32; 2], _: impl FnMut(f32)) -> &[f32] {
+        match self {}
     }
 
     pub fn find_peaks<E: Encoding>(self, _: &E, _: &[E::Raw], _: &mut Peaks) {

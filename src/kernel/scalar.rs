@@ -12,7 +12,7 @@ pub trait Encoding {
 
     /// The values as they lie, if they are scores. At opt-level s a loop would copy them singly.
     #[inline(always)]
-    fn as_scores<const N: usize>(_raw: &[Self::Raw; N]) -> Option<&[f32; N]> {
+    fn as_scores(_raw: &[Self::Raw]) -> Option<&[f32]> {
         None
     }
 

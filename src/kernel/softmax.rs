@@ -11,7 +11,7 @@ use super::{is_live, product, rank, unrank};
 
 /// Depths below the maximum are counted in 2⁻²³ of a halving.
 pub const HALVING_BITS: u32 = 23;
-const STEPS_PER_HALVING: f32 = (1 << HALVING_BITS) as f32;
+pub(super) const STEPS_PER_HALVING: f32 = (1 << HALVING_BITS) as f32;
 /// Deep enough that both the weight and its product with the depth are zero.
 pub(super) const DEEPEST: f32 = 40.0 * STEPS_PER_HALVING;
 pub(super) const NATS_PER_STEP: f32 = LN_2 / STEPS_PER_HALVING;

@@ -59,7 +59,7 @@ impl Encoding for F32 {
     }
 
     #[inline(always)]
-    fn as_scores<const N: usize>(raw: &[f32; N]) -> Option<&[f32; N]> {
+    fn as_scores(raw: &[f32]) -> Option<&[f32]> {
         Some(raw)
     }
 

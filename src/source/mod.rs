@@ -42,6 +42,11 @@ pub trait Source {
         false
     }
 
+    /// The whole row, if it lies in memory as `f32`.
+    fn as_scores(&self) -> Option<&[f32]> {
+        None
+    }
+
     /// See [`crate::kernel::Encoding::gate`].
     fn gate(&self, floor: f32) -> Gate;
 

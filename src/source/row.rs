@@ -41,6 +41,10 @@ impl<F: Format> Source for Row<'_, F> {
         self.format.is_valid().then_some(self.raw.len()).ok_or(Problem::BadScale)
     }
 
+    fn as_scores(&self) -> Option<&[f32]> {
+        F::as_scores(self.raw)
+    }
+
     fn gate(&self, floor: f32) -> Gate {
         self.format.gate(floor)
     }
@@ -57,6 +61,10 @@ impl<F: Format> Source for Row<'_, F> {
 impl<T: AsRef<[f32]> + ?Sized> Source for &T {
     fn checked_len(&self) -> Result<usize, Problem> {
         Ok(T::as_ref(self).len())
+    }
+
+    fn as_scores(&self) -> Option<&[f32]> {
+        Some(T::as_ref(self))
     }
 
     fn gate(&self, floor: f32) -> Gate {

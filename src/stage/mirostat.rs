@@ -64,7 +64,7 @@ fn zipf_slope(candidates: &mut Candidates<'_>, m: u32) -> f32 {
     let softmax = Softmax::new(0.0, candidates.scale());
     let (mut products, mut squares) = (CompensatedSum::default(), CompensatedSum::default());
     let (mut above, mut place) = (None, 0u32);
-    candidates.each_sorted(m as usize, |_, score| {
+    candidates.each_sorted_score(m as usize, |score| {
         if let Some(above) = above.replace(score) {
             place += 1;
             let step = log1pf(1.0 / place as f32);

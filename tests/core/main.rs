@@ -18,6 +18,7 @@ mod properties;
 mod pushed;
 mod reports;
 mod saved;
+mod shortcuts;
 mod speculative;
 mod statistics;
 

@@ -13,6 +13,9 @@ macro_rules! vectorize {
     };
 }
 
+mod band;
+mod moments;
+mod noise;
 mod peaks;
 mod sift;
 mod weigh;
@@ -72,7 +75,7 @@ impl Vector {
 
     #[inline(always)]
     fn decode<E: Encoding>(self, encoding: &E, raw: &[E::Raw; LANES]) -> Floats {
-        if let Some(scores) = E::as_scores(raw) {
+        if let Some(scores) = E::as_scores(raw).and_then(<[f32]>::first_chunk) {
             return self.load(scores);
         }
         let mut scores = [0.0; LANES];
