@@ -13,6 +13,9 @@ use core::mem::ManuallyDrop;
 pub use counters::Counters;
 use engine::{Core, Engine, Storage};
 use heapless::Vec;
+#[cfg(feature = "grammar")]
+#[allow(unused_imports, reason = "for a constrained step")]
+pub(crate) use pushed::Lend;
 pub use pushed::{Finish, Pushed};
 
 use crate::candidates::Candidates;
