@@ -10,12 +10,12 @@ const GROUP: usize = 64;
 impl Vector {
     /// [`crate::kernel::Kernel::each_within`] for the scores that fill whole groups. It returns
     /// the others.
-    pub fn each_within<'s>(
+    pub fn each_within(
         self,
-        scores: &'s [f32],
+        scores: &[f32],
         [floor, top]: [f32; 2],
         mut visit: impl FnMut(f32),
-    ) -> &'s [f32] {
+    ) -> &[f32] {
         let (groups, rest) = scores.as_chunks::<GROUP>();
         vectorize!(self, {
             for group in groups {
