@@ -86,9 +86,11 @@ fn rustdoc() -> Result<()> {
 /// Cargo commands that together cover the host's workspace.
 fn for_host(args: &[&str]) -> Result<Vec<Command>> {
     let (mut quick, mut slow) = (cargo(), cargo());
-    quick.args(args).args(["--workspace", "--all-features"]);
+    quick.args(args).args(["--all-features", "--workspace"]);
     quick.args(SLOW_PACKAGES.map(|name| format!("--exclude={name}")));
-    slow.args(args).args(SLOW_PACKAGES.map(|name| format!("--package={name}")));
+    slow.args(args)
+        .arg("--all-features")
+        .args(SLOW_PACKAGES.map(|name| format!("--package={name}")));
     slow.env("CARGO_TARGET_DIR", paths::peers_target()?).env("CARGO_PROFILE_DEV_DEBUG", "0");
     Ok(vec![quick, slow])
 }

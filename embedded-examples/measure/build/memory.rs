@@ -21,6 +21,7 @@ pub fn write(out: &Path, large: &[&str]) -> Result {
         fs::write(folder.join("memory.x"), format!("MEMORY {{\n{flash}\n{ram}\n}}\n{regions}"))?;
         println!("cargo::rustc-link-arg{scope}=-L{}", folder.display());
     }
+    // For the build script of `checks`.
     println!("cargo::metadata=memory={}", out.join("16K").display());
     println!("cargo::rustc-link-arg=-Tlink.x");
     Ok(())

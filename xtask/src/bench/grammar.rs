@@ -30,7 +30,7 @@ pub fn report(options: &Options) -> Result<String> {
     eprintln!("timing grammars, on {}", rows.display());
     let tables = cargo()
         .current_dir(folder)
-        .args(["run", "--quiet", "--release", "--"])
+        .args(["run", "--quiet", "--release", "--features=llama", "--"])
         .args([cases, rows, prepared])
         .env("LLAMA_PREFIX", conda::llama_cpp()?)
         .env("CARGO_TARGET_DIR", paths::peers_target()?)

@@ -30,6 +30,8 @@ fn install(program: &str, folder: &str, source: &str) -> Result<PathBuf> {
         cargo()
             .args(["install", "--quiet", "--locked", "--debug", source, "--root"])
             .arg(prefix)
+            // cargo-semver-checks asks for optimised dependencies even in this profile.
+            .arg(r#"--config=profile.dev.package."*".opt-level=0"#)
             .env("CARGO_PROFILE_DEV_DEBUG", "0")
             .env("CARGO_TARGET_DIR", &build)
             .run()?;
