@@ -40,13 +40,17 @@ pub fn run() -> Result<()> {
             seeds.display()
         );
         paths::make_empty(&corpus)?;
-        eprintln!("{}: {} seeds", name.display(), files.len());
         // libFuzzer runs every seed first, and leaves an input that fails in its working folder.
-        Command::new(output.join(&host).join("debug").join(name))
+        let run = Command::new(output.join(&host).join("debug").join(name))
             .current_dir(&output)
-            .args(["-seed=1", "-runs=10000", "-timeout=60", "-verbosity=0", "-print_funcs=0"])
-            .args([corpus, seeds])
-            .run()?;
+            .args(["-seed=1", "-runs=10000", "-timeout=60"])
+            .args([&corpus, &seeds])
+            .output()?;
+        let (name, log) = (name.display(), String::from_utf8_lossy(&run.stderr));
+        ensure!(run.status.success(), "{log}\n{name} failed in {}", output.display());
+        let found = paths::list(&corpus)?.len();
+        ensure!(found > 0, "{name} reached nothing beyond its seeds: is coverage on?");
+        eprintln!("{name}: {} seeds, and {found} inputs that reach further", files.len());
     }
     Ok(())
 }
