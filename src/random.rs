@@ -79,7 +79,6 @@ impl Draws for Randomness<'_> {
 }
 
 /// A probability on the scale of draws; 1 becomes the largest draw.
-#[inline(never)]
 pub(crate) fn as_draw(probability: f32) -> u64 {
     let bits = probability.abs().to_bits();
     match 126_u32.checked_sub(bits >> 23) {
@@ -89,7 +88,6 @@ pub(crate) fn as_draw(probability: f32) -> u64 {
 }
 
 /// ⌊u·amount⌋, and whether that was exact.
-#[inline(never)]
 pub(crate) fn share(draw: u64, amount: u64) -> (u64, bool) {
     let product = u128::from(draw) * u128::from(amount);
     ((product >> 64) as u64, product as u64 == 0)
@@ -103,7 +101,6 @@ pub(crate) fn share_rounded_up(draw: u64, amount: u64) -> u64 {
 
 /// The draw that stands for `part` / `whole`, rounded down, if that is below 1. By long division,
 /// since the routine for 128 bits takes a kilobyte.
-#[inline(never)]
 pub(crate) fn fraction(part: u64, whole: u64) -> Option<u64> {
     let mut lacking = whole.checked_sub(part).filter(|&lacking| lacking > 0)?;
     let mut draw = 0;

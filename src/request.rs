@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::candidates::{CustomSelector, CustomStage, Draft, Lent, LentDraft, Mask};
+use crate::candidates::{CustomSelector, CustomStage, Draft, Lent, LentDraft, Mask, SURVEY};
 use crate::chain::Chain;
 use crate::machine::{Observer, PRELUDE, Prelude};
 use crate::overrides::Overrides;
@@ -57,7 +57,9 @@ impl<L: Logits> Request<'_, L> {
     /// A plain request for these logits.
     #[inline]
     pub fn new(logits: L) -> Self {
-        Self { logits, options: Options::new() }
+        let mut options = Options::new();
+        options.lent.survey = logits.is_streamed().then_some(SURVEY);
+        Self { logits, options }
     }
 }
 
@@ -65,7 +67,9 @@ impl Request<'_, Tiles> {
     /// A plain request for a [pushed step](crate::Sampler::begin_with) of `len` logits.
     #[inline]
     pub fn pushed(len: usize) -> Self {
-        Self { logits: Tiles::new(len), options: Options::new() }
+        let mut options = Options::new();
+        options.lent.survey = Some(SURVEY);
+        Self { logits: Tiles::new(len), options }
     }
 }
 

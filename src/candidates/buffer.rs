@@ -3,7 +3,7 @@
 //! Core's sorts are kilobytes each and can panic, so one small heap does all the ordering.
 
 use super::head::Extent;
-use crate::kernel::{Entries, Key, rank};
+use crate::kernel::{Entries, Key, ROOMY, rank};
 
 /// The *head* of the candidates: all of those above some key, in ascending id order.
 pub(super) struct Buffer<'a> {
@@ -103,6 +103,10 @@ impl<'a> Buffer<'a> {
         let len = self.len();
         if len + ids.len() > limit {
             return false;
+        }
+        if !ROOMY {
+            // A chip's `memcpy` takes 900 bytes of flash.
+            return ids.iter().zip(scores).all(|(&id, &score)| self.push(id, score));
         }
         let free_ids = self.ids.get_mut(len..).unwrap_or_default();
         let free_scores = self.scores.get_mut(len..).unwrap_or_default();

@@ -1,9 +1,7 @@
 //! Cuts that keep the best candidates.
 
-use super::search::{Goal, Window};
 use super::{Candidates, Context, Empty, Op, Operation, arguments};
 use crate::kernel::{Entries, Key, Softmax, rank};
-use crate::random::share_rounded_up;
 
 arguments! {
     /// Keeps the candidates from this one up.
@@ -69,31 +67,5 @@ impl Candidates<'_> {
         let bound =
             if is_out_of_reach { Key::HIGHEST } else { Key::below_all(softmax.floor_at(gap)) };
         self.keep_from(bound, min_keep)
-    }
-
-    /// The bound that keeps the best candidates until their mass reaches `share` of the whole,
-    /// which is given on the scale of draws.
-    pub(crate) fn end_of_nucleus(&mut self, share: u64) -> Result<Key, Empty> {
-        let (mut window, mut adds_up_in_search) = (Window::UNKNOWN, false);
-        if !self.is_gathered() {
-            let outlook = self.survey(share)?;
-            window = outlook.window;
-            if let Some((least, most)) = outlook.need {
-                let softmax = self.softmax()?;
-                let found = self.end_of_mass(&softmax, Goal::Amount(least), &window);
-                // Every need between the two bounds ends at the same candidate.
-                if let Some(found) = found.filter(|found| found.spare >= most - least) {
-                    return Ok(found.key);
-                }
-            } else {
-                adds_up_in_search = self.is_streamed();
-            }
-        }
-        let softmax = self.softmax()?;
-        let goal = match adds_up_in_search {
-            true => Goal::Share(share),
-            false => Goal::Amount(share_rounded_up(share, self.mass(&softmax))),
-        };
-        Ok(self.end_of_mass(&softmax, goal, &window).map_or(Key::LOWEST, |found| found.key))
     }
 }

@@ -21,8 +21,15 @@ pub(crate) struct Drawn {
 #[derive(Clone, Copy)]
 pub(crate) struct Weights {
     softmax: Softmax,
-    /// An operation that is not yet recorded, and acts before the softmax.
-    reshape: Option<Op>,
+    reshape: Option<Reshape>,
+}
+
+/// An operation that is not yet recorded, and acts before the softmax.
+#[derive(Clone, Copy)]
+struct Reshape {
+    op: Op,
+    /// Only [`Candidates::weights_after`] names it.
+    mass: fn(&Op, &Softmax, &Context<'_>, &[f32]) -> u64,
 }
 
 impl Weights {
@@ -31,12 +38,15 @@ impl Weights {
     }
 
     pub(super) fn mass(&self, context: &Context<'_>, scores: &[f32]) -> u64 {
-        let mass = |scores: &[f32]| context.kernel.mass(&self.softmax, scores);
         match &self.reshape {
-            None => mass(scores),
-            Some(op) => scores.iter().map(|&score| mass(&[op.map(context, score)])).sum(),
+            None => context.kernel.mass(&self.softmax, scores),
+            Some(Reshape { op, mass }) => mass(op, &self.softmax, context, scores),
         }
     }
+}
+
+fn reshaped_mass(op: &Op, softmax: &Softmax, context: &Context<'_>, scores: &[f32]) -> u64 {
+    scores.iter().map(|&score| u64::from(softmax.weight(op.map(context, score)))).sum()
 }
 
 /// The highest score that an operation would make.
@@ -87,6 +97,7 @@ impl Question for Draw {
         match self.phase {
             Phase::Fresh => self.phase = Phase::Weighing,
             Phase::Weighing => {
+                self.answer.total = self.masses.iter().sum();
                 (self.phase, self.left) = (Phase::Locating, share(self.u, self.answer.total).0);
                 for &mass in &self.masses {
                     let Some(less) = self.left.checked_sub(mass) else { break };
@@ -106,16 +117,26 @@ impl Visit for Draw {
             self.answer.key = self.locate(run);
             return if self.answer.key.is_some() { Next::Stop } else { Next::Continue };
         }
-        let (mut ids, mut scores) = (run.ids, run.scores);
-        while let (Some(&last), Some(part)) = (ids.last(), self.masses.get_mut(self.part)) {
+        let mut from = 0;
+        while let Some(part) = self.masses.get_mut(self.part) {
             let end = ((self.part + 1) * self.part_len) as u32;
-            let len = if last < end { ids.len() } else { ids.partition_point(|&id| id < end) };
-            let mass = self.weights.mass(run.context, scores.split_off(..len).unwrap_or_default());
-            (*part, self.answer.total) = (*part + mass, self.answer.total + mass);
-            ids = ids.get(len..).unwrap_or_default();
-            self.part += usize::from(last >= end);
+            let to = count_below(run.ids, end);
+            *part += self.weights.mass(run.context, run.scores.get(from..to).unwrap_or_default());
+            if to == run.ids.len() {
+                break;
+            }
+            (from, self.part) = (to, self.part + 1);
         }
         Next::Continue
+    }
+}
+
+/// A chip's runs are short and mostly lie within one part, so it counts from their end.
+fn count_below(ids: &[u32], end: u32) -> usize {
+    if ROOMY {
+        ids.partition_point(|&id| id < end)
+    } else {
+        ids.iter().rposition(|&id| id < end).map_or(0, |last| last + 1)
     }
 }
 
@@ -142,7 +163,10 @@ impl Candidates<'_> {
     /// The softmax of the scores that `reshape` would make, whatever their tokens.
     pub(crate) fn weights_after(&mut self, reshape: Op) -> Weights {
         let highest = self.tally(f32::MIN, Highest { reshape, rank: rank(f32::MIN) }).rank;
-        Weights { softmax: Softmax::new(unrank(highest), 1.0), reshape: Some(reshape) }
+        Weights {
+            softmax: Softmax::new(unrank(highest), 1.0),
+            reshape: Some(Reshape { op: reshape, mass: reshaped_mass }),
+        }
     }
 
     /// The candidate that `u` draws, or the verdict on the call's draft.

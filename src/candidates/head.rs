@@ -55,14 +55,13 @@ impl Question for Head {
 }
 
 impl Visit for Head {
-    fn visit(&mut self, Run { ids, scores, buffer, .. }: &mut Run<'_, '_>) -> Next {
-        let Some(buffer) = buffer else { return Next::Stop };
-        if !(ROOMY && buffer.append(ids, scores, self.limit)) {
-            for (&id, &score) in ids.iter().zip(*scores) {
-                buffer.offer(id, score, self.limit);
-            }
+    fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
+        let Run { ids, scores, buffer, .. } = run;
+        if ROOMY && buffer.as_mut().is_some_and(|buffer| buffer.append(ids, scores, self.limit)) {
+            Next::Continue
+        } else {
+            run.offer_all(self.limit)
         }
-        buffer.entry_floor().map_or(Next::Continue, Next::Raise)
     }
 }
 

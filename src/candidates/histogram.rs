@@ -6,7 +6,7 @@ use super::{Centre, Run};
 use crate::kernel::{Key, ROOMY, Softmax, rank, unrank};
 
 const BIN_BITS: u32 = if ROOMY { 7 } else { 3 };
-pub(super) const BINS: usize = 1 << BIN_BITS;
+const BINS: usize = 1 << BIN_BITS;
 /// A guessed round, one below it, and enough after them to split any span into single keys.
 pub(super) const MOST_ROUNDS: u32 = 2 + 2 * u32::BITS.div_ceil(BIN_BITS);
 /// Candidates that the vector kernel weighs together.
@@ -39,17 +39,37 @@ pub(super) struct Histogram {
     /// The first bins are even in value, as most floats are crowded around zero. Later ones are
     /// even in key, which splits any span.
     ruler: Option<Ruler>,
-    /// The first of the bins whose candidates are copied into the buffer, and how many those bins
-    /// are: none once it has overflowed.
-    copied: (usize, usize),
+    /// Whether the buffer has run out of room for this round's copies.
+    has_overflowed: bool,
     bins: Bins,
 }
 
 /// The first bin takes all above `top` too, and the last all below.
 #[derive(Clone, Copy)]
-struct Ruler {
+pub(super) struct Ruler {
     top: f32,
     bins_per_value: f32,
+    /// Whether only the two bins at the [`SIDE`] are copied into the buffer.
+    is_focused: bool,
+}
+
+/// The bins on each side of an expected answer.
+const SIDE: usize = 4;
+
+impl Ruler {
+    pub fn below(top: f32, width: f32) -> Self {
+        Self { top, bins_per_value: BINS as f32 / width, is_focused: false }
+    }
+
+    /// Bins that are `step` wide, and where the last of them ends.
+    pub fn around(centre: f32, step: f32) -> (Self, f32) {
+        let side = SIDE as f32 * step;
+        (Self { top: centre + side, bins_per_value: 1.0 / step, is_focused: true }, centre - side)
+    }
+}
+
+fn is_copied(ruler: &Option<Ruler>, bin: usize) -> bool {
+    ruler.is_none_or(|ruler| !ruler.is_focused) || bin == SIDE - 1 || bin == SIDE
 }
 
 /// Bin 0 has the highest keys.
@@ -88,19 +108,12 @@ impl Histogram {
     #[inline]
     pub fn new(centre: Option<Centre>, softmax: Option<Softmax>) -> Self {
         let span = Span { tie: None, low: 0, high: 0 };
-        Self { span, centre, softmax, ruler: None, copied: (0, BINS), bins: Bins::EMPTY }
+        Self { span, centre, softmax, ruler: None, has_overflowed: false, bins: Bins::EMPTY }
     }
 
-    /// Sets the span to these ranks, with bins that reach `width` below its top.
-    pub fn spread(&mut self, low: u32, high: u32, width: f32) {
-        self.span = Span { tie: None, low, high };
-        self.ruler = Some(Ruler { top: unrank(high), bins_per_value: BINS as f32 / width });
-    }
-
-    /// Makes the bins `step` wide from `top` down, and copies just the two that meet at `middle`.
-    pub fn focus(&mut self, top: f32, step: f32, middle: usize) {
-        self.ruler = Some(Ruler { top, bins_per_value: 1.0 / step });
-        self.copied = (middle - 1, 2);
+    /// Sets the span to these ranks.
+    pub fn spread(&mut self, low: u32, high: u32, ruler: Ruler) {
+        (self.span, self.ruler) = (Span { tie: None, low, high }, Some(ruler));
     }
 
     /// No score below this one is in the span.
@@ -113,12 +126,12 @@ impl Histogram {
     /// then empty for the next round.
     pub fn narrow(&mut self, need: &mut u64) -> Option<Bin> {
         let found = self.find(need);
-        (self.bins, self.ruler, self.copied) = (Bins::EMPTY, None, (0, BINS));
+        (self.bins, self.ruler, self.has_overflowed) = (Bins::EMPTY, None, false);
         found
     }
 
     fn find(&mut self, need: &mut u64) -> Option<Bin> {
-        let Self { span, bins, copied: (first, copied), .. } = self;
+        let Self { span, bins, ruler, has_overflowed, .. } = self;
         let mut bin = 0;
         while let Some(less) = need.checked_sub(*bins.sums.get(bin)?).filter(|&less| less > 0) {
             (*need, bin) = (less, bin + 1);
@@ -128,12 +141,13 @@ impl Histogram {
         Some(Bin {
             sum: *bins.sums.get(bin)?,
             count: if count < u16::MAX { count.into() } else { usize::MAX },
-            was_copied: bin.wrapping_sub(*first) < *copied,
+            was_copied: is_copied(ruler, bin) && !*has_overflowed,
         })
     }
 
     pub fn add(&mut self, Run { context, ids, scores, buffer }: &mut Run<'_, '_>) {
-        let Self { span: Span { tie, low, high }, ruler, centre, softmax, copied, bins } = self;
+        let Self { span: Span { tie, low, high }, ruler, centre, softmax, has_overflowed, bins } =
+            self;
         let Some(width) = high.checked_sub(*low) else { return };
         let shift = (u32::BITS - width.leading_zeros()).saturating_sub(BIN_BITS);
         let (mut weights, mut weighed) = ([0; CHUNK], 0..0);
@@ -164,10 +178,8 @@ impl Histogram {
             };
             let bin = (bin as usize).min(BINS - 1);
             bins.add(bin, place, depth, amount);
-            if bin.wrapping_sub(copied.0) < copied.1
-                && !buffer.as_mut().is_some_and(|buffer| buffer.push(id, *score))
-            {
-                copied.1 = 0;
+            if let Some(buffer) = buffer.as_mut().filter(|_| is_copied(ruler, bin)) {
+                *has_overflowed |= !buffer.push(id, *score);
             }
         }
     }

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::{Candidates, LentDraft};
+use super::{Candidates, FindNucleus, LentDraft};
 
 /// Says which tokens may come next, when asked. A grammar is one.
 ///
@@ -129,6 +129,8 @@ pub(crate) struct Lent<'a> {
     pub stages: &'a [&'a dyn CustomStage],
     pub selector: Option<&'a dyn CustomSelector>,
     pub draft: Option<LentDraft<'a>>,
+    /// Set with streamed logits, so that firmware that has only rows links no survey.
+    pub survey: Option<FindNucleus>,
 }
 
 impl<'a> Lent<'a> {

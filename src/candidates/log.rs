@@ -3,6 +3,7 @@
 use heapless::Vec;
 
 use super::Op;
+use super::scan::Edits;
 use crate::MAX_STAGES;
 
 /// One for each stage; the mask, the bans and two biases, which need no stage; and a report's.
@@ -20,6 +21,8 @@ pub(super) struct Log {
     pub reached: u8,
     /// How scans avoid the tokens that the masks rule out.
     pub skipping: Skipping,
+    /// Set once there is an operation other than a cut of the best.
+    pub edits: Option<&'static Edits>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,7 +46,15 @@ impl Log {
     #[inline]
     pub fn new() -> Self {
         let (ops, origins) = (Vec::new(), Vec::new());
-        Self { ops, origins, origin: 0, first: 0, reached: 0, skipping: Skipping::Nothing }
+        Self {
+            ops,
+            origins,
+            origin: 0,
+            first: 0,
+            reached: 0,
+            skipping: Skipping::Nothing,
+            edits: None,
+        }
     }
 
     pub fn ops(&self) -> &[Op] {

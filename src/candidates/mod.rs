@@ -16,6 +16,7 @@ mod lent;
 mod log;
 mod masks;
 mod notes;
+mod nucleus;
 mod op;
 mod page;
 mod pushed;
@@ -39,11 +40,13 @@ pub(crate) use lent::Lent;
 pub use lent::{CustomSelector, CustomStage, Mask, Verdict};
 use log::Log;
 use notes::Notes;
+use nucleus::FindNucleus;
 pub(crate) use op::{Arguments, Context, Op, Operation, Word, Words, arguments, padded};
 pub(crate) use pushed::Suspended;
 pub use report::Candidate;
 pub(crate) use report::scaled;
 use scan::{Next, Run, Scan, Scanner, Visit};
+pub(crate) use survey::SURVEY;
 
 use crate::error::Problem;
 use crate::kernel::{Batch, Key, Peaks, Softmax, rank, saturate, unrank};
@@ -95,6 +98,10 @@ impl Record {
     #[inline]
     pub fn new() -> Self {
         Self(Log::new())
+    }
+
+    pub fn clear(&mut self) {
+        self.0 = Log::new();
     }
 }
 
@@ -157,10 +164,7 @@ impl<'a> Candidates<'a> {
     /// With no candidates left: the origin of the operation that removed the last, if there were
     /// any to begin with.
     pub(crate) fn blame(&mut self) -> Option<u8> {
-        if self.notes.is_none() {
-            self.scanner.look_at_every_token(&mut self.buffer);
-        }
-        self.scanner.log.culprit()
+        (self.scanner.log.edits?.blame)(self)
     }
 }
 
@@ -214,6 +218,7 @@ impl<'a> Candidates<'a> {
         if self.is_replaying() {
             return;
         }
+        self.scanner.log.edits = Some(&scan::EDITS);
         self.scanner.log.push(op, self.buffer.len() > 0);
         if self.buffer.is_complete() {
             let context = &self.scanner.context;

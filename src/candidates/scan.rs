@@ -4,7 +4,7 @@
 use core::ops::Range;
 
 use super::log::{Log, Skipping};
-use super::{Buffer, Context};
+use super::{Buffer, Candidates, Context};
 use crate::kernel::{Batch, Gate, Hint, Key, Peaks, ROOMY, Sieve, is_live, rank};
 use crate::source::Source;
 
@@ -36,6 +36,17 @@ pub(super) struct Run<'r, 'a> {
     pub buffer: Option<&'r mut Buffer<'a>>,
 }
 
+impl Run<'_, '_> {
+    /// Offers each candidate to the buffer, which keeps the best `limit`, or all that fit.
+    pub fn offer_all(&mut self, limit: usize) -> Next {
+        let Some(buffer) = &mut self.buffer else { return Next::Stop };
+        for (&id, &score) in self.ids.iter().zip(self.scores) {
+            buffer.offer(id, score, limit);
+        }
+        buffer.entry_floor().map_or(Next::Continue, Next::Raise)
+    }
+}
+
 /// What a scan does after a run of candidates.
 pub(super) enum Next {
     Continue,
@@ -65,6 +76,24 @@ pub(super) struct Scanner<'a> {
     peaks: &'a mut Peaks,
     has_peaks: bool,
 }
+
+/// What scans need only after an edit. Firmware whose chain just cuts links none of it.
+pub(super) struct Edits {
+    next_raised: fn(&Scanner<'_>, usize) -> usize,
+    next_run: fn(&Scanner<'_>, Range<usize>) -> Range<usize>,
+    pub blame: fn(&mut Candidates<'_>) -> Option<u8>,
+}
+
+pub(super) static EDITS: Edits = Edits {
+    next_raised: |scanner, from| scanner.first_raised(from),
+    next_run: |scanner, tokens| scanner.first_run(tokens),
+    blame: |view| {
+        if view.notes.is_none() {
+            view.scanner.look_at_every_token(&mut view.buffer);
+        }
+        view.scanner.log.culprit()
+    },
+};
 
 impl<'a> Scanner<'a> {
     #[inline]
@@ -118,13 +147,21 @@ impl<'a> Scanner<'a> {
 
     /// The next token that must be replayed whatever its logit.
     fn next_raised(&self, from: usize) -> usize {
+        self.log.edits.map_or(usize::MAX, |edits| (edits.next_raised)(self, from))
+    }
+
+    fn first_raised(&self, from: usize) -> usize {
         let raised =
             self.log.ops().iter().filter_map(|op| op.next_raised(&self.context, from as u32));
         raised.fold(usize::MAX, |first, token| first.min(token as usize))
     }
 
     /// The next run of `tokens` that no operation rules out. It is empty only at their end.
-    pub fn next_run(&self, mut tokens: Range<usize>) -> Range<usize> {
+    pub fn next_run(&self, tokens: Range<usize>) -> Range<usize> {
+        self.log.edits.map_or(tokens.clone(), |edits| (edits.next_run)(self, tokens))
+    }
+
+    fn first_run(&self, mut tokens: Range<usize>) -> Range<usize> {
         while self.log.skipping != Skipping::Nothing && !tokens.is_empty() {
             let ops = self.log.ops().iter();
             let run = ops.fold(tokens.clone(), |run, op| op.next_run(&self.context, run));
@@ -201,7 +238,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Scans the tokens that masks rule out too, to see how far each gets through the operations.
-    pub fn look_at_every_token(&mut self, buffer: &mut Buffer<'a>) {
+    fn look_at_every_token(&mut self, buffer: &mut Buffer<'a>) {
         (self.log.skipping, self.log.reached) = (Skipping::Nothing, 0);
         let mut scan = Scan::of_source(0..self.vocabulary, f32::MIN);
         self.run(&mut scan, buffer, &mut |_: &mut Run<'_, '_>| Next::Stop);

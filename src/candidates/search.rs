@@ -4,7 +4,7 @@
 //! is reached. It narrows by score until one is left, and then by id, so it always ends. A round
 //! over the source also copies its candidates into the buffer; if they fit, it was the last pass.
 
-use super::histogram::{BINS, Histogram, MOST_ROUNDS, Span};
+use super::histogram::{Histogram, MOST_ROUNDS, Ruler, Span};
 use super::question::Question;
 use super::{Candidates, Centre, Next, Run, Scan, Visit};
 use crate::kernel::{Key, Softmax, is_live, rank, unrank};
@@ -16,31 +16,37 @@ const DEFAULT_WIDTH: f32 = 24.0;
 #[derive(Clone, Copy)]
 pub(super) enum Goal {
     Amount(u64),
-    /// This share of the whole mass, on the scale of draws. The first round adds the mass up.
-    Share(u64),
+    /// This share of the whole mass, on the scale of draws. The first round adds the mass up, from
+    /// a floor that is below the guess too.
+    Share {
+        share: u64,
+        floor: f32,
+    },
 }
 
 /// Where the answer is likely to be. A wrong guess only costs rounds.
 #[derive(Clone, Copy)]
-pub(super) struct Window {
-    low: f32,
-    /// If not 0: the answer is expected within this distance of four times as much above `low`.
-    step: f32,
+pub(super) struct Guess {
+    pub low: f32,
+    /// If it is known more closely.
+    ruler: Option<Ruler>,
 }
 
-impl Window {
-    pub const UNKNOWN: Self = Self::above(f32::MIN);
-    /// The bins on each side of an expected answer.
-    const SIDE: usize = 4;
+impl Guess {
+    pub const NONE: Self = Self::above(f32::MIN);
 
-    const fn above(low: f32) -> Self {
-        Self { low, step: 0.0 }
+    pub const fn above(low: f32) -> Self {
+        Self { low, ruler: None }
     }
 
     /// The buffer should hold the candidates within `step` of `centre`.
     pub fn around(centre: f32, step: f32) -> Self {
-        let low = centre - Self::SIDE as f32 * step;
-        if is_live(low) { Self { low, step } } else { Self::UNKNOWN }
+        let (ruler, low) = Ruler::around(centre, step);
+        if is_live(low) && rank(step) > rank(0.0) {
+            Self { low, ruler: Some(ruler) }
+        } else {
+            Self::NONE
+        }
     }
 }
 
@@ -57,7 +63,7 @@ pub(super) struct Boundary {
 pub(super) struct Search {
     histogram: Histogram,
     goal: Goal,
-    /// The mass that the first round has seen, for [`Goal::Share`].
+    /// The mass that the first round has seen, for a share.
     total: u64,
     reads: Place,
     rounds: u32,
@@ -86,12 +92,9 @@ impl Question for Search {
             return Some(Scan::OF_BUFFER);
         }
         view.buffer.unload();
-        let floor = match (self.goal, &self.histogram.softmax) {
-            (Goal::Share(_), Some(softmax)) => {
-                let weightless = softmax.floor_at(Softmax::WEIGHTLESS);
-                unrank(rank(weightless).min(rank(self.histogram.floor())))
-            }
-            _ => self.histogram.floor(),
+        let floor = match self.goal {
+            Goal::Share { floor, .. } => floor,
+            Goal::Amount(_) => self.histogram.floor(),
         };
         Some(Scan::of_source(0..view.vocabulary(), floor))
     }
@@ -99,7 +102,7 @@ impl Question for Search {
 
 impl Visit for Search {
     fn visit(&mut self, run: &mut Run<'_, '_>) -> Next {
-        if let (Goal::Share(_), Some(softmax)) = (self.goal, &self.histogram.softmax) {
+        if let (Goal::Share { .. }, Some(softmax)) = (self.goal, &self.histogram.softmax) {
             self.total += run.context.kernel.mass(softmax, run.scores);
         }
         self.histogram.add(run);
@@ -113,7 +116,7 @@ impl Search {
         let histogram = &mut self.histogram;
         let mut need = match self.goal {
             Goal::Amount(need) => need,
-            Goal::Share(share) => share_rounded_up(share, self.total),
+            Goal::Share { share, .. } => share_rounded_up(share, self.total),
         };
         need = need.max(1);
         let Span { low: guessed, .. } = histogram.span;
@@ -121,7 +124,8 @@ impl Search {
         self.goal = Goal::Amount(need);
         let Some(bin) = bin else {
             let is_guess = self.rounds == 1 && guessed > rank(f32::MIN);
-            histogram.spread(rank(f32::MIN), guessed.wrapping_sub(1), DEFAULT_WIDTH);
+            let ruler = Ruler::below(unrank(guessed), DEFAULT_WIDTH);
+            histogram.spread(rank(f32::MIN), guessed.wrapping_sub(1), ruler);
             return is_guess;
         };
         let lowest = histogram.span.lowest();
@@ -145,23 +149,26 @@ impl Search {
 impl Candidates<'_> {
     /// The bound that keeps the best `count`, unless there are fewer.
     pub(super) fn end_of_count(&mut self, count: usize) -> Option<Key> {
-        let mut window = Window::UNKNOWN;
-        if self.buffer.len() < count && !self.buffer.is_complete() {
+        let mut guess = Guess::NONE;
+        if self.context().kernel.is_vector()
+            && self.buffer.len() < count
+            && !self.buffer.is_complete()
+        {
             // Past as many as there are blocks, the lowest floor that they give is still a start.
             let guesses = [count, 384, 192].into_iter().filter(|&want| want <= count);
             let mut floors = guesses.filter_map(|want| self.scanner.guess_floor(want));
-            window = floors.next().map_or(window, Window::above);
+            guess = floors.next().map_or(guess, Guess::above);
         }
-        self.search(None, None, Goal::Amount(count as u64), &window).map(|found| found.key)
+        self.search(None, None, Goal::Amount(count as u64), &guess).map(|found| found.key)
     }
 
     pub(super) fn end_of_mass(
         &mut self,
         softmax: &Softmax,
         goal: Goal,
-        window: &Window,
+        guess: &Guess,
     ) -> Option<Boundary> {
-        self.search(None, Some(softmax), goal, window)
+        self.search(None, Some(softmax), goal, guess)
     }
 
     /// The key, by nearness to `centre`, at which the nearest candidates reach `need`: in mass if
@@ -173,8 +180,8 @@ impl Candidates<'_> {
         need: u64,
         low: f32,
     ) -> Option<Key> {
-        let window = Window::above(if self.buffer.is_complete() { f32::MIN } else { low });
-        self.search(Some(centre), softmax, Goal::Amount(need), &window).map(|found| found.key)
+        let guess = Guess::above(low);
+        self.search(Some(centre), softmax, Goal::Amount(need), &guess).map(|found| found.key)
     }
 
     fn search(
@@ -182,7 +189,7 @@ impl Candidates<'_> {
         centre: Option<&Centre>,
         softmax: Option<&Softmax>,
         goal: Goal,
-        window: &Window,
+        guess: &Guess,
     ) -> Option<Boundary> {
         let high = if centre.is_some() { 0.0 } else { self.best_key().ok()?.score() };
         let (kernel, is_complete) = (self.context().kernel, self.buffer.is_complete());
@@ -206,16 +213,10 @@ impl Candidates<'_> {
             rounds: 0,
             answer: None,
         };
-        let Window { low, step } = match is_in_head && centre.is_none() {
-            true => Window::above(self.buffer.extent().worst.score()),
-            false => *window,
-        };
+        let Guess { low, ruler } = if is_in_head { Guess::NONE } else { *guess };
         let width = if rank(low) > rank(f32::MIN) { high - low } else { DEFAULT_WIDTH };
-        search.histogram.spread(rank(low).min(rank(high)), rank(high), width);
-        if rank(step) > rank(0.0) {
-            const { assert!(2 * Window::SIDE <= BINS) };
-            search.histogram.focus(low + (2 * Window::SIDE) as f32 * step, step, Window::SIDE);
-        }
+        let ruler = ruler.unwrap_or(Ruler::below(high, width));
+        search.histogram.spread(rank(low).min(rank(high)), rank(high), ruler);
         self.ask(&mut search);
         search.answer
     }

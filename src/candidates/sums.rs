@@ -71,6 +71,11 @@ impl Candidates<'_> {
         self.tally(floor, Mass { softmax: *softmax, sum: 0 }).sum
     }
 
+    /// That of the buffer alone.
+    pub(super) fn head_mass(&mut self, softmax: &Softmax) -> u64 {
+        self.scanner.context.kernel.mass(softmax, self.buffer.entries().scores)
+    }
+
     /// 1 / p_max.
     pub(crate) fn partition(&mut self, softmax: &Softmax) -> f32 {
         self.mass(softmax) as f32 / Softmax::UNIT

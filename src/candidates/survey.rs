@@ -1,13 +1,19 @@
-//! The one pass that a nucleus usually takes: it keeps the best candidates, bounds the mass of the
-//! others, and notes how that mass is spread, in case the nucleus reaches into it.
+//! The one pass that a nucleus usually takes over a stream: it keeps the best candidates, bounds the
+//! mass of the others while the maximum still rises, and notes how that mass is spread, in case the
+//! nucleus reaches into it. Vector loops use it on rows in memory too.
 
 use core::f32::consts::LN_2;
 
+use super::nucleus::{
+    LIKELY_GAP, LIKELY_NUCLEUS, Need, SURE_BITS, UNSEEN_BITS, most_below, negligible_gap,
+};
 use super::question::Question;
-use super::search::Window;
-use super::{Candidates, Empty, Next, Run, Scan, UNKNOWN, Visit};
+use super::search::{Goal, Guess};
+use super::{Candidates, Empty, FindNucleus, Next, Run, Scan, UNKNOWN, Visit};
 use crate::kernel::{HALVING_BITS, Key, ROOMY, Softmax, rank, unrank};
 use crate::random::{share, share_rounded_up};
+
+pub(crate) const SURVEY: FindNucleus = survey;
 
 /// The profile's bins are 2^`BIN_SHIFT` steps of depth wide.
 const BIN_SHIFT: u32 = HALVING_BITS - if ROOMY { 4 } else { 2 };
@@ -16,12 +22,8 @@ const BIN_NATS: f32 = LN_2 / (1 << (HALVING_BITS - BIN_SHIFT)) as f32;
 /// The low bits of a weight that the profile drops, to fit 32 bits.
 const COARSE: u32 = 6;
 const CHUNK: usize = if ROOMY { 64 } else { 8 };
-/// A weight, or a product of two, is right to within this power of a half, and one unit.
-const SURE_BITS: u32 = 14;
-
-/// Reading a row in memory again is cheap, so its head is no larger or deeper than most nuclei.
-const LIKELY_NUCLEUS: usize = 48;
-const LIKELY_GAP: f32 = -6.0;
+/// In place of [`UNSEEN_BITS`]: a stream pays more for a second pass than for weighing.
+const UNSEEN_BITS_OF_STREAM: u32 = 14;
 
 #[derive(Clone, Copy)]
 pub(super) struct Survey {
@@ -44,8 +46,8 @@ pub(super) struct Survey {
 pub(super) struct Outlook {
     best: Key,
     /// Bounds on its mass, if they are likely to decide where it ends.
-    pub need: Option<(u64, u64)>,
-    pub window: Window,
+    need: Option<Need>,
+    guess: Guess,
 }
 
 /// The candidates that were weighed, and are not in the head.
@@ -151,58 +153,60 @@ impl Visit for Survey {
 impl Survey {
     fn outlook(&self, view: &mut Candidates<'_>) -> Outlook {
         let Self { softmax, tail, .. } = self;
-        let (kernel, best) = (view.context().kernel, view.buffer.extent().best);
-        let head = kernel.mass(softmax, view.buffer.entries().scores);
-        let unseen = u64::from(softmax.depth_and_weight(unrank(rank(self.floor) - 1)).1);
-        let unseen = (unseen + (unseen >> SURE_BITS) + 1) * view.vocabulary() as u64;
-        let (error, unseen) = if view.buffer.is_complete() { (0, 0) } else { (tail.error, unseen) };
-        let need = |mass| share_rounded_up(self.share, mass).max(1);
-        let least = need(head + tail.mass.saturating_sub(error));
-        let most = need(head + tail.mass + error + unseen);
-        let mut outlook = Outlook { best, need: Some((least, most)), window: Window::UNKNOWN };
-        if least <= head {
-            return outlook;
+        let (head, best) = (view.head_mass(softmax), view.buffer.extent().best);
+        let (sure, mut doubt) = (tail.mass.saturating_sub(tail.error), 0);
+        if !view.buffer.is_complete() {
+            doubt =
+                tail.mass + tail.error - sure + most_below(softmax, self.floor, view.vocabulary());
         }
-        let mut last_weight = 0;
-        if let Some((gap, bin_mass)) = tail.reach(need(head + tail.mass) - head) {
-            let centre = softmax.floor_at(gap);
-            last_weight = softmax.depth_and_weight(centre).1;
-            // About a third of a bufferful on each side, but no more than the profile's bin.
-            let bins = 0.36 * view.buffer.capacity().min(64) as f32 * last_weight as f32 / bin_mass;
-            let step = BIN_NATS * unrank(rank(bins).min(rank(1.0))) / softmax.scale();
-            outlook.window = Window::around(centre, step);
+        let need = Need::new(self.share, head + sure, doubt);
+        if need.least <= head {
+            return Outlook { best, need: Some(need), guess: Guess::NONE };
         }
+        let beyond_head = share_rounded_up(self.share, head + tail.mass).saturating_sub(head);
+        let Some((gap, bin_mass)) = tail.reach(beyond_head) else {
+            return Outlook { best, need: None, guess: Guess::NONE };
+        };
+        let centre = softmax.floor_at(gap);
+        let last_weight = softmax.depth_and_weight(centre).1;
+        // About a third of a bufferful on each side, but no more than the profile's bin.
+        let bins = 0.36 * view.buffer.capacity().min(64) as f32 * last_weight as f32 / bin_mass;
+        let step = BIN_NATS * unrank(rank(bins).min(rank(1.0))) / softmax.scale();
         // A stream adds up its exact mass in the search's own pass.
-        if view.is_streamed() || most - least > u64::from(last_weight / 2) {
-            outlook.need = None;
-        }
-        outlook
+        let may_decide = !view.is_streamed() && doubt <= u64::from(last_weight / 2);
+        Outlook { best, need: may_decide.then_some(need), guess: Guess::around(centre, step) }
     }
 }
 
-impl Candidates<'_> {
-    /// `share` is the nucleus's part of the mass, on the scale of draws.
-    pub(super) fn survey(&mut self, share: u64) -> Result<Outlook, Empty> {
-        // Together, the tokens that are not weighed have no more than this power of a half of the
-        // best one's weight. A stream pays more for a second pass than for weighing.
-        let (softmax, limit, unseen_bits) = match self.is_streamed() {
-            true => (Softmax::new(f32::MIN, self.scale()), usize::MAX, 14),
-            false => (self.softmax()?, LIKELY_NUCLEUS, 8),
-        };
-        let size_bits = u32::BITS - ((self.vocabulary() as u32 - 1) | 1).leading_zeros();
-        let least_gap = (size_bits + unseen_bits).min(32) as f32 * -LN_2;
-        let mut survey = Survey {
-            share,
-            softmax,
-            least_gap,
-            floor: softmax.floor_at(least_gap),
-            limit: limit.min(self.buffer.capacity()),
-            is_begun: false,
-            tail: Tail { mass: 0, error: 0, profile: [0; BINS], offset: 0 },
-            answer: Outlook { best: UNKNOWN, need: None, window: Window::UNKNOWN },
-        };
-        self.ask(&mut survey);
-        self.standing.best = survey.answer.best;
-        if survey.answer.best == UNKNOWN { Err(Empty) } else { Ok(survey.answer) }
+fn survey(view: &mut Candidates<'_>, share: u64) -> Result<Key, Empty> {
+    let Outlook { best, need, guess } = look_out(view, share)?;
+    view.standing.best = best;
+    let softmax = view.softmax()?;
+    if need.is_none() && view.is_streamed() {
+        let weightless = softmax.floor_at(Softmax::WEIGHTLESS);
+        let floor = unrank(rank(weightless).min(rank(guess.low)));
+        let found = view.end_of_mass(&softmax, Goal::Share { share, floor }, &guess);
+        return Ok(found.map_or(Key::LOWEST, |found| found.key));
     }
+    Ok(view.reach(share, &softmax, need, &guess))
+}
+
+fn look_out(view: &mut Candidates<'_>, share: u64) -> Result<Outlook, Empty> {
+    let (softmax, limit, unseen_bits) = match view.is_streamed() {
+        true => (Softmax::new(f32::MIN, view.scale()), usize::MAX, UNSEEN_BITS_OF_STREAM),
+        false => (view.softmax()?, LIKELY_NUCLEUS, UNSEEN_BITS),
+    };
+    let least_gap = negligible_gap(view.vocabulary(), unseen_bits);
+    let mut survey = Survey {
+        share,
+        softmax,
+        least_gap,
+        floor: softmax.floor_at(least_gap),
+        limit,
+        is_begun: false,
+        tail: Tail { mass: 0, error: 0, profile: [0; BINS], offset: 0 },
+        answer: Outlook { best: UNKNOWN, need: None, guess: Guess::NONE },
+    };
+    view.ask(&mut survey);
+    Some(survey.answer).filter(|outlook| outlook.best != UNKNOWN).ok_or(Empty)
 }

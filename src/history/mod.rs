@@ -59,7 +59,7 @@ impl History<'_> {
     }
 
     /// The token of this row of the index.
-    #[inline(always)]
+    #[inline]
     fn token_at(&self, row: usize) -> Option<u32> {
         let len = self.recent.len();
         let age = (*self.accepted as u16).wrapping_sub(*self.stamps.get(..len)?.get(row)?);

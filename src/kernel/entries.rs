@@ -35,12 +35,12 @@ impl<'a> Entries<'a> {
         self.ids.iter().copied().zip(self.scores.iter_mut())
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self, at: usize) -> Option<(u32, f32)> {
         Some((*self.ids.get(at)?, *self.scores.get(at)?))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn set(&mut self, at: usize, (id, score): (u32, f32)) {
         if let (Some(id_slot), Some(score_slot)) = (self.ids.get_mut(at), self.scores.get_mut(at)) {
             (*id_slot, *score_slot) = (id, score);
@@ -72,14 +72,14 @@ impl Batch {
     /// The most entries that a kernel appends between two looks at [`Self::has_room`].
     pub const STRIDE: usize = if ROOMY { 64 } else { 1 };
 
-    #[inline(always)]
+    #[inline]
     pub fn has_room(&self) -> bool {
         self.len <= BATCH - Self::STRIDE
     }
 
     /// The next free places, if there is room.
     #[allow(dead_code, reason = "only the vector kernel writes in bulk")]
-    #[inline(always)]
+    #[inline]
     pub fn room(&mut self) -> Option<(&mut [u32; Self::STRIDE], &mut [f32; Self::STRIDE])> {
         Some((
             self.ids.get_mut(self.len..)?.first_chunk_mut()?,
@@ -87,7 +87,7 @@ impl Batch {
         ))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn push(&mut self, id: u32, score: f32) {
         Entries { ids: &mut self.ids, scores: &mut self.scores }.set(self.len, (id, score));
         self.len += 1;

@@ -7,19 +7,19 @@ pub struct Key(pub u64);
 const SIGN: u32 = 1 << 31;
 
 /// An integer that orders like the score, with −0 equal to 0.
-#[inline(always)]
+#[inline]
 pub const fn rank(score: f32) -> u32 {
     let bits = score.to_bits();
     if bits < SIGN { bits + SIGN } else { bits.wrapping_neg() }
 }
 
-#[inline(always)]
+#[inline]
 pub const fn unrank(rank: u32) -> f32 {
     f32::from_bits(if rank >= SIGN { rank - SIGN } else { rank.wrapping_neg() })
 }
 
 /// Whether this is a candidate's score: neither NaN nor −∞.
-#[inline(always)]
+#[inline]
 pub const fn is_live(score: f32) -> bool {
     rank(score).wrapping_sub(rank(f32::MIN)) <= rank(f32::INFINITY) - rank(f32::MIN)
 }
@@ -37,28 +37,28 @@ impl Key {
     /// At or above every candidate.
     pub const HIGHEST: Self = Self::new(f32::INFINITY, 0);
 
-    #[inline(always)]
+    #[inline]
     pub const fn new(score: f32, id: u32) -> Self {
         Self((rank(score) as u64) << 32 | !id as u64)
     }
 
     /// The bound that admits every candidate with at least this score.
-    #[inline(always)]
+    #[inline]
     pub const fn below_all(score: f32) -> Self {
         Self::new(score, u32::MAX)
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn rank(self) -> u32 {
         (self.0 >> 32) as u32
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn score(self) -> f32 {
         unrank(self.rank())
     }
 
-    #[inline(always)]
+    #[inline]
     pub const fn id(self) -> u32 {
         !(self.0 as u32)
     }

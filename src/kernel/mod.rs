@@ -60,12 +60,12 @@ pub struct Sieve<'a> {
 pub struct Hint<'a, T: ?Sized>([Option<&'a T>; ROOMY as usize]);
 
 impl<'a, T: ?Sized> Hint<'a, T> {
-    #[inline(always)]
+    #[inline]
     pub fn new(hint: Option<&'a T>) -> Self {
         Self([hint; _])
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn get(&self) -> Option<&'a T> {
         *self.0.first()?
     }

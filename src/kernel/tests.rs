@@ -298,7 +298,7 @@ fn a_split_keeps_just_the_best_that_are_needed() {
         for (softmax, need) in
             [(None, count as u64), (Some(&softmax), least_need), (Some(&softmax), mass)]
         {
-            let kept = kernel.split(&scores, softmax, need).map(above);
+            let kept = kernel.split(&scores, softmax, need).map(|(floor, _)| above(floor));
             assert_eq!(kept, kernel.is_vector().then_some(count), "{need}");
         }
     }

@@ -19,6 +19,14 @@ pub(crate) enum Event<'e, 'a> {
     SamplePreselected { token: u32, vocabulary: usize },
 }
 
+impl Event<'_, '_> {
+    /// Where the call's guards leave their error: in the step if there is one, and else in `own`.
+    #[inline]
+    fn result<'r>(&'r mut self, own: &'r mut Result<(), Error>) -> &'r mut Result<(), Error> {
+        if let Self::SampleLogits(step) = self { &mut step.result } else { own }
+    }
+}
+
 /// Handles one event. `state` is kept up to date throughout, so that a callback that unwinds
 /// leaves a trace, which the next event finds. Inlined, each caller keeps only its own rows.
 #[inline(always)]
@@ -33,7 +41,8 @@ pub(crate) fn handle(
     let mut result = Ok(());
     if *state != Ready {
         // The rows below are for the event in hand; this one is unexpected.
-        (*state, result) = (Errored, Err(Problem::Interrupted.alone()));
+        *state = Errored;
+        *event.result(&mut result) = Err(Problem::Interrupted.alone());
     }
     loop {
         let next = match (*state, &mut event) {
@@ -52,7 +61,7 @@ pub(crate) fn handle(
             }
 
             (RequestLogitsDecision, SampleLogits(step)) => {
-                result = step.check_request();
+                step.check_request();
                 PreparingCandidates
             }
             (PreparingCandidates, SampleLogits(step)) => {
@@ -67,7 +76,7 @@ pub(crate) fn handle(
                 }
             }
             (SampleDecision, SampleLogits(step)) => {
-                result = step.decide_stage();
+                step.decide_stage();
                 SampleCall
             }
             (SampleCall, SampleLogits(step)) => {
@@ -75,27 +84,28 @@ pub(crate) fn handle(
                 SampleCallDecision
             }
             (SampleCallDecision, SampleLogits(step)) => {
-                result = step.finish_stage(observer.as_deref_mut());
+                step.finish_stage(observer.as_deref_mut());
                 ApplySamplers
             }
             (SampleCompleteDecision, SampleLogits(step)) => {
-                result = step.check_token();
+                step.check_token();
                 Done
             }
 
             (Done | Errored, _) => Ready,
             _ => {
-                result = Err(Problem::Interrupted.alone());
+                debug_assert!(false, "an event meets only its own states");
+                *event.result(&mut result) = Err(Problem::Interrupted.alone());
                 Ready
             }
         };
         // Each row names where it leads if its guard passes.
-        *state = if result.is_err() && next != Ready { Errored } else { next };
+        *state = if event.result(&mut result).is_err() && next != Ready { Errored } else { next };
         if let Some(observer) = &mut observer {
             observer.state(*state);
         }
         if *state == Ready {
-            return result;
+            return *event.result(&mut result);
         }
     }
 }

@@ -20,6 +20,8 @@ pub(crate) struct Sampling<'a> {
     pub acts: bool,
     /// What it returned.
     pub outcome: Outcome,
+    /// A guard that fails leaves its error here.
+    pub result: Result<(), Error>,
 }
 
 impl Sampling<'_> {
@@ -27,10 +29,17 @@ impl Sampling<'_> {
         self.pass.candidates.context().history.recent.capacity()
     }
 
-    pub(super) fn check_request(&mut self) -> Result<(), Error> {
-        self.overrides.check(self.chain, self.history_capacity())?;
-        self.check_logits().map_err(Problem::alone)?;
-        self.prelude.map_or(Ok(()), |prelude| (prelude.check)(&self.pass))
+    /// Not inlined, which saves 140 bytes, and keeps its errors off the stack while stages run.
+    #[inline(never)]
+    pub(super) fn check_request(&mut self) {
+        self.result = self.overrides.check(self.chain, self.history_capacity());
+        if self.result.is_ok() {
+            match (self.check_logits(), self.prelude) {
+                (Err(problem), _) => self.result = Err(problem.alone()),
+                (Ok(()), Some(prelude)) => self.result = (prelude.check)(&self.pass),
+                (Ok(()), None) => {}
+            }
+        }
     }
 
     fn check_logits(&mut self) -> Outcome {
@@ -68,14 +77,12 @@ impl Sampling<'_> {
     }
 
     /// Gives the stage the call's overrides. Fails if its code is not at hand.
-    pub(super) fn decide_stage(&mut self) -> Result<(), Error> {
+    pub(super) fn decide_stage(&mut self) {
         let capacity = self.history_capacity();
         let overridden = self.overrides.apply(&mut self.slot, capacity);
         self.acts = overridden.unwrap_or(self.chain.acts_at(self.position));
-        if custom::is_lent(&self.slot.stage, self.pass.candidates.context().lent) {
-            Ok(())
-        } else {
-            Err(self.error(Problem::NotLent))
+        if !custom::is_lent(&self.slot.stage, self.pass.candidates.context().lent) {
+            self.fail(Problem::NotLent);
         }
     }
 
@@ -89,40 +96,43 @@ impl Sampling<'_> {
         }
     }
 
-    pub(super) fn finish_stage(
-        &mut self,
-        observer: Option<&mut (dyn Observer + '_)>,
-    ) -> Result<(), Error> {
-        self.check_source()?;
-        self.outcome.map_err(|problem| self.error(problem))?;
-        if let Some(observer) = observer {
-            observer.stage(self.position, &self.slot.stage, &mut self.pass.candidates);
+    pub(super) fn finish_stage(&mut self, observer: Option<&mut (dyn Observer + '_)>) {
+        self.check_outcome();
+        if self.result.is_ok() {
+            if let Some(observer) = observer {
+                observer.stage(self.position, &self.slot.stage, &mut self.pass.candidates);
+            }
+            self.position += 1;
         }
-        self.position += 1;
-        Ok(())
     }
 
-    /// Whatever a stage made of logits that did not come means nothing.
-    fn check_source(&self) -> Result<(), Error> {
-        self.pass.candidates.row_len().map(drop).map_err(Problem::alone)
-    }
-
-    /// Whether the source and the lazy masks stand by all their answers.
-    pub fn check_answers(&self) -> Result<(), Error> {
-        self.check_source()?;
-        self.prelude.map_or(Ok(()), |prelude| (prelude.check_mask)(&self.pass))
-    }
-
-    pub(super) fn check_token(&mut self) -> Result<(), Error> {
-        self.check_answers()?;
+    pub(super) fn check_token(&mut self) {
         self.position = self.position.wrapping_sub(1);
-        self.pass.token.map(drop).map_err(|token| self.error(Problem::NotACandidate { token }))
+        self.outcome = self.pass.token.map(drop).map_err(|token| Problem::NotACandidate { token });
+        self.check_answers();
+    }
+
+    /// Fails unless the source and the lazy masks stand by all their answers.
+    pub fn check_answers(&mut self) {
+        self.check_outcome();
+        if let (Ok(()), Some(prelude)) = (&self.result, self.prelude) {
+            self.result = (prelude.check_mask)(&self.pass);
+        }
+    }
+
+    /// Whatever a stage made of logits that did not come means nothing, so the source goes first.
+    fn check_outcome(&mut self) {
+        if let Err(problem) = self.pass.candidates.row_len() {
+            self.fail(problem);
+        } else if let Err(problem) = self.outcome {
+            self.fail(problem);
+        }
     }
 
     /// Names the stage in hand. Counts are lazy, though, so the stage that finds no candidates is
     /// seldom the one that left none.
     #[cold]
-    fn error(&mut self, problem: Problem) -> Error {
+    fn fail(&mut self, problem: Problem) {
         let mut position = self.position;
         let mut stage = Some(&self.slot.stage);
         if matches!(problem, Problem::NoCandidates) {
@@ -130,6 +140,9 @@ impl Sampling<'_> {
             stage = self.chain.slots().get(position).map(|slot| &slot.stage);
         }
         let error = stage.map_or(problem.alone(), |stage| problem.at(position, stage.id()));
-        self.prelude.map_or(error, |prelude| (prelude.explain)(error, position, stage, &self.pass))
+        self.result = Err(match self.prelude {
+            Some(prelude) => (prelude.explain)(error, position, stage, &self.pass),
+            None => error,
+        });
     }
 }

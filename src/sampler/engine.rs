@@ -49,6 +49,8 @@ pub(crate) struct Storage<'a> {
 pub(crate) type Report<'r> = &'r mut dyn FnMut(u32, &mut Candidates<'_>);
 
 impl Core {
+    /// Not inlined, which saves a Cortex-M4F 280 bytes.
+    #[inline(never)]
     pub fn now(clock: Option<fn() -> u64>) -> u64 {
         clock.map_or(0, |now| now())
     }
@@ -83,7 +85,8 @@ impl Engine<'_> {
         if let Some(report) = report {
             report(token, &mut step.pass.candidates);
             // The report's questions may have been the ones that a stream or a mask failed on.
-            step.check_answers()?;
+            step.check_answers();
+            step.result?;
         }
         let (generator, feedback) = (step.pass.generator, step.pass.feedback);
         core.propose(token, generator, feedback, ticks);
@@ -160,6 +163,7 @@ pub(super) fn begin<'a>(
         slot: Slot::UNUSED,
         acts: false,
         outcome: Ok(()),
+        result: Ok(()),
     }
 }
 

@@ -5,6 +5,7 @@ use core::fmt;
 use super::engine::{self, Core, Engine};
 use super::{Sampler, passes};
 use crate::candidates::{Record, Scratch, Suspended};
+use crate::chain::Chain;
 use crate::error::{Error, Problem};
 use crate::machine::{self, Event};
 use crate::random::Generator;
@@ -97,9 +98,9 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// # Errors
     ///
-    /// As [`Self::sample`]. And `tail_free`, `top_h`, `mirostat`, custom stages and drafts read the
-    /// row in ways that cannot wait for a tile, so they need a `top_k` of at most `CANDIDATES`
-    /// before them.
+    /// `tail_free`, `top_h`, `mirostat`, custom stages and drafts read the row in ways that cannot
+    /// wait for a tile, so they need a `top_k` of at most `CANDIDATES` before them. The errors of
+    /// [`Self::sample`] come from the step's first push or finish.
     pub fn begin(&mut self, len: usize) -> Result<Pushed<'_>, Error> {
         self.begin_lent(Tiles::new(len))
     }
@@ -109,7 +110,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// # Errors
     ///
-    /// As [`Self::begin`] and [`Self::sample_with`], and if the request has an observer.
+    /// As [`Self::begin`], and if the request has an observer or a wrong override.
     pub fn begin_with<'a>(
         &mut self,
         request: Request<'a, Tiles>,
@@ -126,19 +127,25 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 
     pub(crate) fn begin_lent<With: Lend>(
         &mut self,
-        with: With,
+        mut with: With,
     ) -> Result<Pushed<'_, With>, With::Error> {
-        let mut pushed = Pushed { step: Step::new(self.engine()), with };
-        pushed.with.lend(|request| pushed.step.begin(request))?;
-        Ok(pushed)
+        let chain = self.chain();
+        let is_one_pass =
+            with.lend(|request| check(chain, &request.options, CANDIDATES, HISTORY))?;
+        // The chain starts at the first call, or a second copy of the step would be on the stack.
+        Ok(Pushed { step: Step::new(self.engine(), is_one_pass), with })
     }
 }
 
 impl<With: Lend> Pushed<'_, With> {
     /// The first token whose logit this pass still needs. The tiles before it need not be
     /// computed, as when a mask or a grammar rules them out. With `None`, [finish](Self::finish).
-    pub fn next_needed(&self) -> Option<usize> {
-        self.step.view.next_needed().filter(|_| !self.step.has_ended)
+    pub fn next_needed(&mut self) -> Option<usize> {
+        if self.step.phase == Phase::Fresh {
+            // A step that cannot start stays fresh, so the next call meets the error again.
+            self.with.lend(|request| self.step.start(request)).ok()?;
+        }
+        self.step.view.next_needed().filter(|_| self.step.phase == Phase::Waiting)
     }
 
     /// [`Sampler::is_one_pass`], with the request's own values. If it is true,
@@ -172,8 +179,7 @@ impl<With: Lend> Pushed<'_, With> {
 
 impl<With> fmt::Debug for Pushed<'_, With> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let next_needed = self.step.view.next_needed();
-        f.debug_struct("Pushed").field("next_needed", &next_needed).finish_non_exhaustive()
+        f.debug_struct("Pushed").field("pushed", &self.step.pushed).finish_non_exhaustive()
     }
 }
 
@@ -189,12 +195,34 @@ struct Step<'s> {
     pushed: usize,
     ticks: u64,
     is_one_pass: bool,
-    has_ended: bool,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    /// No stage has run.
+    Fresh,
+    Waiting,
+    Ended,
+}
+
+/// Whether one pass is sure to do, unless the step is refused.
+fn check(
+    chain: &Chain,
+    options: &Options<'_>,
+    capacity: usize,
+    history_capacity: usize,
+) -> Result<bool, Error> {
+    if options.observer.is_some() {
+        return Err(Problem::NotPushable.alone());
+    }
+    options.overrides.check(chain, history_capacity)?;
+    passes::is_one_pass(chain, options, capacity, history_capacity)
 }
 
 impl<'s> Step<'s> {
     #[inline]
-    fn new(engine: Engine<'s>) -> Self {
+    fn new(engine: Engine<'s>, is_one_pass: bool) -> Self {
         Self {
             generator: engine.core.generator,
             engine,
@@ -203,26 +231,28 @@ impl<'s> Step<'s> {
             position: 0,
             pushed: 0,
             ticks: 0,
-            is_one_pass: false,
-            has_ended: false,
+            is_one_pass,
+            phase: Phase::Fresh,
         }
     }
 
-    fn begin(&mut self, request: &mut Request<'_, Tiles>) -> Result<(), Error> {
-        if request.options.observer.is_some() {
-            return Err(Problem::NotPushable.alone());
+    /// Runs the chain up to its first pass, if that has not been done.
+    fn start(&mut self, request: &mut Request<'_, Tiles>) -> Result<(), Error> {
+        if self.phase == Phase::Fresh {
+            let outcome = self.run(request);
+            debug_assert!(!matches!(outcome, Ok(Finish::Token(_))), "no logits have come");
+            if let Err(error) = outcome {
+                // No question is open, since a stage that waits returns no other error.
+                self.record.clear();
+                (self.position, self.phase) = (0, Phase::Fresh);
+                return Err(error);
+            }
         }
-        let Engine { core, storage, .. } = &self.engine;
-        let (capacity, history_capacity) = (storage.ids.len(), storage.history.recent.capacity());
-        request.options.overrides.check(&core.chain, history_capacity)?;
-        self.is_one_pass =
-            passes::is_one_pass(&core.chain, &request.options, capacity, history_capacity)?;
-        let finish = self.run(request)?;
-        debug_assert_eq!(finish, Finish::Again, "no selector can choose without logits");
         Ok(())
     }
 
     fn push(&mut self, request: &mut Request<'_, Tiles>, mut tile: Tile<'_>) -> Result<(), Error> {
+        self.start(request)?;
         let (first, len) = (tile.first, request.logits.len());
         let end = tile.checked_len().map_err(Problem::alone)?;
         self.check_order(first).map_err(Problem::alone)?;
@@ -233,7 +263,7 @@ impl<'s> Step<'s> {
             let Engine { core, storage, .. } = &mut self.engine;
             let (started, mut scratch) = (Core::now(core.clock), Scratch::EMPTY);
             // The question has seen part of the tile if a callback fails or unwinds.
-            self.has_ended = true;
+            self.phase = Phase::Ended;
             let options = &mut request.options;
             let mut step =
                 engine::begin(core, storage, &mut self.record, &mut scratch, &mut tile, options);
@@ -242,7 +272,7 @@ impl<'s> Step<'s> {
             let kept = step.pass.candidates.suspend();
             self.view.keep(kept);
             tile.checked_len().map_err(Problem::alone)?;
-            self.has_ended = false;
+            self.phase = Phase::Waiting;
             self.ticks = self.ticks.wrapping_add(Core::now(core.clock).wrapping_sub(started));
         }
         self.pushed = end;
@@ -250,6 +280,7 @@ impl<'s> Step<'s> {
     }
 
     fn finish(&mut self, request: &mut Request<'_, Tiles>) -> Result<Finish, Error> {
+        self.start(request)?;
         self.check_order(usize::MAX).map_err(Problem::alone)?;
         self.view.end_pass();
         self.run(request)
@@ -258,7 +289,7 @@ impl<'s> Step<'s> {
     /// Whether the logits may go on at token `first`.
     fn check_order(&self, first: usize) -> Result<(), Problem> {
         match self.view.next_needed() {
-            _ if self.has_ended => Err(Problem::StepEnded),
+            _ if self.phase == Phase::Ended => Err(Problem::StepEnded),
             _ if first < self.pushed => {
                 Err(Problem::TileOutOfOrder { first, next: self.pushed as u32 })
             }
@@ -272,7 +303,7 @@ impl<'s> Step<'s> {
         let Engine { state, core, storage } = &mut self.engine;
         let (started, mut scratch) = (Core::now(core.clock), Scratch::EMPTY);
         let Request { logits, options } = request;
-        self.has_ended = true;
+        self.phase = Phase::Ended;
         let mut step =
             engine::begin(core, storage, &mut self.record, &mut scratch, logits, options);
         (step.position, step.pass.generator) = (self.position, self.generator);
@@ -289,7 +320,7 @@ impl<'s> Step<'s> {
                 Ok(Finish::Token(token))
             }
             Err(error) if error.is_waiting() => {
-                (self.pushed, self.has_ended) = (0, false);
+                (self.pushed, self.phase) = (0, Phase::Waiting);
                 Ok(Finish::Again)
             }
             Err(error) => Err(error),

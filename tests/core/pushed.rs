@@ -154,8 +154,11 @@ fn what_would_read_the_row_by_itself_is_refused() {
     let mut sampler = sampler(C.top_k(5).custom(0).dist());
     let observed = sampler.begin_with(Request::pushed(300).observer(&mut Nosy)).unwrap_err();
     let request = Request::pushed(300).stages(&[&Nosy]);
-    assert_eq!(push_all(&mut sampler, request, &wide_row(), 32), Err(observed));
-    assert_eq!(observed.kind(), ErrorKind::InvalidRequest);
+    let nosy = push_all(&mut sampler, request, &wide_row(), 32).unwrap_err();
+    for error in [observed, nosy] {
+        assert!(error.to_string().contains("cannot show the row"), "{error}");
+    }
+    assert_eq!(nosy.stage(), Some("nosy"));
 }
 
 #[test]
@@ -230,7 +233,9 @@ fn a_wrong_tile_is_refused_and_the_step_goes_on() {
     assert!(step.finish().unwrap_err().to_string().contains("has ended"));
     assert!(step.push(0, &row).unwrap_err().to_string().contains("has ended"));
     assert_eq!(pushed.counters().samples, 1);
-    assert_eq!(pushed.begin(0).unwrap_err().kind(), ErrorKind::InvalidRequest);
+    let mut empty = pushed.begin(0).unwrap();
+    assert_eq!(empty.next_needed(), None);
+    assert!(empty.finish().unwrap_err().to_string().contains("vocabulary is empty"));
 }
 
 fn saved(sampler: &Sampler) -> Vec<u8> {

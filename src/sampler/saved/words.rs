@@ -13,7 +13,6 @@ impl Writer<'_> {
         self.put_word(value.to_word());
     }
 
-    #[inline(never)]
     fn put_word(&mut self, word: u32) {
         table::write_u32(self.bytes, self.len, word);
         self.len += size_of::<u32>();
@@ -35,7 +34,6 @@ impl Writer<'_> {
 pub(super) struct Reader<'a>(pub &'a [[u8; 4]]);
 
 impl<'a> Reader<'a> {
-    #[inline(never)]
     pub fn word<T: Word>(&mut self) -> Option<T> {
         self.next().and_then(T::from_word)
     }

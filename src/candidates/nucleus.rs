@@ -1,0 +1,103 @@
+//! Where the nucleus ends. The exact mass takes a weight for nearly every token, but bounds on it
+//! nearly always tell.
+
+use core::f32::consts::LN_2;
+
+use super::search::{Goal, Guess};
+use super::{Candidates, Empty, Next, Run, SURVEY, Scan};
+use crate::kernel::{Kernel, Key, Softmax, rank, unrank};
+use crate::random::share_rounded_up;
+
+/// A weight, or a product of two, is right to within this power of a half, and one unit.
+pub(super) const SURE_BITS: u32 = 14;
+/// Reading a row in memory again is cheap, so its head is no larger or deeper than most nuclei,
+pub(super) const LIKELY_NUCLEUS: usize = 48;
+pub(super) const LIKELY_GAP: f32 = -6.0;
+/// and the tokens that are not weighed may have this power of a half of the best one's weight.
+pub(super) const UNSEEN_BITS: u32 = 8;
+
+/// A way to find [`Candidates::end_of_nucleus`].
+pub(crate) type FindNucleus = fn(&mut Candidates<'_>, u64) -> Result<Key, Empty>;
+
+/// Bounds on the mass that a nucleus must reach.
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    pub least: u64,
+    /// How much more it may be.
+    pub doubt: u64,
+}
+
+impl Need {
+    /// For a whole mass from `least` to `doubt` more. A nucleus has at least one token.
+    pub fn new(share: u64, least: u64, doubt: u64) -> Self {
+        // Each unit of mass adds at most a unit to the need.
+        Self { least: share_rounded_up(share, least).max(1), doubt }
+    }
+}
+
+/// The gap below which all the tokens together have at most 2^−`bits` of the best one's weight.
+pub(super) fn negligible_gap(vocabulary: usize, bits: u32) -> f32 {
+    let size_bits = u32::BITS - ((vocabulary as u32 - 1) | 1).leading_zeros();
+    (size_bits + bits).min(32) as f32 * -LN_2
+}
+
+/// The most that all the tokens below `floor` can weigh.
+pub(super) fn most_below(softmax: &Softmax, floor: f32, vocabulary: usize) -> u64 {
+    let weight = Kernel::SCALAR.mass(softmax, &[unrank(rank(floor) - 1)]);
+    (weight + (weight >> SURE_BITS) + 1) * vocabulary as u64
+}
+
+impl Candidates<'_> {
+    /// The bound that keeps the best candidates until their mass reaches `share` of the whole,
+    /// which is given on the scale of draws.
+    pub(crate) fn end_of_nucleus(&mut self, share: u64) -> Result<Key, Empty> {
+        let context = self.context();
+        let survey = if context.kernel.is_vector() { Some(SURVEY) } else { context.lent.survey };
+        if let Some(survey) = survey.filter(|_| !self.is_gathered()) {
+            return survey(self, share);
+        }
+        let softmax = self.softmax()?;
+        let (mut need, mut guess) = (None, Guess::NONE);
+        if !self.is_gathered() {
+            let floor = softmax.floor_at(negligible_gap(self.vocabulary(), UNSEEN_BITS));
+            (need, guess) = (self.weigh_from(floor, &softmax, share), Guess::above(floor));
+        }
+        Ok(self.reach(share, &softmax, need, &guess))
+    }
+
+    /// Finds the end from the bounds if they decide it, and otherwise from the exact mass.
+    pub(super) fn reach(
+        &mut self,
+        share: u64,
+        softmax: &Softmax,
+        mut bounds: Option<Need>,
+        guess: &Guess,
+    ) -> Key {
+        loop {
+            let need = bounds.take().unwrap_or_else(|| Need::new(share, self.mass(softmax), 0));
+            match self.end_of_mass(softmax, Goal::Amount(need.least), guess) {
+                // Every need between the bounds ends at the same candidate.
+                Some(found) if found.spare >= need.doubt => return found.key,
+                None if need.doubt == 0 => return Key::LOWEST,
+                _ => {}
+            }
+        }
+    }
+
+    /// One scan of a row in memory, which loads the head and bounds the need, unless the bounds are
+    /// too wide to be worth a search.
+    fn weigh_from(&mut self, floor: f32, softmax: &Softmax, share: u64) -> Option<Need> {
+        let mut mass = 0;
+        self.buffer.begin(softmax.floor_at(LIKELY_GAP));
+        self.show(Scan::of_source(0..self.vocabulary(), floor), &mut |run: &mut Run<'_, '_>| {
+            mass += run.context.kernel.mass(softmax, run.scores);
+            run.offer_all(LIKELY_NUCLEUS);
+            Next::Continue
+        });
+        self.buffer.finish();
+        let need = Need::new(share, mass, most_below(softmax, floor, self.vocabulary()));
+        // Past a large head, the last token weighs less than the doubt.
+        let is_small = self.buffer.len() < LIKELY_NUCLEUS;
+        (is_small || self.head_mass(softmax) >= need.least).then_some(need)
+    }
+}
