@@ -86,6 +86,7 @@ pub enum Problem {
     StrayMinKeep,
     StrayWindow,
     NoSuchStage,
+    UnknownStage,
     NanBias {
         token: u32,
     },
@@ -200,6 +201,7 @@ impl Error {
             | StrayMinKeep
             | StrayWindow
             | NoSuchStage
+            | UnknownStage
             | NanBias { .. }
             | ListsFull { .. }
             | HistoryTooLong { .. } => ErrorKind::InvalidConfig,
@@ -314,6 +316,7 @@ impl fmt::Display for Error {
                 f.write_str("last_n must directly follow penalties, dry or no_repeat_ngram")
             }
             NoSuchStage => f.write_str("the chain has no such stage; add it first"),
+            UnknownStage => f.write_str("the chain has an unknown stage; use a newer release"),
             NanBias { token } => {
                 write!(f, "the bias of token {token} is NaN; give a number or an infinity")
             }

@@ -21,7 +21,7 @@ pub mod stop;
 #[cfg(feature = "grammar")]
 pub mod vocabulary;
 
-// From the top layer down; each uses only those after it.
+// From the top layer down; each uses only those after it, but `name` is made from the stages' table.
 #[cfg(feature = "config")]
 pub mod config;
 
@@ -60,6 +60,15 @@ pub use source::{
     Bf16, F16, F32, Format, Logits, Row, Scaled, Stream, Tiles, TryLogits, TryStream,
 };
 pub use stage::Stage;
+
+/// The table of stages as data, for this project's own front ends, generators and tests. It is no
+/// part of the stable interface.
+#[doc(hidden)]
+pub mod declared {
+    pub use crate::stage::{
+        Declaration, Field, Kind, MOST_PARAMETERS, Parameter, Role, STAGES, Spelling,
+    };
+}
 
 /// The most logits in a row: 2²⁴.
 pub const MAX_VOCABULARY: usize = 1 << 24;

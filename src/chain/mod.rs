@@ -1,4 +1,4 @@
-//! The table of stages.
+//! A sampler's stages, in order.
 
 mod builders;
 mod presets;
@@ -7,7 +7,7 @@ use core::fmt;
 
 use crate::error::{Error, Problem};
 use crate::name::Name;
-use crate::stage::{Run, Stage};
+use crate::stage::{Kind, Run, Stage};
 
 /// A stage and the code that runs it. Only the stage's builder names that code, so firmware links
 /// only the stages that it uses.
@@ -24,6 +24,7 @@ enum Mistake {
     StrayMinKeep,
     StrayWindow,
     NothingToReplace(Name),
+    UnknownStage,
 }
 
 /// The stages that a sampler runs, in order, ending in one selector.
@@ -67,7 +68,7 @@ impl Chain {
     /// Sets the fewest candidates that the stage just added may keep. The default, 0, acts as 1.
     pub const fn min_keep(mut self, min_keep: u32) -> Self {
         if let [.., last] = self.slots_mut()
-            && let Some(value) = last.stage.min_keep_mut()
+            && let Some(value) = last.stage.count_mut(Kind::MinKeep)
         {
             *value = min_keep;
         } else {
@@ -79,7 +80,7 @@ impl Chain {
     /// Sets how many of the newest tokens the stage just added looks at.
     pub const fn last_n(mut self, last_n: u32) -> Self {
         if let [.., last] = self.slots_mut()
-            && let Some(value) = last.stage.last_n_mut()
+            && let Some(value) = last.stage.count_mut(Kind::Window)
         {
             *value = last_n;
         } else {
@@ -164,6 +165,7 @@ impl Chain {
             Some(Mistake::StrayMinKeep) => Err(Problem::StrayMinKeep.alone()),
             Some(Mistake::StrayWindow) => Err(Problem::StrayWindow.alone()),
             Some(Mistake::NothingToReplace(stage)) => Err(Problem::NoSuchStage.of(stage)),
+            Some(Mistake::UnknownStage) => Err(Problem::UnknownStage.alone()),
         }
     }
 

@@ -1,7 +1,8 @@
 //! Words as flags and their values.
 
 use super::error::{FlagError, Problem};
-use super::table::{Kind, Setting, TABLE};
+use super::kind::Kind;
+use super::table::{Setting, TABLE};
 
 /// The words of a command that are still to be read.
 #[derive(Clone, Debug)]

@@ -1,13 +1,12 @@
 //! From settings to a chain.
 
 use super::error::{FlagError, Problem};
-use super::order::Step;
+use super::recipe::{RECIPES, Recipe, Source};
 use super::settings::{Selector, Settings};
 use super::table::Key;
+use crate::name::Name;
+use crate::stage::{Kind, MOST_PARAMETERS, Role};
 use crate::{Chain, Stage};
-
-/// llama.cpp has no flag for Mirostat 1's `m`.
-const MIROSTAT_M: u32 = 100;
 
 impl<const BIASES: usize> Settings<BIASES> {
     /// The stages that act, in the order that llama.cpp would run them.
@@ -21,16 +20,18 @@ impl<const BIASES: usize> Settings<BIASES> {
     /// [`Self::chain`] with a bias list that is kept elsewhere.
     pub(super) fn chain_for(&self, bias: &[(u32, f32)]) -> Chain {
         let mut chain = Chain::new();
-        extend(&mut chain, &|chain| chain.softcap(self.real(Key::Softcap)));
-        if !bias.is_empty() {
-            extend(&mut chain, &Chain::logit_bias);
+        for recipe in RECIPES.iter().filter(|recipe| recipe.is_first) {
+            if recipe.stage != Name::LogitBias || !bias.is_empty() {
+                self.add(recipe.stage, &mut chain);
+            }
         }
-        if self.whole(Key::Mirostat) == 0 {
-            self.order.iter().for_each(|&step| self.add(step, &mut chain));
+        if self.whole(Key::MIROSTAT) == 0 {
+            let steps = self.order.iter().filter_map(|&step| self.stage_at(step));
+            steps.for_each(|stage| self.add(stage, &mut chain));
         } else {
-            extend(&mut chain, &|chain| chain.temperature(self.real(Key::Temperature)));
+            self.add(Name::Temperature, &mut chain);
         }
-        self.add_selector(&mut chain);
+        self.add(self.last_stage(), &mut chain);
         chain
     }
 
@@ -52,15 +53,14 @@ impl<const BIASES: usize> Settings<BIASES> {
     ) -> Result<(), FlagError<'static>> {
         let chain = self.chain_for(bias);
         for stage in chain.stages() {
-            let (key, tokens) = match *stage {
-                Stage::Penalties { last_n, .. } => (Key::RepeatLastN, last_n),
-                Stage::Dry { last_n, .. } => (Key::DryLastN, last_n),
-                Stage::NoRepeatNgram { n, .. } => (Key::NoRepeatNgram, n),
-                _ => continue,
-            };
-            let tokens = if tokens == Chain::WHOLE_HISTORY { 1 } else { tokens };
-            if tokens as usize > history {
-                return Err(Problem::BeyondHistory { tokens, history }.of(key.flag()));
+            let sources = Recipe::of(stage.id()).into_iter().flat_map(|recipe| &recipe.sources);
+            for ((field, word), source) in stage.values().zip(sources) {
+                let tokens = if word == Chain::WHOLE_HISTORY { 1 } else { word };
+                if let (Kind::Window | Kind::Length, Source::Setting(key)) = (field.kind, source)
+                    && tokens as usize > history
+                {
+                    return Err(Problem::BeyondHistory { tokens, history }.of(key.flag()));
+                }
             }
         }
         if !chain.stages().any(Stage::is_selector) {
@@ -68,75 +68,52 @@ impl<const BIASES: usize> Settings<BIASES> {
         }
         match bias.iter().find(|&&(token, _)| token as usize >= vocabulary) {
             Some(&(token, _)) => {
-                Err(Problem::BeyondVocabulary { token, vocabulary }.of(Key::LogitBias.flag()))
+                Err(Problem::BeyondVocabulary { token, vocabulary }.of(Key::LOGIT_BIAS.flag()))
             }
             None => Ok(()),
         }
     }
 
-    fn add(&self, step: Step, chain: &mut Chain) {
-        use Key::*;
-        let real = |key| self.real(key);
-        let count = |key| u32::try_from(self.whole(key)).unwrap_or(0);
-        let window = |key| u32::try_from(self.whole(key)).unwrap_or(Chain::WHOLE_HISTORY);
-        let cut = |chain: &mut Chain, add: fn(Chain, f32) -> Chain, key| {
-            extend(chain, &|chain| add(chain, real(key)).min_keep(count(MinKeep)));
-        };
-        match step {
-            Step::Penalties => extend(chain, &|chain| {
-                let (frequency, presence) = (real(FrequencyPenalty), real(PresencePenalty));
-                chain.penalties(window(RepeatLastN), real(RepeatPenalty), frequency, presence)
-            }),
-            Step::Dry => extend(chain, &|chain| {
-                let allowed_length = count(DryAllowedLength);
-                chain.dry(real(DryMultiplier), real(DryBase), allowed_length, window(DryLastN))
-            }),
-            Step::NoRepeatNgram => {
-                extend(chain, &|chain| chain.no_repeat_ngram(count(NoRepeatNgram)));
+    /// The stage that runs at a step of the order, if any does.
+    fn stage_at(&self, step: Name) -> Option<Name> {
+        match Recipe::of(step)?.role {
+            Role::Edit | Role::Ban => Some(step),
+            Role::Selector => None,
+            _ if self.selector == Selector::Unsampled => None,
+            _ if step == Name::Temperature && self.real(Key::DYNATEMP_RANGE) > 0.0 => {
+                Some(Name::DynamicTemperature)
             }
-            _ if self.selector == self::Selector::Unsampled => {}
-            Step::TopNSigma => extend(chain, &|chain| chain.top_n_sigma(real(TopNSigma))),
-            Step::TopK => extend(chain, &|chain| chain.top_k(count(TopK))),
-            Step::TailFree => cut(chain, Chain::tail_free, TailFree),
-            Step::Typical => cut(chain, Chain::typical, Typical),
-            Step::TopP => cut(chain, Chain::top_p, TopP),
-            Step::MinP => cut(chain, Chain::min_p, MinP),
-            Step::TopA => cut(chain, Chain::top_a, TopA),
-            Step::Epsilon => cut(chain, Chain::epsilon, Epsilon),
-            Step::Eta => cut(chain, Chain::eta, Eta),
-            Step::Xtc => extend(chain, &|chain| {
-                chain.xtc(real(XtcProbability), real(XtcThreshold)).min_keep(count(MinKeep))
-            }),
-            Step::Temperature if real(DynatempRange) > 0.0 => extend(chain, &|chain| {
-                let (delta, exponent) = (real(DynatempRange), real(DynatempExponent));
-                chain.dynamic_temperature(real(Temperature), delta, exponent)
-            }),
-            Step::Temperature => extend(chain, &|chain| chain.temperature(real(Temperature))),
-            Step::AdaptiveP => {}
+            Role::Cut | Role::Temperature => Some(step),
         }
     }
 
-    fn add_selector(&self, chain: &mut Chain) {
-        let (tau, eta) = (self.real(Key::MirostatTau), self.real(Key::MirostatEta));
-        match (self.whole(Key::Mirostat), self.selector) {
-            (1, _) => extend(chain, &|chain| chain.mirostat(tau, eta, MIROSTAT_M)),
-            (2, _) => extend(chain, &|chain| chain.mirostat_v2(tau, eta)),
-            _ if self.order.contains(&Step::AdaptiveP) => extend(chain, &|chain| {
-                chain.adaptive_p(self.real(Key::AdaptiveTarget), self.real(Key::AdaptiveDecay))
-            }),
-            (_, Selector::Dist) => extend(chain, &Chain::dist),
-            (_, Selector::Gumbel) => extend(chain, &Chain::gumbel),
-            (_, Selector::Greedy | Selector::Unsampled) => extend(chain, &Chain::greedy),
+    fn last_stage(&self) -> Name {
+        let is_selector =
+            |&&step: &&Name| Recipe::of(step).is_some_and(|it| it.role == Role::Selector);
+        match (self.whole(Key::MIROSTAT), self.order.iter().rfind(is_selector), self.selector) {
+            (1, ..) => Name::Mirostat,
+            (2, ..) => Name::MirostatV2,
+            (_, Some(&named), _) => named,
+            (.., Selector::Dist) => Name::Dist,
+            (.., Selector::Gumbel) => Name::Gumbel,
+            (.., Selector::Greedy | Selector::Unsampled) => Name::Greedy,
         }
     }
-}
 
-/// Adds a stage if it acts. Builders pass the chain by value; keeping them behind this one call
-/// keeps their copies out of the callers' stack frames.
-#[inline(never)]
-fn extend(chain: &mut Chain, add_stage: &dyn Fn(Chain) -> Chain) {
-    let longer = add_stage(*chain);
-    if longer.stages().all(Stage::acts) {
-        *chain = longer;
+    /// Adds a stage with the values of its settings, if it then acts.
+    fn add(&self, stage: Name, chain: &mut Chain) {
+        let Some(recipe) = Recipe::of(stage) else { return };
+        let mut words = [0; MOST_PARAMETERS];
+        for ((word, field), &source) in words.iter_mut().zip(stage.fields()).zip(&recipe.sources) {
+            // A window of −1 already has the bits of the whole history.
+            *word = match source {
+                Source::Setting(key) if field.kind == Kind::Limit => self.whole(key).max(0) as u32,
+                Source::Setting(key) => self.bits(key),
+                Source::Fixed(word) => word,
+            };
+        }
+        if let Some(stage) = Stage::from_words(stage, words).filter(Stage::acts) {
+            chain.push(stage, recipe.run);
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use core::fmt::{self, Write};
 
+use super::kind::Kind;
 use super::spelling::letters;
-use super::table::{Kind, TABLE};
+use super::table::TABLE;
 use crate::Chain;
 
 /// A refused flag or line. Its [`Display`](fmt::Display) form names the flag and says what is

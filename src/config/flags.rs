@@ -3,9 +3,12 @@
 use core::fmt;
 
 use super::error::{FlagError, Problem};
-use super::order::{self, Order, Step};
+use super::kind::Kind;
+use super::order::{self, Order};
+use super::recipe::{Recipe, Source};
 use super::settings::{Selector, Settings};
-use super::table::{Key, Kind, TABLE};
+use super::table::{Key, TABLE};
+use crate::name::Name;
 use crate::{Chain, Stage};
 
 /// Displays the flags that give a chain's acting stages, quoted for a shell. Values that are
@@ -37,10 +40,10 @@ impl<'a> Flags<'a> {
         let mut settings = Settings::llama_cpp();
         settings.order.clear();
         acting(chain).for_each(|stage| settings.take(stage));
-        if settings.whole(Key::Mirostat) != 0 {
+        if settings.whole(Key::MIROSTAT) != 0 {
             // Mirostat ignores the order, so its temperature is on unless turned off.
-            if !settings.order.contains(&Step::Temperature) {
-                settings.turn_off(Step::Temperature);
+            if !settings.order.contains(&Name::Temperature) {
+                settings.turn_off(Name::Temperature);
             }
             settings.order = order::default();
         }
@@ -81,59 +84,36 @@ impl Settings<0> {
     /// Sets the values of a stage and gives it the next place. A window of the whole history has
     /// the bits of −1.
     fn take(&mut self, stage: Stage) {
-        use Key::*;
-        let (step, keys): (_, &[Key]) = match stage {
-            Stage::Softcap { .. } => (None, &[Softcap]),
-            Stage::Penalties { .. } => (
-                Some(Step::Penalties),
-                &[RepeatLastN, RepeatPenalty, FrequencyPenalty, PresencePenalty],
-            ),
-            Stage::Dry { .. } => {
-                (Some(Step::Dry), &[DryMultiplier, DryBase, DryAllowedLength, DryLastN])
+        let sources = Recipe::of(stage.id()).into_iter().flat_map(|recipe| &recipe.sources);
+        for (source, (_, word)) in sources.zip(stage.values()) {
+            if let Source::Setting(key) = *source {
+                self.set_bits(key, word);
             }
-            Stage::NoRepeatNgram { .. } => (Some(Step::NoRepeatNgram), &[NoRepeatNgram]),
-            Stage::TopNSigma { .. } => (Some(Step::TopNSigma), &[TopNSigma]),
-            Stage::TopK { .. } => (Some(Step::TopK), &[TopK]),
-            Stage::TailFree { .. } => (Some(Step::TailFree), &[TailFree, MinKeep]),
-            Stage::Typical { .. } => (Some(Step::Typical), &[Typical, MinKeep]),
-            Stage::TopP { .. } => (Some(Step::TopP), &[TopP, MinKeep]),
-            Stage::MinP { .. } => (Some(Step::MinP), &[MinP, MinKeep]),
-            Stage::TopA { .. } => (Some(Step::TopA), &[TopA, MinKeep]),
-            Stage::Epsilon { .. } => (Some(Step::Epsilon), &[Epsilon, MinKeep]),
-            Stage::Eta { .. } => (Some(Step::Eta), &[Eta, MinKeep]),
-            Stage::Xtc { .. } => (Some(Step::Xtc), &[XtcProbability, XtcThreshold, MinKeep]),
-            Stage::Temperature { .. } | Stage::DynamicTemperature { .. } => {
-                (Some(Step::Temperature), &[Temperature, DynatempRange, DynatempExponent])
-            }
-            Stage::Mirostat { .. } | Stage::MirostatV2 { .. } => {
-                (None, &[MirostatTau, MirostatEta])
-            }
-            Stage::AdaptiveP { .. } => (Some(Step::AdaptiveP), &[AdaptiveTarget, AdaptiveDecay]),
-            _ => (None, &[]),
-        };
-        for (&key, (_, value)) in keys.iter().zip(stage.parameters()) {
-            self.set_bits(key, value.bits());
         }
-        if let Some(step) = step {
-            // An order has as many places as a chain.
+        let step = match stage.id() {
+            Name::DynamicTemperature => Name::Temperature,
+            step => step,
+        };
+        if order::name(step).is_some() {
+            // An order has at least as many places as a chain.
             let _ = self.order.push(step);
         }
         match stage {
-            Stage::Mirostat { .. } => self.set_bits(Mirostat, 1),
-            Stage::MirostatV2 { .. } => self.set_bits(Mirostat, 2),
-            Stage::Gumbel { .. } => self.selector = self::Selector::Gumbel,
-            Stage::Greedy { .. } => self.selector = self::Selector::Greedy,
+            Stage::Mirostat { .. } => self.set_bits(Key::MIROSTAT, 1),
+            Stage::MirostatV2 { .. } => self.set_bits(Key::MIROSTAT, 2),
+            Stage::Gumbel { .. } => self.selector = Selector::Gumbel,
+            Stage::Greedy { .. } => self.selector = Selector::Greedy,
             _ => {}
         }
     }
 
     /// The other steps are off by default.
-    fn turn_off(&mut self, step: Step) {
+    fn turn_off(&mut self, step: Name) {
         match step {
-            Step::TopK => self.set_bits(Key::TopK, 0),
-            Step::TopP => self.set_bits(Key::TopP, 1_f32.to_bits()),
-            Step::MinP => self.set_bits(Key::MinP, 0),
-            Step::Temperature => self.set_bits(Key::Temperature, 1_f32.to_bits()),
+            Name::TopK => self.set_bits(Key::TOP_K, 0),
+            Name::TopP => self.set_bits(Key::TOP_P, 1_f32.to_bits()),
+            Name::MinP => self.set_bits(Key::MIN_P, 0),
+            Name::Temperature => self.set_bits(Key::TEMPERATURE, 1_f32.to_bits()),
             _ => {}
         }
     }
@@ -167,7 +147,8 @@ impl fmt::Display for Flags<'_> {
             }
         }
         let mut entries = self.bias.iter();
-        entries.try_for_each(|(token, bias)| flag(Key::LogitBias, &format_args!("{token}{bias:+}")))
+        entries
+            .try_for_each(|(token, bias)| flag(Key::LOGIT_BIAS, &format_args!("{token}{bias:+}")))
     }
 }
 
@@ -177,7 +158,12 @@ impl fmt::Display for Names<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("'")?;
         for (nth, step) in self.0.iter().enumerate() {
-            write!(f, "{}{}", if nth == 0 { "" } else { ";" }, step.name())?;
+            write!(
+                f,
+                "{}{}",
+                if nth == 0 { "" } else { ";" },
+                order::name(*step).unwrap_or_default()
+            )?;
         }
         f.write_str("'")
     }

@@ -36,7 +36,10 @@ mod error;
 #[cfg(feature = "config-files")]
 mod files;
 mod flags;
+mod gather;
+mod kind;
 mod order;
+mod recipe;
 mod settings;
 mod spelling;
 mod split;

@@ -4,8 +4,9 @@ use super::arguments::{Argument, Arguments};
 use super::breakers::Breakers;
 use super::decimal;
 use super::error::{FlagError, Problem};
+use super::kind::Kind;
 use super::order::{self, Order};
-use super::table::{Key, Kind, Setting, TABLE};
+use super::table::{Key, Setting, TABLE};
 use crate::MAX_VOCABULARY;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -92,12 +93,12 @@ impl<const BIASES: usize> Settings<BIASES> {
         self.bits(key).cast_signed()
     }
 
-    fn bits(&self, key: Key) -> u32 {
-        self.numbers.get(key as usize).copied().unwrap_or_default()
+    pub(super) fn bits(&self, key: Key) -> u32 {
+        self.numbers.get(usize::from(key.0)).copied().unwrap_or_default()
     }
 
     pub(super) fn set_bits(&mut self, key: Key, bits: u32) {
-        if let Some(number) = self.numbers.get_mut(key as usize) {
+        if let Some(number) = self.numbers.get_mut(usize::from(key.0)) {
             *number = bits;
         }
     }
@@ -109,7 +110,7 @@ impl<const BIASES: usize> Settings<BIASES> {
             Kind::Real(range) => {
                 let real = decimal::parse(text).filter(|&it| range.contain(it)).ok_or(invalid)?;
                 // llama.cpp keeps the base that it had, where the stage itself would turn off.
-                if key != Key::DryBase || real >= 1.0 {
+                if key != Key::DRY_BASE || real >= 1.0 {
                     self.set_bits(key, real.to_bits());
                 }
             }

@@ -5,9 +5,10 @@ use core::fmt;
 
 use serde_core::de::{self, Deserialize, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
-use super::{MOST_PARAMETERS, with_stages};
 use crate::chain::Chain;
-use crate::stage::Stage;
+use crate::name::Name;
+use crate::stage::extract::from_rows;
+use crate::stage::{Field, Kind, MOST_PARAMETERS, Stage};
 
 /// The longest history that a chain is checked for. A sampler checks it again for its own.
 const ANY_HISTORY: usize = Chain::WHOLE_HISTORY as usize - 1;
@@ -80,10 +81,10 @@ impl<'de> Visitor<'de> for After<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Chain, A::Error> {
-        let (mut form, mut given) = (None, Given::new());
+        let (mut stage, mut given) = (None, Given::new());
         while let Some(key) = map.next_key_seed(Word(key))? {
             match key {
-                "stage" if form.is_none() => form = Some(map.next_value_seed(Word(named))?),
+                "stage" if stage.is_none() => stage = Some(map.next_value_seed(Word(named))?),
                 "bias" | "breakers" => map.next_value::<[u8; 0]>().map(drop).map_err(|_| {
                     A::Error::custom(format_args!("a chain holds no {key}; give it to the sampler"))
                 })?,
@@ -93,19 +94,18 @@ impl<'de> Visitor<'de> for After<'_> {
                 _ => given.push((key, map.next_value()?)).map_err(too_many)?,
             }
         }
-        form.ok_or(A::Error::missing_field("stage"))?.add_to(self.0, &given)
+        add(*self.0, stage.ok_or(A::Error::missing_field("stage"))?, &given)
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut words: A) -> Result<Chain, A::Error> {
-        let code = words.next_element()?;
-        let form = FORMS.iter().find(|form| Some(form.code) == code);
-        let form = form.ok_or_else(|| A::Error::custom("a stage has an unknown code"))?;
-        let (mut names, mut given) = (form.parameters.iter(), Given::new());
+        let stage = words.next_element()?.and_then(Name::of_code);
+        let stage = stage.ok_or_else(|| A::Error::custom("a stage has an unknown code"))?;
+        let (mut fields, mut given) = (stage.fields().iter(), Given::new());
         while let Some(word) = words.next_element()? {
-            let name = names.next().ok_or_else(|| too_many(()))?;
-            given.push((name, Number::Bits(word))).map_err(too_many)?;
+            let field = fields.next().ok_or_else(|| too_many(()))?;
+            given.push((field.name, Number::Bits(word))).map_err(too_many)?;
         }
-        form.add_to(self.0, &given)
+        add(*self.0, stage, &given)
     }
 }
 
@@ -115,60 +115,45 @@ fn too_many<T, E: Error>(_: T) -> E {
 
 type Given = heapless::Vec<(&'static str, Number), MOST_PARAMETERS>;
 
-struct Form {
-    code: u32,
-    name: &'static str,
-    parameters: &'static [&'static str],
-    /// Fails with the name of a parameter that is missing or of the wrong type.
-    add: fn(&Chain, &Given) -> Result<Chain, &'static str>,
+fn add<E: Error>(mut chain: Chain, stage: Name, given: &Given) -> Result<Chain, E> {
+    let (name, fields) = (stage.as_str(), stage.fields());
+    if let Some((key, _)) = given.iter().find(|(key, _)| fields.iter().all(|it| it.name != *key)) {
+        return Err(E::custom(format_args!("unknown field `{key}`; {name} takes{}", List(fields))));
+    }
+    let mut words = [0; MOST_PARAMETERS];
+    for (&Field { name: key, kind, is_set_apart }, word) in fields.iter().zip(&mut words) {
+        *word = match given.iter().find(|(it, _)| *it == key) {
+            Some((_, number)) => number
+                .word(kind)
+                .ok_or_else(|| E::custom(format_args!("{name} cannot take this {key}")))?,
+            None if is_set_apart => kind.unset(),
+            None => return Err(E::custom(format_args!("{name} needs {key}"))),
+        };
+    }
+    let too_large = || E::custom(format_args!("{name} cannot take this{}", List(fields)));
+    chain.push(Stage::from_words(stage, words).ok_or_else(too_large)?, stage.run());
+    Ok(chain)
 }
 
-impl Form {
-    fn add_to<E: Error>(&self, chain: &Chain, given: &Given) -> Result<Chain, E> {
-        if let Some((name, _)) = given.iter().find(|(name, _)| !self.parameters.contains(name)) {
-            return Err(E::unknown_field(name, self.parameters));
-        }
-        (self.add)(chain, given).map_err(|name| match find(given, name) {
-            None => E::custom(format_args!("{} needs {name}", self.name)),
-            Some(_) => E::custom(format_args!("{} cannot take this {name}", self.name)),
-        })
+struct List(&'static [Field]);
+
+impl fmt::Display for List {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Some((first, later)) = self.0.split_first() else { return f.write_str(" no value") };
+        write!(f, " {}", first.name)?;
+        later.iter().try_for_each(|field| write!(f, ", {}", field.name))
     }
 }
 
-macro_rules! forms {
-    ($($code:literal $variant:ident $builder:ident($($field:ident),*) $($setter:ident)?;)*) => {
-        const FORMS: &[Form] = &[$(Form {
-            code: $code,
-            name: stringify!($builder),
-            parameters: &[$(stringify!($field),)* $(stringify!($setter))?],
-            add: |chain, _given| {
-                let chain = chain.$builder($(get(_given, stringify!($field))?),*);
-                $(if find(_given, stringify!($setter)).is_some() {
-                    return Ok(chain.$setter(get(_given, stringify!($setter))?));
-                })?
-                Ok(chain)
-            },
-        }),*];
-    };
-}
+const NAMES: &[Name] = from_rows!(Name, |row| Some(row.id));
 
-with_stages!(forms);
-
-fn find(given: &Given, wanted: &str) -> Option<Number> {
-    given.iter().find(|(name, _)| *name == wanted).map(|&(_, number)| number)
-}
-
-fn get<T: Parameter>(given: &Given, name: &'static str) -> Result<T, &'static str> {
-    find(given, name).and_then(|number| T::convert(number, name)).ok_or(name)
-}
-
-fn named(name: &str) -> Option<&'static Form> {
-    FORMS.iter().find(|form| form.name == name)
+fn named(name: &str) -> Option<Name> {
+    NAMES.iter().copied().find(|stage| stage.as_str() == name)
 }
 
 fn key(key: &str) -> Option<&'static str> {
-    let parameters = FORMS.iter().flat_map(|form| form.parameters);
-    ["stage", "bias", "breakers"].iter().chain(parameters).copied().find(|&name| name == key)
+    let parameters = NAMES.iter().copied().flat_map(Name::fields).map(|field| field.name);
+    ["stage", "bias", "breakers"].into_iter().chain(parameters).find(|&name| name == key)
 }
 
 /// Looks a string up, so that it need be neither borrowed nor kept.
@@ -239,35 +224,18 @@ impl Visitor<'_> for AnyNumber {
     }
 }
 
-trait Parameter: Sized {
-    fn convert(number: Number, name: &str) -> Option<Self>;
-}
-
-impl Parameter for f32 {
-    fn convert(number: Number, _: &str) -> Option<Self> {
-        match number {
-            Number::Written(real) => Some(real as Self),
-            Number::Bits(bits) => Some(Self::from_bits(bits)),
-            Number::All => None,
-        }
-    }
-}
-
-impl Parameter for u32 {
-    fn convert(number: Number, name: &str) -> Option<Self> {
-        match (number, name) {
-            (Number::All | Number::Written(-1.0), "last_n") => Some(Chain::WHOLE_HISTORY),
+impl Number {
+    /// `None` if a parameter of this kind cannot be written so.
+    fn word(self, kind: Kind) -> Option<u32> {
+        match (self, kind) {
+            (Self::Bits(word), _) => Some(word),
+            (Self::All | Self::Written(-1.0), Kind::Window) => Some(Chain::WHOLE_HISTORY),
+            (Self::All, _) => None,
             // Below zero is off, like zero.
-            (Number::Written(..0.0), "k" | "n") => Some(0),
-            (Number::Written(count), _) => Some(count as Self).filter(|&it| f64::from(it) == count),
-            (Number::Bits(count), _) => Some(count),
-            (Number::All, _) => None,
+            (Self::Written(..0.0), Kind::Limit | Kind::Length) => Some(0),
+            (Self::Written(value), _) => {
+                Some(kind.word(value)).filter(|&word| kind.is_real() || f64::from(word) == value)
+            }
         }
-    }
-}
-
-impl Parameter for u8 {
-    fn convert(number: Number, name: &str) -> Option<Self> {
-        u32::convert(number, name)?.try_into().ok()
     }
 }

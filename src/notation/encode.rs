@@ -2,19 +2,9 @@
 
 use serde_core::ser::{Error, Serialize, SerializeMap, SerializeSeq, Serializer};
 
-use super::{Parameters, Value, with_stages};
+use super::Value;
 use crate::chain::Chain;
-use crate::stage::Stage;
-
-macro_rules! code {
-    ($($code:literal $variant:ident $builder:ident $fields:tt $($setter:ident)?;)*) => {
-        fn code(stage: &Stage) -> u32 {
-            match stage { $(Stage::$variant { .. } => $code,)* }
-        }
-    };
-}
-
-with_stages!(code);
+use crate::stage::{Field, Stage};
 
 /// A list of stages. `docs/settings.md` has the notation.
 impl Serialize for Chain {
@@ -28,33 +18,29 @@ impl Serialize for Chain {
 impl Serialize for Stage {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         if serializer.is_human_readable() {
-            let mut map = serializer.serialize_map(Some(1 + written(self).len()))?;
+            let mut map = serializer.serialize_map(Some(1 + written(self).count()))?;
             entries(self, &mut map)?;
             return map.end();
         }
-        let parameters = self.parameters();
-        let mut words = serializer.serialize_seq(Some(1 + parameters.len()))?;
-        words.serialize_element(&code(self))?;
-        parameters.iter().try_for_each(|(_, value)| words.serialize_element(&value.bits()))?;
+        let mut words = serializer.serialize_seq(Some(1 + self.values().len()))?;
+        words.serialize_element(&self.code())?;
+        self.values().try_for_each(|(_, word)| words.serialize_element(&word))?;
         words.end()
     }
 }
 
-/// `no_repeat_ngram` has a window only if it is not the whole history.
-fn written(stage: &Stage) -> Parameters {
-    let mut parameters = stage.parameters();
-    if matches!(stage, Stage::NoRepeatNgram { .. }) {
-        parameters.retain(|(name, value)| !value.is_whole_history(name));
-    }
-    parameters
+/// A window that is set apart is written only if it is not the whole history.
+fn written(stage: &Stage) -> impl Iterator<Item = (&'static Field, Value)> {
+    let values = stage.values().map(|(field, word)| (field, Value::new(field, word)));
+    values.filter(|(field, value)| !(field.is_set_apart && matches!(value, Value::WholeHistory)))
 }
 
 pub(crate) fn entries<M: SerializeMap>(stage: &Stage, map: &mut M) -> Result<(), M::Error> {
     map.serialize_entry("stage", stage.name())?;
-    written(stage).into_iter().try_for_each(|(name, value)| match value {
-        _ if value.is_whole_history(name) => map.serialize_entry(name, "all"),
-        Value::Real(real) => map.serialize_entry(name, &Real(real)),
-        Value::Count(count) => map.serialize_entry(name, &count),
+    written(stage).try_for_each(|(field, value)| match value {
+        Value::Real(real) => map.serialize_entry(field.name, &Real(real)),
+        Value::Count(count) => map.serialize_entry(field.name, &count),
+        Value::WholeHistory => map.serialize_entry(field.name, "all"),
     })
 }
 

@@ -8,81 +8,37 @@ pub(crate) mod encode;
 use core::fmt;
 
 use crate::chain::Chain;
-use crate::stage::{Stage, with_stages};
+use crate::stage::{Field, Kind, Stage};
 
-const MOST_PARAMETERS: usize = 4;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Value {
+/// A parameter's value, as people write it.
+enum Value {
     Real(f32),
     Count(u32),
+    WholeHistory,
 }
 
 impl Value {
-    #[cfg(any(feature = "config", feature = "serde"))]
-    pub fn bits(self) -> u32 {
-        match self {
-            Self::Real(real) => real.to_bits(),
-            Self::Count(count) => count,
+    fn new(field: &Field, word: u32) -> Self {
+        match field.kind {
+            kind if kind.is_real() => Self::Real(f32::from_bits(word)),
+            Kind::Window if word == Chain::WHOLE_HISTORY => Self::WholeHistory,
+            _ => Self::Count(word),
         }
     }
-
-    fn is_whole_history(self, name: &str) -> bool {
-        name == "last_n" && self == Self::Count(Chain::WHOLE_HISTORY)
-    }
 }
-
-impl From<f32> for Value {
-    fn from(real: f32) -> Self {
-        Self::Real(real)
-    }
-}
-
-impl From<u32> for Value {
-    fn from(count: u32) -> Self {
-        Self::Count(count)
-    }
-}
-
-impl From<u8> for Value {
-    fn from(count: u8) -> Self {
-        Self::Count(count.into())
-    }
-}
-
-type Parameters = heapless::Vec<(&'static str, Value), MOST_PARAMETERS>;
-
-macro_rules! parameters {
-    ($($code:literal $variant:ident $builder:ident($($field:ident),*) $($setter:ident)?;)*) => {
-        impl Stage {
-            /// Its builder's arguments in order, then `min_keep` or `last_n` if that is set apart.
-            pub(crate) fn parameters(&self) -> Parameters {
-                let parameters = match *self {
-                    $(Self::$variant { $($field,)* $($setter)? } => Parameters::from_slice(&[
-                        $((stringify!($field), $field.into()),)*
-                        $((stringify!($setter), $setter.into()))?
-                    ]),)*
-                };
-                parameters.unwrap_or_default()
-            }
-        }
-    };
-}
-
-with_stages!(parameters);
 
 /// For people, such as `top_k 40` or `xtc probability=0.5 threshold=0.1`.
 impl fmt::Display for Stage {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut parameters = self.parameters();
-        parameters.retain(|&parameter| parameter != ("min_keep", Value::Count(0)));
+        let shown = self.values().filter(|&(field, word)| field.kind != Kind::MinKeep || word != 0);
+        let is_alone = shown.clone().count() == 1;
         f.write_str(self.name())?;
-        for &(name, value) in &parameters {
-            if parameters.len() == 1 { f.write_str(" ") } else { write!(f, " {name}=") }?;
-            match value {
-                _ if value.is_whole_history(name) => f.write_str("all"),
+        for (field, word) in shown {
+            if is_alone { f.write_str(" ") } else { write!(f, " {}=", field.name) }?;
+            match Value::new(field, word) {
                 Value::Real(real) => write!(f, "{real:?}"),
                 Value::Count(count) => write!(f, "{count}"),
+                Value::WholeHistory => f.write_str("all"),
             }?;
         }
         Ok(())

@@ -10,6 +10,7 @@ mod printing;
 mod requests;
 mod split;
 mod support;
+mod table;
 mod transformers;
 
 use testkit::settings as invariants;

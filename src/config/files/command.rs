@@ -10,9 +10,10 @@ use super::json::{self, Value};
 use super::{Config, ConfigError, Dialect, names, script};
 use crate::config::arguments::{Argument, Arguments};
 use crate::config::error::Problem;
+use crate::config::kind::Kind;
 use crate::config::settings::parse_bias;
 use crate::config::split::unescaped;
-use crate::config::table::{Kind, Setting, TABLE};
+use crate::config::table::{Setting, TABLE};
 
 /// Flags whose value is free text, and so may look like a flag.
 const TEXT_FLAGS: &[&str] = &[

@@ -4,7 +4,7 @@ use core::str::FromStr;
 
 use super::json::{self, Entry};
 use super::{Config, ConfigError, modelfile, names};
-use crate::config::order::{Order, Step};
+use crate::config::order;
 use crate::config::settings::{Selector, Settings};
 use crate::config::table::Key;
 
@@ -37,43 +37,22 @@ impl FromStr for Dialect {
     }
 }
 
-/// transformers' order. The stages that it lacks are there too, for a later layer to turn on.
-const TRANSFORMERS_ORDER: [Step; 14] = {
-    use Step::*;
-    [
-        Penalties,
-        Dry,
-        NoRepeatNgram,
-        Temperature,
-        TopNSigma,
-        TopK,
-        TailFree,
-        TopP,
-        MinP,
-        TopA,
-        Typical,
-        Epsilon,
-        Eta,
-        Xtc,
-    ]
-};
-
 impl Dialect {
     pub(super) fn defaults(self) -> Settings<0> {
         let mut settings = Settings::llama_cpp();
         let differences: &[(Key, u32)] = match self {
             Self::Flags | Self::Request => &[],
-            Self::Ollama => &[(Key::TopP, 0.9_f32.to_bits()), (Key::MinP, 0)],
+            Self::Ollama => &[(Key::TOP_P, 0.9_f32.to_bits()), (Key::MIN_P, 0)],
             Self::Transformers => {
-                settings.order = Order::from_array(TRANSFORMERS_ORDER);
+                settings.order = order::of_transformers();
                 settings.selector = Selector::Unsampled;
                 &[
-                    (Key::Temperature, 1_f32.to_bits()),
-                    (Key::TopK, 50),
-                    (Key::TopP, 1_f32.to_bits()),
-                    (Key::MinP, 0),
-                    (Key::MinKeep, 1),
-                    (Key::RepeatLastN, (-1_i32).cast_unsigned()),
+                    (Key::TEMPERATURE, 1_f32.to_bits()),
+                    (Key::TOP_K, 50),
+                    (Key::TOP_P, 1_f32.to_bits()),
+                    (Key::MIN_P, 0),
+                    (Key::MIN_KEEP, 1),
+                    (Key::REPEAT_LAST_N, (-1_i32).cast_unsigned()),
                 ]
             }
         };

@@ -9,8 +9,9 @@ use super::json::{Entry, Value};
 use super::names::{self, Meaning};
 use super::{Config, ConfigError, Dialect, lacking, lists};
 use crate::config::error::Problem;
+use crate::config::kind::Kind;
 use crate::config::settings::{Selector, parse_whole};
-use crate::config::table::{Key, Kind, Setting};
+use crate::config::table::{Key, Setting};
 use crate::config::{decimal, order};
 
 /// Keys under which other programs keep their settings.
@@ -50,7 +51,7 @@ impl Config {
 
         let has = |name: &str| entries.iter().any(|entry| entry.key == name);
         ConfigError::gather(entries.iter().map(|entry| self.read_entry(entry, dialect, &has)))?;
-        let is_frozen = self.settings.real(Key::Temperature) == 0.0 && has("temperature");
+        let is_frozen = self.settings.real(Key::TEMPERATURE) == 0.0 && has("temperature");
         if dialect == Dialect::Transformers && is_frozen && self.settings.selector == Selector::Dist
         {
             let fault = "must be above 0 for transformers to sample; or set do_sample to false";
@@ -93,7 +94,7 @@ impl Config {
             }
         };
         self.top.bias.extend(bias);
-        self.note_given(Key::LogitBias, key);
+        self.note_given(Key::LOGIT_BIAS, key);
         Ok(())
     }
 

@@ -32,13 +32,13 @@ impl Config {
     pub fn to_flags(&self) -> Result<String, ConfigError> {
         self.check(usize::MAX, crate::MAX_VOCABULARY)?;
         let mut flags = Vec::from([Flags::new(&self.chain(), &self.bias())?.to_string()]);
-        if self.spellings.contains_key(&Key::DryBreaker) {
+        if self.spellings.contains_key(&Key::DRY_BREAKER) {
             let none = self.breakers.is_empty().then(|| "none".into());
             let values = self.breakers.iter().map(|text| quoted(text)).chain(none);
-            flags.extend(values.map(|value| format!("{} {value}", Key::DryBreaker.flag())));
+            flags.extend(values.map(|value| format!("{} {value}", Key::DRY_BREAKER.flag())));
         }
-        flags.extend(self.ignore_eos().then(|| Key::IgnoreEos.flag().into()));
-        flags.extend(self.seed().map(|seed| format!("{} {seed}", Key::Seed.flag())));
+        flags.extend(self.ignore_eos().then(|| Key::IGNORE_EOS.flag().into()));
+        flags.extend(self.seed().map(|seed| format!("{} {seed}", Key::SEED.flag())));
         Ok(flags.join(" ").trim_start().into())
     }
 }

@@ -1,38 +1,25 @@
-//! A stage as saved: its code, then its builder's arguments.
+//! A stage as saved: its code, then a word for each of its parameters.
 
 use super::words::{Reader, Writer};
 use crate::chain::Chain;
-use crate::stage::{Stage, with_stages};
+use crate::name::Name;
+use crate::stage::{MOST_PARAMETERS, Stage};
 
 /// The most words of one stage.
-pub(super) const MOST_WORDS: usize = 5;
+pub(super) const MOST_WORDS: usize = 1 + MOST_PARAMETERS;
 
-macro_rules! codes {
-    ($($code:literal $variant:ident $builder:ident($($field:ident),*) $($setter:ident)?;)*) => {
-        pub(super) fn write(stage: &Stage, out: &mut Writer<'_>) {
-            match *stage {
-                $(Stage::$variant { $($field,)* $($setter)? } => {
-                    out.put::<u32>($code);
-                    $(out.put($field);)*
-                    $(out.put($setter);)?
-                })*
-            }
-        }
-
-        /// Adds the next stage to `chain`, in place: a builder would copy the chain.
-        #[allow(clippy::indexing_slicing, clippy::let_and_return, reason = "at compile time")]
-        pub(super) fn read(chain: &mut Chain, words: &mut Reader<'_>) -> Option<()> {
-            let (stage, run) = match words.word::<u32>()? {
-                $($code => (
-                    Stage::$variant { $($field: words.word()?,)* $($setter: words.word()?)? },
-                    const { Chain::new().$builder($({ let $field = 0 as _; $field }),*).slots()[0].run },
-                ),)*
-                _ => return None,
-            };
-            chain.push(stage, run);
-            Some(())
-        }
-    };
+pub(super) fn write(stage: &Stage, out: &mut Writer<'_>) {
+    out.put(stage.code());
+    stage.values().for_each(|(_, word)| out.put(word));
 }
 
-with_stages!(codes);
+/// Adds the next stage to `chain`, in place: a builder would copy the chain.
+pub(super) fn read(chain: &mut Chain, saved: &mut Reader<'_>) -> Option<()> {
+    let name = Name::of_code(saved.word()?)?;
+    let mut words = [0; MOST_PARAMETERS];
+    for (field, word) in name.fields().iter().zip(&mut words) {
+        *word = if field.kind.is_real() { saved.word::<f32>()?.to_bits() } else { saved.word()? };
+    }
+    chain.push(Stage::from_words(name, words)?, name.run());
+    Some(())
+}
