@@ -214,7 +214,7 @@ definition::stages! {
 
     /// Keeps the best i, where position i is the first at which the absolute second differences of
     /// the sorted probabilities sum to more than `z` of their total. Off at 1. It reads the
-    /// candidates a bufferful at a time, so put a cut before it.
+    /// candidates a page at a time, so put a cut before it.
     8 => Cut TailFree tail_free(
         /// The share of the curvature to keep; 1 is off.
         z: f32 in Probability {

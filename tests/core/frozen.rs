@@ -2,7 +2,7 @@
 
 use picosampler::{Chain, Request, Row, Sampler, Scaled};
 
-use crate::support::{EACH_STAGE, first_name};
+use crate::support::{each_stage, first_name};
 
 /// In 256ths: from a few leaders to hundreds, by the step, and a long tail.
 fn row(step: u32) -> Vec<i16> {
@@ -40,7 +40,8 @@ fn text<const CAPACITY: usize>(chain: Chain) -> String {
 #[test]
 fn every_stage_and_selector_gives_its_frozen_tokens() {
     for text in [text::<8>, text::<1024>] {
-        let texts = EACH_STAGE.map(text).concat();
-        assert!(texts == include_str!("frozen.txt"), "the tokens are now:\n{texts}");
+        let texts = each_stage().map(text).collect::<String>();
+        let frozen = concat!(include_str!("frozen.txt"), include_str!("later_stages.txt"));
+        assert!(texts == frozen, "the tokens are now:\n{texts}");
     }
 }

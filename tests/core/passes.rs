@@ -5,7 +5,7 @@ use std::cell::Cell;
 use picosampler::{Chain, F32, Request, Sampler, Stream};
 
 use crate::rows::{RowPlan, Shape};
-use crate::support::{EACH_STAGE, first_name, sampler, survivors};
+use crate::support::{each_stage, first_name, sampler, survivors};
 
 const C: Chain = Chain::new();
 
@@ -129,7 +129,7 @@ fn reads_per_logit_stay_bounded_as_the_vocabulary_grows() {
     for len in [2000, 20_000, 200_000] {
         for (nth, row) in hard_rows(len)[..2].iter().enumerate() {
             // `tail_free` reads a bufferful a pass, and needs a cut before it.
-            let chains = EACH_STAGE.into_iter().filter(|chain| first_name(chain) != "tail_free");
+            let chains = each_stage().filter(|chain| first_name(chain) != "tail_free");
             for chain in chains.chain([C.top_k(1000).dist(), C.top_k(60).tail_free(0.9).dist()]) {
                 let passes = passes::<64>(chain, row, false);
                 assert!(passes <= 12.0, "{passes} passes over row {nth} of {len}: {chain:?}");
@@ -199,7 +199,7 @@ fn table_of_passes() {
         format!("{:.2} / {:.2} / {:.2}", all[0], all[all.len() / 2], all[all.len() - 1])
     };
     println!("Least / median / most over {} rows, at capacities 64 and 1024", rows.len());
-    for chain in EACH_STAGE {
+    for chain in each_stage() {
         let small = spread(&|row| passes::<64>(chain, row, false));
         let large = spread(&|row| passes::<1024>(chain, row, false));
         println!("| {} | {small} | {large} |", first_name(&chain));

@@ -11,7 +11,7 @@ use proptest::prelude::*;
 
 use crate::case::{Case, STEPS, for_plans, slices};
 use crate::rows::{RowPlan, Shape, hash};
-use crate::support::{EACH_STAGE, sampler, wide_row};
+use crate::support::{each_stage, sampler, wide_row};
 
 const C: Chain = Chain::new();
 
@@ -121,7 +121,7 @@ fn a_chain_says_beforehand_whether_one_pass_is_sure() {
 fn every_stage_can_be_pushed_behind_a_top_k_and_most_without() {
     let row = wide_row();
     let mut refused = Vec::new();
-    for chain in EACH_STAGE {
+    for chain in each_stage() {
         let pushed = push_all(&mut sampler(chain), Request::pushed(row.len()), &row, 32);
         match pushed {
             Ok((token, _)) => assert_eq!(Ok(token), sampler(chain).sample(&row)),
@@ -279,7 +279,7 @@ fn a_step_can_wait_in_a_future_that_moves_between_threads() {
 #[test]
 fn a_stream_that_fails_at_any_tile_fails_the_step_and_changes_nothing() {
     let row = wide_row();
-    for chain in EACH_STAGE {
+    for chain in each_stage() {
         let mut sampler = sampler(chain);
         let (before, expected) = (saved(&sampler), sampler.clone().sample(&row));
         for failing in 0.. {

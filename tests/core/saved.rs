@@ -5,7 +5,7 @@ use picosampler::{Chain, ErrorKind, Request, Sampler};
 use crate::forgery::restore_anything;
 use crate::reseal::reseal;
 use crate::rows::hash;
-use crate::support::{EACH_STAGE, sampler, text, wide_row};
+use crate::support::{each_stage, sampler, text, wide_row};
 
 fn saved<const C: usize, const H: usize, const L: usize>(sampler: &Sampler<C, H, L>) -> Vec<u8> {
     let mut bytes = vec![0xA5; Sampler::<C, H, L>::MAX_SAVED_SIZE];
@@ -27,7 +27,7 @@ fn used(chain: Chain) -> (Sampler, u32) {
 
 #[test]
 fn a_restored_sampler_goes_on_as_the_saved_one_does() {
-    for chain in EACH_STAGE {
+    for chain in each_stage() {
         let (mut original, proposed) = used(chain);
         let bytes = saved(&original);
         let mut restored = used(Chain::new().penalties(3, 2.0, 0.0, 0.0).mirostat_v2(1.0, 1.0)).0;

@@ -4,7 +4,7 @@ use picosampler::{Candidate, Chain, Draft, ErrorKind, F32, Request, Sampler, Str
 
 use crate::rows::{RowPlan, Shape, hash, unit};
 use crate::statistics::assert_fits;
-use crate::support::{EACH_STAGE, QUARTET, logits_of, sampler, wide_row};
+use crate::support::{QUARTET, each_stage, logits_of, sampler, wide_row};
 
 fn verify(sampler: &mut Sampler, logits: &[f32], draft: Draft<'_>) -> u32 {
     sampler.sample_with(Request::new(logits).draft(&draft)).unwrap()
@@ -36,7 +36,7 @@ fn every_chain_keeps_its_distribution_and_the_most_drafts() {
     let rough: Vec<f32> = (0..24).map(|at| row[at] + 3.0 * unit(hash(9, at)) as f32).collect();
     let mut drafter: Sampler = Sampler::new(Chain::new().top_k(16).dist(), 1).unwrap();
     let q = distribution(&mut drafter, &rough);
-    for chain in EACH_STAGE.into_iter().filter(|&chain| chain != Chain::new().greedy()) {
+    for chain in each_stage().filter(|&chain| chain != Chain::new().greedy()) {
         let mut target = sampler(chain);
         target.accept_all(&[1, 2, 3, 1, 2]).unwrap();
         let p = widen(&distribution(&mut target, &row));
@@ -85,7 +85,7 @@ fn the_token_is_the_same_for_any_form_of_draft_capacity_or_source() {
     drafter.sample_and(Request::new(&row), |_, candidates| candidates.top(&mut top).len()).unwrap();
     let q = distribution(&mut drafter, &row);
     let ask = |token: u32| q[token as usize];
-    for chain in EACH_STAGE {
+    for chain in each_stage() {
         let mut tiny: Sampler<1> = Sampler::new(chain, 7).unwrap();
         let (mut listed, mut asked) = (sampler(chain), sampler(chain));
         for Candidate { token, .. } in top {
@@ -131,7 +131,7 @@ fn selectors_learn_from_a_verified_token_as_from_a_drawn_one() {
         bytes
     };
     let row = wide_row();
-    for chain in EACH_STAGE {
+    for chain in each_stage() {
         let (mut plain, mut drafted) = (sampler(chain), sampler(chain));
         let token = plain.sample(&row).unwrap();
         let tiny_chance = |other| if other == token { 1e-12 } else { 0.0 };

@@ -1,5 +1,6 @@
 //! What several topics need.
 
+use picosampler::declared::{Declaration, Role, STAGES};
 use picosampler::{Candidates, Chain, Logits, Request, Sampler};
 
 use crate::rows::{RowPlan, Shape};
@@ -46,8 +47,22 @@ pub fn assert_near(got: f32, expected: f64) {
     assert!((f64::from(got) - expected).abs() < 3e-5, "{got} is not {expected}");
 }
 
-/// A chain for each stage, ending in `dist`, and for each selector.
-pub const EACH_STAGE: [Chain; 24] = {
+/// A chain for each stage, ending in `dist`, and for each selector, but for the custom ones. Those
+/// that came after the first release follow by their codes, with the examples of their rows.
+pub fn each_stage() -> impl Iterator<Item = Chain> {
+    let is_released =
+        |row: &Declaration| FIRST_RELEASE.iter().any(|it| first_name(it) == row.name());
+    let mut later: Vec<_> =
+        STAGES.iter().filter(|row| !row.is_custom() && !is_released(row)).collect();
+    later.sort_by_key(|row| row.code);
+    FIRST_RELEASE.into_iter().chain(later.into_iter().map(|row| {
+        let chain = Chain::new().example(row);
+        if row.role == Role::Selector { chain } else { chain.dist() }
+    }))
+}
+
+/// The values for which `frozen.txt` has the tokens.
+const FIRST_RELEASE: [Chain; 24] = {
     const C: Chain = Chain::new();
     [
         C.mask().dist(),

@@ -1,7 +1,7 @@
 /** Reading back what JavaScript keeps of a sampler from its saved state (docs/saved-state.md). */
 
 import { refuse } from "./error.js";
-import { isCount, type Link, NAMES, type Setup, STAGES } from "./stages.js";
+import { blank, codeOf, type Link, NAMES, parametersOf, type Setup } from "./stages.js";
 
 const SEED_AT = 16;
 const CHAIN_AT = 76;
@@ -23,15 +23,16 @@ export function readSetup(saved: DataView, old: Setup): Setup {
   const list = <T>(read: () => T) => Array.from({ length: word() }, read);
 
   const chain = list((): Link => {
-    const stage = NAMES[word()] as string;
+    const code = word();
+    const stage = NAMES.find((stage) => codeOf(stage) === code) as string;
     if (stage.startsWith("custom")) {
       const own = stage === "custom" ? old.customs[word()] : old.chain.at(-1);
       if (own?.stage === stage) return own;
       refuse("saved", `it has a ${stage} stage; configure the same one first`, "invalid_config");
     }
-    const link: Link = { stage, ...STAGES[stage] };
-    for (const key in STAGES[stage]) {
-      if (!Array.isArray(link[key])) link[key] = isCount(stage, key) ? word() : real();
+    const link = blank(stage);
+    for (const [key, kind] of parametersOf(stage)) {
+      if (kind !== "list") link[key] = kind === "real" ? real() : word();
     }
     return link;
   });

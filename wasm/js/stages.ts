@@ -2,6 +2,7 @@
 
 import * as check from "./check.js";
 import { refuse } from "./error.js";
+import { MOST_PARAMETERS, ROWS } from "./generated/table.js";
 
 /** A stage's fields, all of them known and with the defaults filled in. */
 export type Link = check.Fields & { stage: string };
@@ -18,41 +19,30 @@ export interface Setup {
 /** What the user calls a parameter of the stage at a position, or that stage itself. */
 export type Namer = (position: number, parameter?: string) => string;
 
-const REQUIRED = undefined;
-const BY_MASS = { p: REQUIRED, min_keep: 0 };
-const BY_EPSILON = { epsilon: REQUIRED, min_keep: 0 };
+/** A parameter of a stage. `option` is empty if none sets it; without a `fallback` it is required. */
+export type Parameter = [
+  key: string,
+  kind: "real" | "count" | "limit" | "window" | "list",
+  option: string,
+  fallback?: unknown,
+];
 
-/** Each stage's parameters and their defaults. Both orders are those of saved state. */
-export const STAGES: Record<string, check.Fields> = {
-  mask: {},
-  logit_bias: { bias: [] },
-  softcap: { cap: REQUIRED },
-  penalties: { last_n: 64, repeat: 1, frequency: 0, presence: 0 },
-  dry: { multiplier: REQUIRED, base: 1.75, allowed_length: 2, last_n: 64, breakers: [] },
-  no_repeat_ngram: { n: REQUIRED, last_n: "all" },
-  top_n_sigma: { n: REQUIRED },
-  top_k: { k: REQUIRED },
-  tail_free: { z: REQUIRED, min_keep: 0 },
-  typical: BY_MASS,
-  top_p: BY_MASS,
-  min_p: BY_MASS,
-  top_a: { a: REQUIRED, min_keep: 0 },
-  epsilon: BY_EPSILON,
-  eta: BY_EPSILON,
-  xtc: { probability: REQUIRED, threshold: 0.1, min_keep: 0 },
-  temperature: { t: REQUIRED },
-  dynamic_temperature: { t: REQUIRED, delta: REQUIRED, exponent: 1 },
-  custom: { name: REQUIRED, decide: REQUIRED, adjust: REQUIRED },
-  greedy: {},
-  dist: {},
-  gumbel: {},
-  mirostat: { tau: 5, eta: 0.1, m: 100 },
-  mirostat_v2: { tau: 5, eta: 0.1 },
-  adaptive_p: { target: REQUIRED, decay: 0.9 },
-  custom_selector: { name: REQUIRED, select: REQUIRED },
-};
+/** A row of the core's table. Its parameters are in the order of saved state, lists last. */
+export type Row = [code: number, parameters: Parameter[], isSelector?: true];
 
-export const NAMES = Object.keys(STAGES);
+/** In the order in which options run them. */
+export const NAMES = Object.keys(ROWS);
+
+export const codeOf = (stage: string): number => (ROWS[stage] as Row)[0];
+export const parametersOf = (stage: string): Parameter[] => (ROWS[stage] as Row)[1];
+export const isSelector = (stage: string): boolean => !!ROWS[stage]?.[2];
+
+/** A stage with its defaults. */
+export function blank(stage: string): Link {
+  const link: Link = { stage };
+  for (const [key, , , fallback] of parametersOf(stage)) link[key] = fallback;
+  return link;
+}
 
 export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
 
@@ -74,10 +64,6 @@ export function copyLink(link: Link): Link {
 /** What traces and errors call a stage. Before the first one there is the input. */
 export const title = (link?: Link) => (link?.name ?? link?.stage ?? "input") as string;
 
-/** Whether a parameter is a whole number. */
-export const isCount = (stage: string, key: string): boolean =>
-  /^(k|m|.*_.*)$/.test(key) || stage === "no_repeat_ngram";
-
 export const path =
   (option: string): Namer =>
   (position, parameter) =>
@@ -90,10 +76,9 @@ export function readChain(chain: unknown, option: string): Link[] {
     if (!link || !NAMES.includes(link.stage)) {
       refuse(`${name}.stage`, `unknown stage; use ${NAMES.join(", ")}`);
     }
-    const defaults = STAGES[link.stage] as check.Fields;
     if (!isCustom(link)) {
-      const known = ["stage", ...Object.keys(defaults)];
-      return { ...defaults, ...check.fields(link, name, known, `${name}.`) } as Link;
+      const defaults = blank(link.stage);
+      return { ...defaults, ...check.fields(link, name, Object.keys(defaults), `${name}.`) };
     }
     if (typeof title(link) !== "string") check.expected(`${name}.name`, "a string", link.name);
     const needed = link.stage !== "custom" ? "select" : link.decide ? "decide" : "adjust";
@@ -105,17 +90,17 @@ export function readChain(chain: unknown, option: string): Link[] {
 export function encode(chain: Link[], name: Namer): number[][] {
   let slot = 0;
   return chain.map((link, position) => {
-    const record = [NAMES.indexOf(link.stage), slot, 0, 0, 0];
+    const record = [codeOf(link.stage), slot, ...Array<number>(MOST_PARAMETERS - 1).fill(0)];
     if (isCustom(link)) return (slot++, record);
-    Object.keys(STAGES[link.stage] as check.Fields).forEach((key, index) => {
-      const [value, option] = [link[key], name(position, key)];
-      if (key === "bias" || key === "breakers") return;
+    parametersOf(link.stage).forEach(([key, kind], index) => {
+      const value = link[key];
+      if (kind === "list") return;
       record[index + 1] =
-        key === "last_n" && (value === "all" || value === -1)
+        kind === "window" && (value === "all" || value === -1)
           ? check.MAX_U32
-          : key === "k" && value === -1
+          : kind === "limit" && value === -1
             ? 0
-            : (isCount(link.stage, key) ? check.whole : check.real)(value, option);
+            : (kind === "real" ? check.real : check.whole)(value, name(position, key));
     });
     return record;
   });

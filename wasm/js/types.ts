@@ -4,6 +4,7 @@
  */
 
 import type { LogitsBuffer } from "./buffer.js";
+import type { BuiltInStage, StageOptions } from "./generated/types.js";
 
 /** A token id, from 0 to below 2²⁴. */
 export type Token = number | bigint;
@@ -88,99 +89,24 @@ export interface CustomSelector {
 }
 
 /** A link of a chain. Apart from the custom ones, stages are plain JSON. */
-export type Stage =
-  | { stage: "mask" | "greedy" | "dist" | "gumbel" }
-  | { stage: "logit_bias"; bias?: Bias }
-  | { stage: "softcap"; cap: number }
-  | {
-      stage: "penalties";
-      repeat?: number;
-      frequency?: number;
-      presence?: number;
-      last_n?: HistoryWindow;
-    }
-  | {
-      stage: "dry";
-      multiplier: number;
-      base?: number;
-      allowed_length?: number;
-      last_n?: HistoryWindow;
-      breakers?: readonly Tokens[];
-    }
-  | { stage: "no_repeat_ngram"; n: number; last_n?: HistoryWindow }
-  | { stage: "top_n_sigma"; n: number }
-  | { stage: "top_k"; k: number }
-  | { stage: "tail_free"; z: number; min_keep?: number }
-  | { stage: "typical" | "top_p" | "min_p"; p: number; min_keep?: number }
-  | { stage: "top_a"; a: number; min_keep?: number }
-  | { stage: "epsilon" | "eta"; epsilon: number; min_keep?: number }
-  | { stage: "xtc"; probability: number; threshold?: number; min_keep?: number }
-  | { stage: "temperature"; t: number }
-  | { stage: "dynamic_temperature"; t: number; delta: number; exponent?: number }
-  | { stage: "mirostat"; tau?: number; eta?: number; m?: number }
-  | { stage: "mirostat_v2"; tau?: number; eta?: number }
-  | { stage: "adaptive_p"; target: number; decay?: number }
-  | CustomStage
-  | CustomSelector;
+export type Stage = BuiltInStage | CustomStage | CustomSelector;
 
 /** Up to 16 stages in the order that they run, the last of them a selector. */
 export type Chain = readonly Stage[];
 
 /**
- * Without `chain`, the stages run in the order of this list, which is llama.cpp's, and all that is
- * not named is off. With `chain`, the other options change the stages that it has.
+ * Without `chain`, the stages run in llama.cpp's order, and all that is not named is off.
+ * With `chain`, the other options change the stages that it has. `adaptive_target` selects with
+ * adaptive-p.
  */
-export interface SamplerOptions {
+export interface SamplerOptions extends StageOptions {
   chain?: Chain;
   /** The same seed gives the same tokens on every target. Without one, a random seed is drawn. */
   seed?: Seed;
-  logit_bias?: Bias;
-  repetition_penalty?: number;
-  frequency_penalty?: number;
-  presence_penalty?: number;
-  /** The window of the three penalties; 64 by default. */
-  repeat_last_n?: HistoryWindow;
-  dry_multiplier?: number;
-  /** 1.75 by default. */
-  dry_base?: number;
-  /** 2 by default. */
-  dry_allowed_length?: number;
-  /** 64 by default. */
-  dry_penalty_last_n?: HistoryWindow;
-  /** Sequences of token ids; none by default. */
-  dry_sequence_breakers?: readonly Tokens[];
-  no_repeat_ngram_size?: number;
-  top_n_sigma?: number;
-  top_k?: number;
-  tfs_z?: number;
-  typical_p?: number;
-  top_p?: number;
-  min_p?: number;
-  top_a?: number;
-  epsilon_cutoff?: number;
-  eta_cutoff?: number;
-  xtc_probability?: number;
-  /** 0.1 by default. */
-  xtc_threshold?: number;
-  /** The fewest tokens that each filter from `tfs_z` to XTC keeps. */
-  min_keep?: number;
-  /** 0 takes the best token. */
-  temperature?: number;
-  dynatemp_range?: number;
-  /** 1 by default. */
-  dynatemp_exponent?: number;
   /** `false` selects the best token. */
   do_sample?: boolean;
   /** Selects with Mirostat 1 or 2. */
   mirostat?: 0 | 1 | 2;
-  /** 5 by default. */
-  mirostat_tau?: number;
-  /** 0.1 by default. */
-  mirostat_eta?: number;
-  /** Selects with adaptive-p. */
-  adaptive_target?: number;
-  /** 0.9 by default. */
-  adaptive_decay?: number;
 }
 
 /** A place in a step. */

@@ -11,7 +11,7 @@ use anyhow::{Result, ensure};
 
 use crate::{
     paths,
-    process::Run,
+    process::{Run, cargo},
     setup::{self, conda, node, targets},
 };
 
@@ -56,6 +56,7 @@ fn build_afresh() -> Result<PathBuf> {
         bind(&module, name, &package.join(format!("{name}.wasm")))?;
     }
 
+    cargo().args(["run", "--quiet", "--package", "tables", "--", "typescript"]).run()?;
     node::node()?.arg("bundle.mjs").run()?;
     node::tool("tsc")?.run()?;
     let licences = ["LICENSE-APACHE", "LICENSE-MIT"].map(|name| paths::root().join(name));

@@ -1,18 +1,9 @@
 //! Turns conformance cases into Rust, so that they lie in flash. The answers stay on the host.
 
+use picosampler::declared::{Field, Kind, STAGES};
 use serde_json::Value;
 
 use crate::Result;
-
-macro_rules! builders {
-    ($($code:literal $variant:ident $builder:ident($($field:ident),*) $($setter:ident)?;)*) => {
-        /// Each builder's name, its arguments, and the setter that may follow it.
-        const BUILDERS: &[(&str, &[&str], &str)] =
-            &[$((stringify!($builder), &[$(stringify!($field)),*], stringify!($($setter)?))),*];
-    };
-}
-
-crate::list::with_stages!(builders);
 
 pub fn to_rust(lines: &str) -> Result<String> {
     let cases: Vec<Value> = lines.lines().map(str::parse).collect::<serde_json::Result<_>>()?;
@@ -47,18 +38,20 @@ fn step(step: &Value) -> Result<String> {
 
 /// The calls that add this stage. Its values are not checked here, so the chip must refuse them.
 fn calls(stage: &Value) -> Result<String> {
-    let builder = BUILDERS.iter().find(|builder| stage["stage"] == builder.0);
-    let &(name, parameters, setter) = builder.ok_or_else(|| format!("{stage} is unknown"))?;
-    let argument = |parameter: &str| match &stage[parameter] {
-        all if parameter == "last_n" && (all == "all" || all == -1) => {
+    let row = STAGES.iter().find(|row| stage["stage"] == row.name());
+    let row = row.ok_or_else(|| format!("{stage} is unknown"))?;
+    let argument = |field: &Field| match &stage[field.name] {
+        all if field.kind == Kind::Window && (all == "all" || all == -1) => {
             Ok("Chain::WHOLE_HISTORY".into())
         }
         value => literal(value),
     };
-    let arguments = parameters.iter().copied().map(argument).collect::<Result<Vec<_>>>()?;
-    let mut calls = format!(".{name}({})", arguments.join(", "));
-    if stage.get(setter).is_some() {
-        calls += &format!(".{setter}({})", argument(setter)?);
+    let fields = || row.parameters.iter().map(|parameter| &parameter.field);
+    let arguments = fields().filter(|field| !field.is_set_apart).map(argument);
+    let arguments = arguments.collect::<Result<Vec<_>>>()?;
+    let mut calls = format!(".{}({})", row.name(), arguments.join(", "));
+    for setter in fields().filter(|field| field.is_set_apart && stage.get(field.name).is_some()) {
+        calls += &format!(".{}({})", setter.name, argument(setter)?);
     }
     Ok(calls)
 }

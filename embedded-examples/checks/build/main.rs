@@ -1,8 +1,6 @@
 //! Prepares the conformance cases and the memory map.
 
 mod cases;
-#[path = "../../../src/stage/list.rs"]
-mod list;
 
 use std::{env, error::Error, fs, path::PathBuf};
 

@@ -1,6 +1,7 @@
 //! The chains that are measured.
 
 use picosampler::Chain;
+use picosampler::declared::{Role, STAGES};
 
 /// What acts in llama.cpp's chain by default.
 pub const DEFAULT: Chain = then_default(Chain::new());
@@ -15,8 +16,26 @@ const fn then_default(chain: Chain) -> Chain {
 const EDITS: Chain =
     Chain::new().logit_bias().penalties(64, 1.1, 0.1, 0.1).dry(0.8, 1.75, 2, 64).no_repeat_ngram(4);
 
-/// Every stage and selector, most of them where the candidates do not fit the sampler's buffer.
-pub static EVERY_STAGE: [(&str, Chain); 20] = [
+/// The hard cases, then the example of each row of the table that they leave out.
+pub fn every_stage() -> impl Iterator<Item = &'static (&'static str, Chain)> {
+    let is_hard =
+        |name| HARD.iter().flat_map(|(_, chain)| chain.stages()).any(|it| it.name() == name);
+    HARD.iter().chain(EXAMPLES.iter().filter(move |(name, _)| !is_hard(*name)))
+}
+
+static EXAMPLES: [(&str, Chain); STAGES.len()] = {
+    let (mut examples, mut nth) = ([("", EDITS); _], 0);
+    while nth < STAGES.len() {
+        let (row, chain) = (&STAGES[nth], EDITS.example(&STAGES[nth]));
+        let is_whole = matches!(row.role, Role::Selector);
+        examples[nth] = (row.name(), if is_whole { chain } else { chain.greedy() });
+        nth += 1;
+    }
+    examples
+};
+
+/// Values at which a stage goes deepest, mostly where the candidates do not fit the sampler's buffer.
+static HARD: [(&str, Chain); 20] = [
     ("default", DEFAULT_WITH_PENALTIES),
     ("greedy", EDITS.mask().softcap(300.0).greedy()),
     ("dist", EDITS.temperature(0.8).dist()),

@@ -85,28 +85,8 @@ fn question(candidates: &mut Candidates<'_>) {
 fn any_chain() -> Chain {
     let start = black_box(Chain::new());
     keep([Chain::llama_cpp(), Chain::transformers(any()), Chain::cactus()]);
-    keep(
-        start
-            .mask()
-            .logit_bias()
-            .softcap(any())
-            .penalties(any(), any(), any(), any())
-            .last_n(any()),
-    );
-    keep(start.dry(any(), any(), any(), any()).no_repeat_ngram(any()).custom(any()));
-    keep(start.temperature(any()).dynamic_temperature(any(), any(), any()));
-    keep(
-        start
-            .top_n_sigma(any())
-            .top_k(any())
-            .tail_free(any())
-            .typical(any())
-            .top_p(any())
-            .min_keep(any()),
-    );
-    keep(start.min_p(any()).top_a(any()).epsilon(any()).eta(any()).xtc(any(), any()));
-    keep(start.greedy().dist().gumbel().mirostat(any(), any(), any()).mirostat_v2(any(), any()));
-    keep(start.adaptive_p(any(), any()).custom_selector());
+    // Builders differ only in their stage, and this one may add any row of the table.
+    keep(start.coded(any(), &any()).min_keep(any()).last_n(any()));
     keep((start == any(), start.stages().last()));
     black_box(start.with(&any()))
 }

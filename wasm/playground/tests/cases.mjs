@@ -1,5 +1,6 @@
 // Settings for the page, each with the flags that ask `generate` for the same.
 
+import { examples, ROWS } from "../../tests/stages.mjs";
 import { stage } from "./page.mjs";
 
 const dist = stage("dist");
@@ -97,3 +98,10 @@ export const BEYOND_FLAGS = [
     chain: [hot, stage("mask"), dry(64), stage("top_k", { k: 5 }), dist],
   },
 ].map((settings) => ({ prompt: "Emma was", length: 120, ...settings }));
+
+/** Every row of the core's table that has sliders, as the page first offers it. */
+export const EACH_STAGE = ROWS.flatMap(({ stage: name, isSelector, parameters }) => {
+  const sliders = parameters.filter(({ hasSlider }) => hasSlider);
+  const chain = [stage(name, examples(sliders)), ...(isSelector ? [] : [dist])];
+  return sliders.length ? [{ prompt: "Emma was", length: 20, chain }] : [];
+});

@@ -7,10 +7,10 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import instantiate, * as tiny from "../../generated/tiny-model.js";
 import { Vocabulary } from "../../pkg/grammar.js";
-import { BEYOND_FLAGS, CASES } from "./cases.mjs";
+import { BEYOND_FLAGS, CASES, EACH_STAGE } from "./cases.mjs";
 import { copy, linkTo, pageTest, setting, text, visit } from "./page.mjs";
 
-const ALL = [...CASES.map(({ settings }) => settings), ...BEYOND_FLAGS];
+const ALL = [...CASES.map(({ settings }) => settings), ...BEYOND_FLAGS, ...EACH_STAGE];
 const root = join(import.meta.dirname, "../../..");
 
 /** Writes each case's code to a fresh folder as `caseN.EXTENSION`. Returns the page's texts. */

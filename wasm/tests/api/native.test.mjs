@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Sampler } from "../../pkg/index.js";
+import { examples, ROWS } from "../stages.mjs";
 import { repositoryFile } from "./support.mjs";
 
 const SIZE = 3001;
@@ -39,6 +40,8 @@ const SELECTORS = {
   adaptive_p: { target: 0.3 },
 };
 
+const isSelector = (stage) => ROWS.find((row) => row.stage === stage).isSelector;
+
 /** In 256ths. */
 function row(step) {
   const width = [20, 60, 400][step % 3];
@@ -49,7 +52,7 @@ function row(step) {
 }
 
 function line([stage, values]) {
-  const chain = [{ stage, ...values }, ...(stage in STAGES ? [{ stage: "dist" }] : [])];
+  const chain = [{ stage, ...values }, ...(isSelector(stage) ? [] : [{ stage: "dist" }])];
   const sampler = new Sampler({ chain, seed: 42 });
   sampler.accept([0, 1, 0, 0, 1, 1, 2, 0, 2, 1, 0, 1].map(best));
   const allow = new Uint32Array(94).fill(stage === "mask" ? 0x33333333 : ~0);
@@ -70,5 +73,14 @@ test("every stage and selector gives native Rust's tokens for a seed", () => {
       .map(line)
       .join(""),
     native,
+  );
+});
+
+test("so does each stage that came after the first release", () => {
+  const later = ROWS.filter(({ stage }) => !(stage in STAGES || stage in SELECTORS));
+  later.sort((a, b) => a.code - b.code);
+  assert.equal(
+    later.map(({ stage, parameters }) => line([stage, examples(parameters)])).join(""),
+    readFileSync(repositoryFile("tests/core/later_stages.txt"), "utf8"),
   );
 });

@@ -1,22 +1,16 @@
-// `createSampler` keeps its own short list of option names, so that it need not load the readers.
-// These tests keep that list and the Rust table in step.
+// An option of `createSampler` means what the same key means in a settings file.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
 import { createSampler } from "../../pkg/index.js";
 import { readSettings } from "../../pkg/settings.js";
-
-const matches = (path, pattern) => [
-  ...readFileSync(new URL(path, import.meta.url), "utf8").matchAll(pattern),
-];
-const options = matches("../../js/options.ts", /^ {2}(\w+): \["(\w*)", "(\w+)"\],$/gm);
-const rows = matches("../../../src/config/table.rs", /^ {4}\w+ \[.*?\] "(\w*)" "(\w*)"/gm);
+import { ROWS } from "../stages.mjs";
 
 /** What must be on for an option to count. */
 const NEEDS = {
   repeat_last_n: { presence_penalty: 1 },
+  min_keep: { tfs_z: 0.5 },
   dry_base: { dry_multiplier: 1 },
   dry_allowed_length: { dry_multiplier: 1 },
   dry_penalty_last_n: { dry_multiplier: 1 },
@@ -29,18 +23,13 @@ const NEEDS = {
 
 const succeeds = (promise) => promise.then(Boolean, () => false);
 
-test("every option is in the table, and every row of the table has an option", () => {
-  const names = [...options.map(([, name]) => name), "seed", "do_sample", "mirostat"];
-  const keys = rows.map(([, request, transformers]) => transformers || request).filter(Boolean);
-  // JavaScript has `chain` and `ban` for these two.
-  assert.deepEqual([...names, "samplers", "ignore_eos"].sort(), keys.sort());
-  assert.ok(names.length > 30);
-});
+const options = ROWS.flatMap(({ stage, parameters }) =>
+  parameters.filter(({ option }) => option).map((parameter) => ({ stage, ...parameter })),
+).filter(({ option }, nth, all) => all.findIndex((other) => other.option === option) === nth);
 
-for (const [, name, stage, parameter] of options) {
-  if (parameter === "bias" || parameter === "breakers") continue;
+for (const { stage, key: parameter, option: name, request } of options) {
   test(`${name} has one meaning and one range`, async () => {
-    const isRequest = rows.some(([, request]) => request === name);
+    const isRequest = request === name;
     const base = isRequest ? { prompt: "" } : { do_sample: true };
     if (stage === "adaptive_p") base.samplers = ["adaptive_p"];
     let seen = 0;

@@ -5,39 +5,23 @@
 use core::hint::black_box;
 
 use measure::{Once, Sampler, chains, flash};
-use picosampler::Chain;
+use picosampler::{Chain, declared::STAGES};
 
 static SAMPLER: Once<Sampler> = Once::new(picosampler::const_sampler!(chains::DEFAULT, 42));
 
-/// Names all that the default chain lacks. One chain cannot hold them, so these are never run.
-static THE_REST: [Chain; 2] = [
-    Chain::new()
-        .mask()
-        .logit_bias()
-        .softcap(30.0)
-        .penalties(64, 1.1, 0.0, 0.0)
-        .dry(0.8, 1.75, 2, 64)
-        .no_repeat_ngram(3)
-        .dynamic_temperature(0.8, 0.3, 1.0)
-        .custom(0)
-        .top_n_sigma(1.0)
-        .tail_free(0.9)
-        .typical(0.9)
-        .top_a(0.2)
-        .epsilon(3e-4)
-        .eta(3e-4)
-        .xtc(0.5, 0.1)
-        .greedy(),
-    Chain::new()
-        .gumbel()
-        .mirostat(5.0, 0.1, 100)
-        .mirostat_v2(5.0, 0.1)
-        .adaptive_p(0.3, 0.9)
-        .custom_selector(),
-];
+/// Names every stage. One chain cannot hold them, so these are never run.
+static ALL: [Chain; STAGES.len().div_ceil(Chain::MAX_STAGES)] = {
+    let (mut chains, mut row) = ([Chain::new(); _], 0);
+    while row < STAGES.len() {
+        let chain = &mut chains[row / Chain::MAX_STAGES];
+        *chain = chain.example(&STAGES[row]);
+        row += 1;
+    }
+    chains
+};
 
 measure::weigh!({
-    black_box(&THE_REST);
+    black_box(&ALL);
     // SAFETY: this is the only call.
     flash::step(black_box(unsafe { SAMPLER.take() }))
 });

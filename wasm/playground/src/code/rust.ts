@@ -1,7 +1,7 @@
 /** A plan as a Rust module. */
 
 import type { Plan } from "../plan.js";
-import { KINDS, type Link } from "../stages.js";
+import { KINDS, type Link, type Parameter } from "../stages.js";
 import { inline, lines, list } from "./layout.js";
 
 const real = (value: number) => String(value).replace(/^-?\d+$/, "$&.0");
@@ -19,11 +19,13 @@ function literal(text: string): string {
 
 function builder({ stage, values }: Link): string {
   if (stage === "logit_bias") return ".logit_bias()";
-  if (stage === "no_repeat_ngram") return `.no_repeat_ngram(${values.n}).last_n(${values.last_n})`;
-  const numbers = KINDS[stage].parameters.map(({ key, step }) =>
-    (step === 1 ? String : real)(values[key] as number),
-  );
-  return `.${stage}(${numbers.join(", ")})`;
+  const { parameters } = KINDS[stage];
+  const number = ({ key, isReal }: Parameter) => (isReal ? real : String)(values[key] as number);
+  const numbers = parameters.filter(({ isSetApart }) => !isSetApart).map(number);
+  const setters = parameters
+    .filter(({ isSetApart }) => isSetApart)
+    .map((parameter) => `.${parameter.key}(${number(parameter)})`);
+  return `.${stage}(${numbers.join(", ")})${setters.join("")}`;
 }
 
 export function toRust({ chain, seed, breakers, grammar, model }: Plan): string {

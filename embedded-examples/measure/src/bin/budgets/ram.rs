@@ -1,11 +1,7 @@
 //! The sampler's size plus the peak stack of a step, with its request and a stream's tile.
 
 use measure::rows::{Gpt2Row, ROWS, VOCABULARY};
-use measure::{
-    Sampler,
-    chains::{self, EVERY_STAGE},
-    chip, is_asked_for,
-};
+use measure::{Sampler, chains, chip, is_asked_for};
 use picosampler::{
     Candidates, Chain, CustomSelector, CustomStage, F16, F32, Format, Logits, Request, Row, Stream,
 };
@@ -46,9 +42,9 @@ pub fn report_plain_steps(sampler: &mut Sampler) {
 pub fn report(sampler: &mut Sampler) {
     sampler.set_bias(&[(13, -1.0), (262, 0.5), (50_256, f32::NEG_INFINITY)]).unwrap();
     sampler.set_breakers(&[&[198], &[25], &[1, 366]]).unwrap();
-    let mut deepest = [(0, &EVERY_STAGE[0], 0); SOURCES.len()];
+    let mut deepest = [(0, &("default", chains::DEFAULT), 0); SOURCES.len()];
     let mut sources = (0..SOURCES.len()).cycle();
-    for chain in &EVERY_STAGE {
+    for chain in chains::every_stage() {
         for (row, source) in (0..ROWS.len()).zip(&mut sources) {
             let stack = measure(sampler, chain, row, &SOURCES[source]);
             if stack > deepest[source].0 {

@@ -1,0 +1,106 @@
+//! What the npm package knows of the stages.
+
+use std::collections::HashSet;
+
+use picosampler::Chain;
+use picosampler::declared::{Declaration, Kind, MOST_PARAMETERS, Parameter, Role, STAGES};
+use serde_json::{Value, json};
+
+use crate::prose::without_links;
+
+/// A stage's keys in JavaScript. A custom stage has functions instead, which are written by hand.
+fn keys(row: &Declaration) -> impl Iterator<Item = &Parameter> {
+    row.parameters.iter().chain(row.lists).filter(|_| !row.is_custom())
+}
+
+/// What `js/stages.ts` calls a kind, and its type.
+pub fn in_typescript(kind: Kind) -> (&'static str, &'static str) {
+    match kind {
+        Kind::Finite | Kind::Probability | Kind::NotNegative | Kind::Positive => ("real", "number"),
+        Kind::Count | Kind::Length | Kind::MinKeep | Kind::Slot => ("count", "number"),
+        Kind::Limit => ("limit", "number"),
+        Kind::Window => ("window", "HistoryWindow"),
+        Kind::Bias => ("list", "Bias"),
+        Kind::Breakers => ("list", "readonly Tokens[]"),
+    }
+}
+
+/// The literal that stands in for a parameter that is left out.
+fn default(parameter: &Parameter) -> Option<String> {
+    match (in_typescript(parameter.field.kind).0, parameter.default) {
+        ("list", _) => Some("[]".into()),
+        ("window", Some(all)) if all == f64::from(Chain::WHOLE_HISTORY) => Some(r#""all""#.into()),
+        (_, default) => default.map(|number| number.to_string()),
+    }
+}
+
+/// The table that `js/stages.ts` reads.
+pub fn table() -> String {
+    let mut text = format!(
+        "import type {{ Row }} from \"../stages.js\";\n\n\
+         export const MOST_PARAMETERS = {MOST_PARAMETERS};\n\n\
+         export const ROWS: Record<string, Row> = {{\n"
+    );
+    for row in STAGES {
+        let parameters = keys(row).map(|parameter| {
+            let (key, option) = (parameter.field.name, parameter.spelling.option());
+            let kind = in_typescript(parameter.field.kind).0;
+            let default = default(parameter).map(|it| format!(", {it}")).unwrap_or_default();
+            format!("[{key:?}, {kind:?}, {option:?}{default}]")
+        });
+        let parameters = parameters.collect::<Vec<_>>().join(", ");
+        let selects = if row.role == Role::Selector { ", true" } else { "" };
+        text += &format!("  {}: [{}, [{parameters}]{selects}],\n", row.name(), row.code);
+    }
+    text + "};\n"
+}
+
+/// The types of the stages and of their options.
+pub fn types() -> String {
+    let mut text = String::from(
+        "import type { Bias, HistoryWindow, Tokens } from \"../types.js\";\n\n\
+         /** A stage that is plain JSON. */\nexport type BuiltInStage =",
+    );
+    for row in STAGES.iter().filter(|row| !row.is_custom()) {
+        let (about, name) = (without_links(row.about), row.name());
+        text += &format!("\n  | {{\n      /** {about} */\n      stage: {name:?};\n");
+        for parameter in keys(row) {
+            text +=
+                &property("      ", parameter.field.name, default(parameter).is_some(), parameter);
+        }
+        text += "    }";
+    }
+    text +=
+        ";\n\n/** The options that set the stages' values. */\nexport interface StageOptions {\n";
+    let mut seen = HashSet::from([""]);
+    for parameter in STAGES.iter().flat_map(keys).filter(|it| seen.insert(it.spelling.option())) {
+        text += &property("  ", parameter.spelling.option(), true, parameter);
+    }
+    text + "}\n"
+}
+
+fn property(indent: &str, name: &str, is_optional: bool, parameter: &Parameter) -> String {
+    let default = default(parameter).map(|it| format!(" `{it}` by default.")).unwrap_or_default();
+    let (mark, type_name) =
+        (if is_optional { "?" } else { "" }, in_typescript(parameter.field.kind).1);
+    format!("{indent}/** {}{default} */\n{indent}{name}{mark}: {type_name};\n", parameter.about)
+}
+
+/// The rows, for the JavaScript tests to go through.
+pub fn for_tests() -> Value {
+    let row = |row: &Declaration| {
+        let parameters = row.parameters.iter().map(|parameter| {
+            json!({
+                "key": parameter.field.name,
+                "isReal": parameter.field.kind.is_real(),
+                "example": parameter.example,
+                "hasSlider": parameter.slider.is_some(),
+                "option": parameter.spelling.option(),
+                "request": parameter.spelling.request,
+            })
+        });
+        let (parameters, is_selector) = (parameters.collect::<Value>(), row.role == Role::Selector);
+        json!({"stage": row.name(), "code": row.code, "isSelector": is_selector, "parameters": parameters})
+    };
+    STAGES.iter().filter(|row| !row.is_custom()).map(row).collect()
+}

@@ -1,0 +1,54 @@
+// Every row of the core's table, whatever its code, its place and its parameters' names.
+
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { Sampler } from "../../pkg/index.js";
+import { chainOf, examples, ROWS } from "../stages.mjs";
+import { assertRefused } from "./support.mjs";
+
+/** In saved state, after the count of stages. */
+const FIRST_CODE_AT = 80;
+
+const names = (sampler) => sampler.chain.map(({ stage }) => stage);
+const shown = ({ chain: [link] }, values) =>
+  Object.fromEntries(Object.keys(values).map((key) => [key, link[key]]));
+
+for (const row of ROWS) {
+  const { stage, code, isSelector, parameters } = row;
+  const values = examples(parameters);
+
+  test(`${stage} reaches the core as itself, and comes back from saved state`, () => {
+    const saved = new Sampler({ chain: chainOf(row, values) }).save();
+    assert.equal(new DataView(saved.buffer, saved.byteOffset).getUint32(FIRST_CODE_AT, true), code);
+    const restored = new Sampler();
+    restored.restore(saved);
+    assert.equal(names(restored)[0], stage);
+    assert.deepEqual(shown(restored, values), values);
+  });
+
+  for (const { key, isReal } of parameters) {
+    test(`${stage}'s ${key} ${isReal ? "takes" : "refuses"} a fraction`, () => {
+      const make = () => new Sampler({ chain: chainOf(row, { ...values, [key]: 0.375 }) });
+      if (!isReal) return assertRefused(make, "invalid_config", `chain[0].${key}`);
+      const restored = new Sampler();
+      restored.restore(make().save());
+      assert.equal(restored.chain[0][key], 0.375);
+    });
+  }
+
+  test(`${stage} is ${isSelector ? "" : "not "}replaced when options ask for a selector`, () => {
+    const make = () => new Sampler({ chain: [{ stage, ...values }], do_sample: false });
+    if (isSelector) assert.deepEqual(names(make()), ["greedy"]);
+    else assert.throws(make, /no selector/);
+  });
+
+  const named = parameters.filter(({ option }) => option);
+  if (isSelector || !named.length) continue;
+  test(`${stage}'s options give it its row's place`, () => {
+    const options = Object.fromEntries(named.map(({ option, example }) => [option, example]));
+    const chain = names(new Sampler(options));
+    assert.ok(chain.includes(stage));
+    const inOrder = ROWS.map(({ stage }) => stage).filter((stage) => chain.includes(stage));
+    assert.deepEqual(chain, inOrder);
+  });
+}
