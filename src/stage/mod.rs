@@ -19,6 +19,7 @@ mod tail_free;
 mod temperature;
 mod threshold;
 mod top;
+mod top_h;
 mod top_n_sigma;
 mod typical;
 mod xtc;
@@ -195,6 +196,22 @@ definition::stages! {
         samplers: &["top_n_sigma"], letter: Some('s'),
         title: "Top-nσ",
         plainly: "Keeps the logits within n standard deviations of the best.",
+    }
+
+    /// Takes the best 100 and their own softmax q. Going from the best, it keeps each while the
+    /// running sum of −q·ln q is at most `h` of its total. Off at 0; at 1 it still cuts to 100.
+    26 => Cut TopH top_h(
+        /// Keep the best up to this share of the entropy; 0 is off.
+        h: f32 in Probability {
+            example: 0.4, slider: SHARE,
+            spelling: flag(&["--top-h"], "0").transformers("top_h"),
+        },
+    ) {
+        run: top_h::run,
+        acts: rank(h) > rank(0.0),
+        samplers: &["top_h"],
+        title: "Top-h",
+        plainly: "Keeps the most likely tokens until they hold a share h of the model’s uncertainty.",
     }
 
     /// Keeps exactly the best `k`; among equals, the lowest ids. Off at 0.

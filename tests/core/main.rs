@@ -23,3 +23,4 @@ mod speculative;
 mod statistics;
 
 use testkit::{case, forgery, oracle, reseal, rows};
+mod top_h;

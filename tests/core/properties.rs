@@ -100,6 +100,7 @@ fn the_oracle_notices_a_value_that_is_slightly_off() {
         (Temperature(0.8), Temperature(0.8001)),
         (Dynamic(0.8, 0.3, 1.0), Dynamic(0.8, 0.3, 1.002)),
         (Sigma(7.0), Sigma(7.002)),
+        (TopH(0.9), TopH(0.905)),
         (TopK(40), TopK(41)),
         (TailFree(0.999, 0), TailFree(0.9995, 0)),
         (Typical(0.97, 0), Typical(0.9704, 0)),

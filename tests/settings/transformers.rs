@@ -30,6 +30,12 @@ fn without_do_sample_it_is_greedy_and_says_what_that_drops() {
 }
 
 #[test]
+fn top_h_follows_the_temperature_and_precedes_top_k() {
+    let chain = load(&sampling(r#""top_h": 0.4, "temperature": 2"#)).chain();
+    assert_eq!(chain, Chain::new().temperature(2.0).top_h(0.4).top_k(50).dist());
+}
+
+#[test]
 fn end_tokens_stops_and_bans() {
     assert_eq!(load(r#"{"eos_token_id": 2}"#).end_tokens(), [2]);
     let config = load(&sampling(
@@ -58,7 +64,7 @@ fn faults_name_the_key() {
     for (key, value, cause) in [
         ("temperature", "0.0", "above 0"),
         ("num_beams", r#""4""#, "beam search"),
-        ("top_h", "0.4", "no stage"),
+        ("top_h", "1.5", "from 0 to 1"),
         ("min_new_tokens", "5", "some steps"),
         ("forced_bos_token_id", "0", "forced"),
         ("bad_words_ids", "[[1, 2]]", "sequence of 2 tokens"),

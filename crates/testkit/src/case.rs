@@ -23,6 +23,7 @@ pub enum Op {
     Temperature(f32),
     Dynamic(f32, f32, f32),
     Sigma(f32),
+    TopH(f32),
     TopK(u32),
     TailFree(f32, u32),
     Typical(f32, u32),
@@ -51,6 +52,7 @@ fn append(chain: Chain, op: &Op) -> Chain {
         Op::Temperature(t) => chain.temperature(t),
         Op::Dynamic(t, delta, exponent) => chain.dynamic_temperature(t, delta, exponent),
         Op::Sigma(n) => chain.top_n_sigma(n),
+        Op::TopH(h) => chain.top_h(h),
         Op::TopK(k) => chain.top_k(k),
         Op::TailFree(z, keep) => chain.tail_free(z).min_keep(keep),
         Op::Typical(p, keep) => chain.typical(p).min_keep(keep),
@@ -95,6 +97,7 @@ fn stages() -> impl Strategy<Value = Op> {
         1 => (ordinary(), among(&[0.0, 0.3, 1.0]), among(&[1.0, 0.5, 2.0, 0.0]))
             .prop_map(|(t, delta, exponent)| Op::Dynamic(t, delta, exponent)),
         1 => among(&[-1.0, 0.01, 0.5, 1.0, 2.0, 4.0]).prop_map(Op::Sigma),
+        2 => mass().prop_map(Op::TopH),
         2 => among(&[0, 1, 2, 7, 8, 9, 40, 63, 64, 65, 300, 1024, 1025, 5000, u32::MAX])
             .prop_map(Op::TopK),
         4 => (select(prefixes.to_vec()), mass(), keep()).prop_map(|(op, p, keep)| op(p, keep)),

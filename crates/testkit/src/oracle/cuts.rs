@@ -56,6 +56,9 @@ impl Oracle<'_> {
             Op::TailFree(z, keep) if z < 1.0 => {
                 self.filter(keep, view, |sorted, slack| tail_free(sorted, z.into(), keep, slack))
             }
+            Op::TopH(h) if h > 0.0 => {
+                self.filter(1, view, |sorted, slack| top_h(sorted, h.into(), slack))
+            }
             Op::Sigma(n) if n > 0.0 => {
                 self.threshold(1, view, |sorted, slack| top_n_sigma(sorted, n.into(), slack))
             }
@@ -187,6 +190,17 @@ fn top_n_sigma(sorted: &List, n: f64, slack: f64) -> RangeInclusive<usize> {
         depths().filter(|&depth| depth <= limit).count()
     };
     count(-1.0)..=count(1.0)
+}
+
+fn top_h(sorted: &List, h: f64, slack: f64) -> RangeInclusive<usize> {
+    let gaps: Vec<f64> = sorted.gaps().into_iter().take(100).filter(|&gap| gap > -700.0).collect();
+    let log_z = gaps[1..].iter().map(|gap| gap.exp()).sum::<f64>().ln_1p();
+    let terms: Vec<f64> = gaps.iter().map(|gap| (gap - log_z).exp() * (log_z - gap)).collect();
+    let count = |h: f64| crossing(&terms, h * terms.iter().sum::<f64>()).unwrap_or(terms.len());
+    // The terms of a sure model are tiny, so the doubt of even a weightless logit can move them.
+    let doubts = sorted.entries.iter().take(gaps.len()).map(|entry| entry.doubt * sorted.scale());
+    let slack = slack + 2.0 * doubts.fold(0.0, f64::max);
+    count(h - slack)..=count(h + slack)
 }
 
 fn tail_free(sorted: &List, z: f64, min_keep: u32, slack: f64) -> RangeInclusive<usize> {
