@@ -36,6 +36,15 @@ fn top_h_follows_the_temperature_and_precedes_top_k() {
 }
 
 #[test]
+fn top_h_is_not_lost_in_silence() {
+    assert_warns(r#"{"top_h": 0.4}"#, "top_h is left out: transformers is greedy");
+    assert_warns(
+        r#"{"prompt": "", "seed": 1, "top_h": 0.4}"#,
+        "top_h is left out: llama.cpp ignores it",
+    );
+}
+
+#[test]
 fn end_tokens_stops_and_bans() {
     assert_eq!(load(r#"{"eos_token_id": 2}"#).end_tokens(), [2]);
     let config = load(&sampling(

@@ -43,9 +43,10 @@ impl Config {
         check_count(entries.len())?;
         entries.retain(|entry| !entry.value.is_null());
         let is_sampling = |entry: &Entry<'_>| entry.key == "do_sample" && entry.value.0 == "true";
-        // Each of these counts in only one of transformers' two modes.
-        let idle = if entries.iter().any(is_sampling) { "penalty_alpha" } else { "top_h" };
-        entries.retain(|entry| dialect != Dialect::Transformers || entry.key != idle);
+        if dialect == Dialect::Transformers && entries.iter().any(is_sampling) {
+            // It counts only when transformers does not sample.
+            entries.retain(|entry| entry.key != "penalty_alpha");
+        }
         // A ban depends on the end tokens.
         entries.sort_by_key(|entry| entry.key == "bad_words_ids");
 

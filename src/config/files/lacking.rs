@@ -25,7 +25,6 @@ const METHODS: &[(&str, Option<f32>, &str)] = &[
     ("constraints", None, BEAMS),
     ("penalty_alpha", Some(0.0), "contrastive search, which has no stage; remove it to do without"),
     ("dola_layers", None, OTHER),
-    ("top_h", None, OTHER),
     ("guidance_scale", Some(1.0), OTHER),
     ("cfg_scale", Some(1.0), OTHER),
     ("watermarking_config", None, OTHER),

@@ -74,7 +74,6 @@ const TRANSFORMERS_SIGNS: &[&str] = &[
     "begin_suppress_tokens",
     "forced_bos_token_id",
     "forced_eos_token_id",
-    "top_h",
 ];
 
 /// Real keys that look like misspellings.
