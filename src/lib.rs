@@ -95,5 +95,6 @@ mod manual {
         settings "settings.md"
         speculative "speculative.md"
         testing "testing.md"
+        vocabulary "vocabulary.md"
     }
 }
