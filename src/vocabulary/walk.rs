@@ -28,7 +28,8 @@ enum Cursor<'a> {
 impl<'a> Iterator for Walk<'a> {
     type Item = Entry<'a>;
 
-    #[inline]
+    // Out of line, each entry goes through memory, and JSON's masks take much longer.
+    #[inline(always)]
     fn next(&mut self) -> Option<Entry<'a>> {
         match &mut self.0 {
             Cursor::One(walk) => walk.next(),

@@ -108,6 +108,7 @@ pub(super) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
+    #[inline]
     fn peek(&self) -> Option<Record<'a>> {
         Record::read(self.records, self.at)
     }

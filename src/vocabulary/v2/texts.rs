@@ -32,13 +32,19 @@ impl<'a> Texts<'a> {
 
     #[inline]
     pub fn place(&self, id: usize) -> Option<Range<usize>> {
-        let (next_low, low) = (*self.lows.get(id.checked_add(1)?)?, *self.lows.get(id)?);
+        let (&low, &next_low) = (self.lows.get(id)?, self.lows.get(id + 1)?);
         let (next_base, base) = (self.base(id / BLOCK + 1)?, self.base(id / BLOCK)?);
         if next_base.wrapping_sub(base) >= LONG {
-            return Some(self.add_up(id)?..self.add_up(id + 1)?);
+            return self.place_by_lengths(id);
         }
         let start = base.wrapping_add(low.wrapping_sub(base as u8).into());
         Some(start..start.wrapping_add(next_low.wrapping_sub(low).into()))
+    }
+
+    /// Few blocks are so long as to need this.
+    #[cold]
+    fn place_by_lengths(&self, id: usize) -> Option<Range<usize>> {
+        Some(self.add_up(id)?..self.add_up(id + 1)?)
     }
 
     #[inline]
@@ -46,9 +52,8 @@ impl<'a> Texts<'a> {
         self.bases.get(block).map(|base| u32::from_le_bytes(*base) as usize)
     }
 
-    /// A text's offset, from the lengths of those before it in its block. Few blocks need this.
-    #[cold]
-    fn add_up(self, id: usize) -> Option<usize> {
+    /// A text's offset, from the lengths of those before it in its block.
+    fn add_up(&self, id: usize) -> Option<usize> {
         let first = id - id % BLOCK;
         let lows = self.lows.get(first..=id)?;
         let short = lows.iter().zip(lows.get(1..)?).map(|(low, next)| next.wrapping_sub(*low));

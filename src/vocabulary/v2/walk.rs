@@ -44,6 +44,7 @@ pub(super) struct Sorted<'a> {
     /// Runs on into the nibbles, so that any id can be read as a word.
     order: &'a [u8],
     id_size: usize,
+    id_mask: u32,
     pub shared: Nibbles<'a>,
     pub minima: Nibbles<'a>,
 }
@@ -55,12 +56,13 @@ impl<'a> Sorted<'a> {
         let nibbles = order.get(id_size * count..).unwrap_or_default();
         let (shared, minima) =
             nibbles.split_at_checked(layout::nibbles_size(count)).unwrap_or_default();
-        Self { order, id_size, shared: Nibbles(shared), minima: Nibbles(minima) }
+        let id_mask = u32::MAX >> (32 - 8 * id_size);
+        Self { order, id_size, id_mask, shared: Nibbles(shared), minima: Nibbles(minima) }
     }
 
     #[inline]
     pub fn id(&self, rank: usize) -> usize {
-        (read_u32(self.order, self.id_size * rank) & u32::MAX >> (32 - 8 * self.id_size)) as usize
+        (read_u32(self.order, self.id_size * rank) & self.id_mask) as usize
     }
 }
 
@@ -94,7 +96,8 @@ impl<'a> Table<'a> {
 }
 
 impl<'a> Walk<'a> {
-    #[inline]
+    // See the walk over either version.
+    #[inline(always)]
     pub fn next(&mut self) -> Option<Entry<'a>> {
         if self.rank >= self.end {
             return None;
