@@ -28,7 +28,7 @@ enum Cursor<'a> {
 impl<'a> Iterator for Walk<'a> {
     type Item = Entry<'a>;
 
-    // Out of line, each entry goes through memory, and JSON's masks take much longer.
+    // Left to itself, the benchmark's build made two calls for each entry.
     #[inline(always)]
     fn next(&mut self) -> Option<Entry<'a>> {
         match &mut self.0 {

@@ -65,7 +65,10 @@ export class Vocabulary extends Handle {
    * generation config's, and those with the usual names, such as `</s>` and `<end_of_turn>`. A
    * pipeline brings its generation config with it.
    */
-  static async fromTokenizer(tokenizer: object, options: TokenizerOptions = {}): Promise<Vocabulary> {
+  static async fromTokenizer(
+    tokenizer: object,
+    options: TokenizerOptions = {},
+  ): Promise<Vocabulary> {
     const pipeline = Object(tokenizer) as Pipeline;
     const given = Object(pipeline.tokenizer ?? tokenizer) as Tokenizer;
     const { model, added_tokens, decoder, pre_tokenizer } = given._tokenizerJSON ?? given;
