@@ -60,7 +60,10 @@ impl Candidates<'_> {
         let (mut need, mut guess) = (None, Guess::NONE);
         if !self.is_gathered() {
             let floor = softmax.floor_at(negligible_gap(self.vocabulary(), UNSEEN_BITS));
-            (need, guess) = (self.weigh_from(floor, &softmax, share), Guess::above(floor));
+            let likely = softmax.floor_at(LIKELY_GAP);
+            self.buffer.begin(likely);
+            need = self.weigh_from(floor, &softmax, share);
+            guess = Guess::above(likely).or_above(floor);
         }
         Ok(self.reach(share, &softmax, need, &guess))
     }
@@ -84,11 +87,10 @@ impl Candidates<'_> {
         }
     }
 
-    /// One scan of a row in memory, which loads the head and bounds the need, unless the bounds are
+    /// One scan of a row in memory, which fills the buffer and bounds the need, unless the bounds are
     /// too wide to be worth a search.
     fn weigh_from(&mut self, floor: f32, softmax: &Softmax, share: u64) -> Option<Need> {
         let mut mass = 0;
-        self.buffer.begin(softmax.floor_at(LIKELY_GAP));
         self.show(Scan::of_source(0..self.vocabulary(), floor), &mut |run: &mut Run<'_, '_>| {
             mass += run.context.kernel.mass(softmax, run.scores);
             run.offer_all(LIKELY_NUCLEUS);

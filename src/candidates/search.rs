@@ -28,6 +28,8 @@ pub(super) enum Goal {
 #[derive(Clone, Copy)]
 pub(super) struct Guess {
     pub low: f32,
+    /// The second guess.
+    lower: f32,
     /// If it is known more closely.
     ruler: Option<Ruler>,
 }
@@ -36,14 +38,18 @@ impl Guess {
     pub const NONE: Self = Self::above(f32::MIN);
 
     pub const fn above(low: f32) -> Self {
-        Self { low, ruler: None }
+        Self { low, lower: f32::MIN, ruler: None }
+    }
+
+    pub const fn or_above(self, lower: f32) -> Self {
+        Self { lower, ..self }
     }
 
     /// The buffer should hold the candidates within `step` of `centre`.
     pub fn around(centre: f32, step: f32) -> Self {
         let (ruler, low) = Ruler::around(centre, step);
         if is_live(low) && rank(step) > rank(0.0) {
-            Self { low, ruler: Some(ruler) }
+            Self { ruler: Some(ruler), ..Self::above(low) }
         } else {
             Self::NONE
         }
@@ -65,6 +71,10 @@ pub(super) struct Search {
     goal: Goal,
     /// The mass that the first round has seen, for a share.
     total: u64,
+    /// The rank down to which to look if the guess was too high.
+    lower: u32,
+    /// Whether the answer is known to lie in the span.
+    is_found: bool,
     reads: Place,
     rounds: u32,
     pub answer: Option<Boundary>,
@@ -123,11 +133,15 @@ impl Search {
         let bin = histogram.narrow(&mut need);
         self.goal = Goal::Amount(need);
         let Some(bin) = bin else {
-            let is_guess = self.rounds == 1 && guessed > rank(f32::MIN);
-            let ruler = Ruler::below(unrank(guessed), DEFAULT_WIDTH);
-            histogram.spread(rank(f32::MIN), guessed.wrapping_sub(1), ruler);
-            return is_guess;
+            let low = if self.lower < guessed { self.lower } else { rank(f32::MIN) };
+            histogram.spread(
+                low,
+                guessed.wrapping_sub(1),
+                Ruler::below(unrank(guessed), DEFAULT_WIDTH),
+            );
+            return low < guessed && !self.is_found;
         };
+        self.is_found = true;
         let lowest = histogram.span.lowest();
         if bin.count == 1 || histogram.softmax.is_none() && bin.count as u64 == need {
             // Tokens outside the head may tie with its worst, and were not counted.
@@ -209,11 +223,13 @@ impl Candidates<'_> {
             histogram: Histogram::new(centre.copied(), softmax.copied()),
             goal,
             total: 0,
+            lower: rank(guess.lower),
+            is_found: false,
             reads: if is_in_head { Place::Head } else { Place::Source },
             rounds: 0,
             answer: None,
         };
-        let Guess { low, ruler } = if is_in_head { Guess::NONE } else { *guess };
+        let Guess { low, ruler, .. } = if is_in_head { Guess::NONE } else { *guess };
         let width = if rank(low) > rank(f32::MIN) { high - low } else { DEFAULT_WIDTH };
         let ruler = ruler.unwrap_or(Ruler::below(high, width));
         search.histogram.spread(rank(low).min(rank(high)), rank(high), ruler);

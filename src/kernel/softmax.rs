@@ -159,6 +159,9 @@ impl Softmax {
 /// The whole part of the float with these bits, in 0..2³¹, without a call into soft float.
 #[inline(always)]
 fn truncate(bits: u32) -> u32 {
+    if cfg!(target_abi = "eabihf") {
+        return f32::from_bits(bits) as u32;
+    }
     (bits << 8 | 1 << 31).checked_shr((127 + 31u32).wrapping_sub(bits >> 23)).unwrap_or(0)
 }
 
