@@ -7,8 +7,8 @@ use crate::kernel::{Key, ROOMY, Softmax, rank, unrank};
 
 const BIN_BITS: u32 = if ROOMY { 7 } else { 3 };
 const BINS: usize = 1 << BIN_BITS;
-/// Two guessed rounds, one below them, and enough after them to split any span into single keys.
-pub(super) const MOST_ROUNDS: u32 = 3 + 2 * u32::BITS.div_ceil(BIN_BITS);
+/// Enough rounds to split any span into single keys.
+pub(super) const MOST_SPLITS: u32 = 2 * u32::BITS.div_ceil(BIN_BITS);
 /// Candidates that the vector kernel weighs together.
 const CHUNK: usize = if ROOMY { 64 } else { 0 };
 

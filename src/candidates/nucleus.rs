@@ -4,17 +4,19 @@
 use core::f32::consts::LN_2;
 
 use super::search::{Goal, Guess};
-use super::{Candidates, Empty, Next, Run, SURVEY, Scan};
+use super::{Candidates, Empty, Next, Run, Scan};
 use crate::kernel::{Kernel, Key, Softmax, rank, unrank};
 use crate::random::share_rounded_up;
 
 /// A weight, or a product of two, is right to within this power of a half, and one unit.
 pub(super) const SURE_BITS: u32 = 14;
 /// Reading a row in memory again is cheap, so its head is no larger or deeper than most nuclei,
-pub(super) const LIKELY_NUCLEUS: usize = 48;
-pub(super) const LIKELY_GAP: f32 = -6.0;
+const LIKELY_NUCLEUS: usize = 48;
+const LIKELY_GAP: f32 = -6.0;
 /// and the tokens that are not weighed may have this power of a half of the best one's weight.
-pub(super) const UNSEEN_BITS: u32 = 8;
+const UNSEEN_BITS: u32 = 8;
+/// In nats: how far below the head a larger nucleus is looked for first.
+const DESCENT: f32 = 1.25;
 
 /// A way to find [`Candidates::end_of_nucleus`].
 pub(crate) type FindNucleus = fn(&mut Candidates<'_>, u64) -> Result<Key, Empty>;
@@ -51,20 +53,15 @@ impl Candidates<'_> {
     /// The bound that keeps the best candidates until their mass reaches `share` of the whole,
     /// which is given on the scale of draws.
     pub(crate) fn end_of_nucleus(&mut self, share: u64) -> Result<Key, Empty> {
-        let context = self.context();
-        let survey = if context.kernel.is_vector() { Some(SURVEY) } else { context.lent.survey };
-        if let Some(survey) = survey.filter(|_| !self.is_gathered()) {
+        if let Some(survey) = self.context().lent.survey.filter(|_| !self.is_gathered()) {
             return survey(self, share);
         }
-        let softmax = self.softmax()?;
-        let (mut need, mut guess) = (None, Guess::NONE);
-        if !self.is_gathered() {
-            let floor = softmax.floor_at(negligible_gap(self.vocabulary(), UNSEEN_BITS));
-            let likely = softmax.floor_at(LIKELY_GAP);
-            self.buffer.begin(likely);
-            need = self.weigh_from(floor, &softmax, share);
-            guess = Guess::above(likely).or_above(floor);
+        if self.context().kernel.is_vector() {
+            self.load_head(LIKELY_NUCLEUS, self.worth_loading(LIKELY_NUCLEUS));
         }
+        let softmax = self.softmax()?;
+        let need = if self.is_gathered() { None } else { self.bound_need(&softmax, share) };
+        let guess = Guess::below(self.buffer.lowest_held().score(), DESCENT / softmax.scale());
         Ok(self.reach(share, &softmax, need, &guess))
     }
 
@@ -87,13 +84,24 @@ impl Candidates<'_> {
         }
     }
 
-    /// One scan of a row in memory, which fills the buffer and bounds the need, unless the bounds are
-    /// too wide to be worth a search.
-    fn weigh_from(&mut self, floor: f32, softmax: &Softmax, share: u64) -> Option<Need> {
-        let mut mass = 0;
+    /// One scan of a row in memory, which loads the head if the block maxima have not.
+    fn bound_need(&mut self, softmax: &Softmax, share: u64) -> Option<Need> {
+        let (likely, has_head) = (softmax.floor_at(LIKELY_GAP), self.context().kernel.is_vector());
+        if has_head && !self.buffer.holds_all_from(Key::below_all(likely)) {
+            // The row is flat, so nearly every token counts.
+            let mass = self.context().kernel.mass_of_row(softmax, self.scanner.untouched_row()?)?;
+            return Some(Need::new(share, mass, 0));
+        }
+        if !has_head {
+            self.buffer.begin(likely);
+        }
+        let (floor, mut mass) =
+            (softmax.floor_at(negligible_gap(self.vocabulary(), UNSEEN_BITS)), 0);
         self.show(Scan::of_source(0..self.vocabulary(), floor), &mut |run: &mut Run<'_, '_>| {
             mass += run.context.kernel.mass(softmax, run.scores);
-            run.offer_all(LIKELY_NUCLEUS);
+            if !run.context.kernel.is_vector() {
+                run.offer_all(LIKELY_NUCLEUS);
+            }
             Next::Continue
         });
         self.buffer.finish();

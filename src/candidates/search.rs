@@ -4,7 +4,7 @@
 //! is reached. It narrows by score until one is left, and then by id, so it always ends. A round
 //! over the source also copies its candidates into the buffer; if they fit, it was the last pass.
 
-use super::histogram::{Histogram, MOST_ROUNDS, Ruler, Span};
+use super::histogram::{Histogram, MOST_SPLITS, Ruler, Span};
 use super::question::Question;
 use super::{Candidates, Centre, Next, Run, Scan, Visit};
 use crate::kernel::{Key, Softmax, is_live, rank, unrank};
@@ -12,6 +12,8 @@ use crate::random::share_rounded_up;
 
 /// How far down a histogram's bins reach when nothing else bounds them.
 const DEFAULT_WIDTH: f32 = 24.0;
+/// The most rounds whose span may miss the answer.
+const MOST_GUESSES: u32 = 5;
 
 #[derive(Clone, Copy)]
 pub(super) enum Goal {
@@ -28,8 +30,8 @@ pub(super) enum Goal {
 #[derive(Clone, Copy)]
 pub(super) struct Guess {
     pub low: f32,
-    /// The second guess.
-    lower: f32,
+    /// How much lower to look next, if the answer is below `low`.
+    descent: f32,
     /// If it is known more closely.
     ruler: Option<Ruler>,
 }
@@ -38,11 +40,12 @@ impl Guess {
     pub const NONE: Self = Self::above(f32::MIN);
 
     pub const fn above(low: f32) -> Self {
-        Self { low, lower: f32::MIN, ruler: None }
+        Self { low, descent: f32::INFINITY, ruler: None }
     }
 
-    pub const fn or_above(self, lower: f32) -> Self {
-        Self { lower, ..self }
+    /// For a source that is cheap to read again: a little below `score`, and then ever lower.
+    pub fn below(score: f32, descent: f32) -> Self {
+        Self { descent, ..Self::above(lowered(score, descent)) }
     }
 
     /// The buffer should hold the candidates within `step` of `centre`.
@@ -54,6 +57,11 @@ impl Guess {
             Self::NONE
         }
     }
+}
+
+fn lowered(score: f32, descent: f32) -> f32 {
+    let lowered = score - descent;
+    if is_live(lowered) { lowered } else { f32::MIN }
 }
 
 /// Where the running sum first reaches the goal.
@@ -71,8 +79,7 @@ pub(super) struct Search {
     goal: Goal,
     /// The mass that the first round has seen, for a share.
     total: u64,
-    /// The rank down to which to look if the guess was too high.
-    lower: u32,
+    descent: f32,
     /// Whether the answer is known to lie in the span.
     is_found: bool,
     reads: Place,
@@ -91,7 +98,7 @@ enum Place {
 
 impl Question for Search {
     fn next_scan(&mut self, view: &mut Candidates<'_>) -> Option<Scan> {
-        if self.rounds > 0 && !self.narrow(view) || self.rounds > MOST_ROUNDS {
+        if self.rounds > 0 && !self.narrow(view) || self.rounds > MOST_GUESSES + 1 + MOST_SPLITS {
             if self.reads != Place::Head {
                 view.buffer.unload();
             }
@@ -133,13 +140,17 @@ impl Search {
         let bin = histogram.narrow(&mut need);
         self.goal = Goal::Amount(need);
         let Some(bin) = bin else {
-            let low = if self.lower < guessed { self.lower } else { rank(f32::MIN) };
-            histogram.spread(
-                low,
-                guessed.wrapping_sub(1),
-                Ruler::below(unrank(guessed), DEFAULT_WIDTH),
-            );
-            return low < guessed && !self.is_found;
+            // Each descent is half as long again, and the last guess is no guess.
+            self.descent *= 1.5;
+            let (top, mut low, mut width) = (unrank(guessed), f32::MIN, DEFAULT_WIDTH);
+            if self.rounds < MOST_GUESSES
+                && rank(lowered(top, self.descent)) < guessed
+                && self.descent.is_finite()
+            {
+                (low, width) = (lowered(top, self.descent), self.descent);
+            }
+            histogram.spread(rank(low), guessed.wrapping_sub(1), Ruler::below(top, width));
+            return rank(low) < guessed && !self.is_found;
         };
         self.is_found = true;
         let lowest = histogram.span.lowest();
@@ -223,7 +234,7 @@ impl Candidates<'_> {
             histogram: Histogram::new(centre.copied(), softmax.copied()),
             goal,
             total: 0,
-            lower: rank(guess.lower),
+            descent: guess.descent,
             is_found: false,
             reads: if is_in_head { Place::Head } else { Place::Source },
             rounds: 0,

@@ -1,12 +1,10 @@
 //! The one pass that a nucleus usually takes over a stream: it keeps the best candidates, bounds the
 //! mass of the others while the maximum still rises, and notes how that mass is spread, in case the
-//! nucleus reaches into it. Vector loops use it on rows in memory too.
+//! nucleus reaches into it.
 
 use core::f32::consts::LN_2;
 
-use super::nucleus::{
-    LIKELY_GAP, LIKELY_NUCLEUS, Need, SURE_BITS, UNSEEN_BITS, most_below, negligible_gap,
-};
+use super::nucleus::{Need, SURE_BITS, most_below, negligible_gap};
 use super::question::Question;
 use super::search::{Goal, Guess};
 use super::{Candidates, Empty, FindNucleus, Next, Run, Scan, UNKNOWN, Visit};
@@ -22,8 +20,9 @@ const BIN_NATS: f32 = LN_2 / (1 << (HALVING_BITS - BIN_SHIFT)) as f32;
 /// The low bits of a weight that the profile drops, to fit 32 bits.
 const COARSE: u32 = 6;
 const CHUNK: usize = if ROOMY { 64 } else { 8 };
-/// In place of [`UNSEEN_BITS`]: a stream pays more for a second pass than for weighing.
-const UNSEEN_BITS_OF_STREAM: u32 = 14;
+/// The tokens that are not weighed may have this power of a half of the best one's weight. A stream
+/// pays more for a second pass than for weighing.
+const UNSEEN_BITS: u32 = 14;
 
 #[derive(Clone, Copy)]
 pub(super) struct Survey {
@@ -34,8 +33,6 @@ pub(super) struct Survey {
     least_gap: f32,
     /// The score at that gap.
     floor: f32,
-    /// The most candidates in the head.
-    limit: usize,
     is_begun: bool,
     tail: Tail,
     pub answer: Outlook,
@@ -45,7 +42,7 @@ pub(super) struct Survey {
 #[derive(Clone, Copy)]
 pub(super) struct Outlook {
     best: Key,
-    /// Bounds on its mass, if they are likely to decide where it ends.
+    /// Bounds on its mass, if it may end in the head.
     need: Option<Need>,
     guess: Guess,
 }
@@ -111,11 +108,7 @@ impl Question for Survey {
             return None;
         }
         self.is_begun = true;
-        view.buffer.begin(if view.is_streamed() {
-            f32::MIN
-        } else {
-            self.softmax.floor_at(LIKELY_GAP)
-        });
+        view.buffer.begin(f32::MIN);
         Some(Scan::of_source(0..view.vocabulary(), self.floor))
     }
 }
@@ -135,7 +128,7 @@ impl Visit for Survey {
             let (mut losers, mut tail) = ([0.0; CHUNK], scores);
             if buffer.may_take(highest) {
                 let offers = ids.iter().zip(scores);
-                let lost = offers.filter_map(|(&id, &score)| buffer.offer(id, score, self.limit));
+                let lost = offers.filter_map(|(&id, &score)| buffer.offer(id, score, usize::MAX));
                 let len = lost.zip(&mut losers).map(|(score, slot)| *slot = score).count();
                 tail = losers.get(..len).unwrap_or_default();
             }
@@ -172,9 +165,7 @@ impl Survey {
         // About a third of a bufferful on each side, but no more than the profile's bin.
         let bins = 0.36 * view.buffer.capacity().min(64) as f32 * last_weight as f32 / bin_mass;
         let step = BIN_NATS * unrank(rank(bins).min(rank(1.0))) / softmax.scale();
-        // A stream adds up its exact mass in the search's own pass.
-        let may_decide = !view.is_streamed() && doubt <= u64::from(last_weight / 2);
-        Outlook { best, need: may_decide.then_some(need), guess: Guess::around(centre, step) }
+        Outlook { best, need: None, guess: Guess::around(centre, step) }
     }
 }
 
@@ -182,7 +173,8 @@ fn survey(view: &mut Candidates<'_>, share: u64) -> Result<Key, Empty> {
     let Outlook { best, need, guess } = look_out(view, share)?;
     view.standing.best = best;
     let softmax = view.softmax()?;
-    if need.is_none() && view.is_streamed() {
+    if need.is_none() {
+        // The exact mass is added up in the search's own pass.
         let weightless = softmax.floor_at(Softmax::WEIGHTLESS);
         let floor = unrank(rank(weightless).min(rank(guess.low)));
         let found = view.end_of_mass(&softmax, Goal::Share { share, floor }, &guess);
@@ -192,17 +184,13 @@ fn survey(view: &mut Candidates<'_>, share: u64) -> Result<Key, Empty> {
 }
 
 fn look_out(view: &mut Candidates<'_>, share: u64) -> Result<Outlook, Empty> {
-    let (softmax, limit, unseen_bits) = match view.is_streamed() {
-        true => (Softmax::new(f32::MIN, view.scale()), usize::MAX, UNSEEN_BITS_OF_STREAM),
-        false => (view.softmax()?, LIKELY_NUCLEUS, UNSEEN_BITS),
-    };
-    let least_gap = negligible_gap(view.vocabulary(), unseen_bits);
+    let softmax = Softmax::new(f32::MIN, view.scale());
+    let least_gap = negligible_gap(view.vocabulary(), UNSEEN_BITS);
     let mut survey = Survey {
         share,
         softmax,
         least_gap,
-        floor: softmax.floor_at(least_gap),
-        limit,
+        floor: f32::MIN,
         is_begun: false,
         tail: Tail { mass: 0, error: 0, profile: [0; BINS], offset: 0 },
         answer: Outlook { best: UNKNOWN, need: None, guess: Guess::NONE },

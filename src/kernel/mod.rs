@@ -105,6 +105,13 @@ impl Kernel {
         rest.iter().fold(sums.mass, |mass, &score| mass + u64::from(softmax.weight(score)))
     }
 
+    /// [`Self::mass`] for logits that may be NaN, if the vector path can take them.
+    pub fn mass_of_row(self, softmax: &Softmax, row: &[f32]) -> Option<u64> {
+        let (mass, rest) = self.0?.mass_of_row(softmax.max(), softmax.factor()?, row);
+        let rest = rest.iter().filter(|&&score| is_live(score));
+        Some(rest.fold(mass, |mass, &score| mass + u64::from(softmax.weight(score))))
+    }
+
     /// The mass, and what the entropy needs beside it.
     pub fn sums(self, softmax: &Softmax, scores: &[f32]) -> Sums {
         let (sums, rest) = self.vector_sums::<true>(softmax, scores);

@@ -59,6 +59,10 @@ impl Vector {
         match self {}
     }
 
+    pub fn mass_of_row(self, _: f32, _: f32, _: &[f32]) -> (u64, &[f32]) {
+        match self {}
+    }
+
     pub fn highest(self, _: &[f32]) -> (f32, &[f32]) {
         match self {}
     }

@@ -44,6 +44,23 @@ impl Vector {
         (sums, rest)
     }
 
+    /// As [`Self::sums`], with NaN taken for −∞, which weighs nothing.
+    pub fn mass_of_row(self, max: f32, factor: f32, row: &[f32]) -> (u64, &[f32]) {
+        let (vectors, rest) = row.as_chunks();
+        vectorize!(self, {
+            let mut total = 0;
+            for vectors in vectors.chunks(WideSum::MOST_VECTORS) {
+                let mut mass = WideSum::new(self);
+                for lanes in vectors {
+                    let scores = raise(self.floats(LOWEST), self.load(lanes)).to_array();
+                    mass.add(truncate(self.weigh(max, factor, &scores).1));
+                }
+                total += mass.total();
+            }
+            (total, rest)
+        })
+    }
+
     /// Weighs the scores that fill whole vectors, and returns how many those are.
     pub fn weights(self, max: f32, factor: f32, scores: &[f32], weights: &mut [u32]) -> usize {
         vectorize!(self, {
