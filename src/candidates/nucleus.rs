@@ -18,6 +18,11 @@ const UNSEEN_BITS: u32 = 8;
 /// In nats: how far below the head a larger nucleus is looked for first.
 const DESCENT: f32 = 1.25;
 
+/// If a full head reaches no lower than this, nearly every token counts.
+const FLAT_GAP: f32 = -8.0;
+/// In a model's tail, the mass that is left falls by a factor of e in about this many nats.
+const TAIL_LENGTH: [f32; 2] = [1.75, 2.5];
+
 /// A way to find [`Candidates::end_of_nucleus`].
 pub(crate) type FindNucleus = fn(&mut Candidates<'_>, u64) -> Result<Key, Empty>;
 
@@ -56,10 +61,15 @@ impl Candidates<'_> {
         if let Some(survey) = self.context().lent.survey.filter(|_| !self.is_gathered()) {
             return survey(self, share);
         }
-        if self.context().kernel.is_vector() {
-            self.load_head(LIKELY_NUCLEUS, self.worth_loading(LIKELY_NUCLEUS));
-        }
+        let is_vector = self.context().kernel.is_vector();
+        let head =
+            is_vector.then(|| self.load_head(LIKELY_NUCLEUS, self.worth_loading(LIKELY_NUCLEUS)));
         let softmax = self.softmax()?;
+        if head.is_some_and(|head| softmax.gap(head.worst.score()) > FLAT_GAP)
+            && !self.is_gathered()
+        {
+            return Ok(self.end_in_flat_row(share, &softmax));
+        }
         let need = if self.is_gathered() { None } else { self.bound_need(&softmax, share) };
         let guess = Guess::below(self.buffer.lowest_held().score(), DESCENT / softmax.scale());
         Ok(self.reach(share, &softmax, need, &guess))
@@ -84,16 +94,34 @@ impl Candidates<'_> {
         }
     }
 
+    /// Vectors weigh far faster than a histogram sorts. So they take the exact mass, and then that
+    /// above a floor a little short of the end, and only what follows is sorted.
+    fn end_in_flat_row(&mut self, share: u64, softmax: &Softmax) -> Key {
+        let (kernel, row) = (self.context().kernel, self.scanner.untouched_row());
+        let total = row.and_then(|row| kernel.mass_of_row(softmax, row));
+        let total = total.unwrap_or_else(|| self.mass(softmax));
+        let (mut need, mut guess) = (Need::new(share, total, 0).least, Guess::NONE);
+        let (head, spare) = (self.head_mass(softmax), total.saturating_sub(need).max(1) as f32);
+        if head < need {
+            let falls =
+                |above| libm::logf(total.saturating_sub(above) as f32 / spare) / softmax.scale();
+            let [short, long] = TAIL_LENGTH;
+            let floor =
+                Guess::below(self.buffer.lowest_held().score(), short * falls(head).abs()).low;
+            let above = self.mass_from(floor, softmax);
+            guess = Guess::above(floor);
+            if above < need {
+                let descent = long * falls(above).abs() + 0.1 / softmax.scale();
+                (need, guess) = (need - above, Guess::below(floor, descent).leaving_out(floor));
+            }
+        }
+        self.end_of_mass(softmax, Goal::Amount(need), &guess).map_or(Key::LOWEST, |found| found.key)
+    }
+
     /// One scan of a row in memory, which loads the head if the block maxima have not.
     fn bound_need(&mut self, softmax: &Softmax, share: u64) -> Option<Need> {
-        let (likely, has_head) = (softmax.floor_at(LIKELY_GAP), self.context().kernel.is_vector());
-        if has_head && !self.buffer.holds_all_from(Key::below_all(likely)) {
-            // The row is flat, so nearly every token counts.
-            let mass = self.context().kernel.mass_of_row(softmax, self.scanner.untouched_row()?)?;
-            return Some(Need::new(share, mass, 0));
-        }
-        if !has_head {
-            self.buffer.begin(likely);
+        if !self.context().kernel.is_vector() {
+            self.buffer.begin(softmax.floor_at(LIKELY_GAP));
         }
         let (floor, mut mass) =
             (softmax.floor_at(negligible_gap(self.vocabulary(), UNSEEN_BITS)), 0);

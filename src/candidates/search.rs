@@ -7,7 +7,7 @@
 use super::histogram::{Histogram, MOST_SPLITS, Ruler, Span};
 use super::question::Question;
 use super::{Candidates, Centre, Next, Run, Scan, Visit};
-use crate::kernel::{Key, Softmax, is_live, rank, unrank};
+use crate::kernel::{Key, ROOMY, Softmax, is_live, rank, unrank};
 use crate::random::share_rounded_up;
 
 /// How far down a histogram's bins reach when nothing else bounds them.
@@ -30,6 +30,8 @@ pub(super) enum Goal {
 #[derive(Clone, Copy)]
 pub(super) struct Guess {
     pub low: f32,
+    /// The rank from which the goal is summed.
+    high: u32,
     /// How much lower to look next, if the answer is below `low`.
     descent: f32,
     /// If it is known more closely.
@@ -40,12 +42,17 @@ impl Guess {
     pub const NONE: Self = Self::above(f32::MIN);
 
     pub const fn above(low: f32) -> Self {
-        Self { low, descent: f32::INFINITY, ruler: None }
+        Self { low, high: u32::MAX, descent: f32::INFINITY, ruler: None }
     }
 
     /// For a source that is cheap to read again: a little below `score`, and then ever lower.
     pub fn below(score: f32, descent: f32) -> Self {
         Self { descent, ..Self::above(lowered(score, descent)) }
+    }
+
+    /// For a goal that counts only the candidates below `floor`.
+    pub fn leaving_out(self, floor: f32) -> Self {
+        Self { high: rank(floor) - 1, ..self }
     }
 
     /// The buffer should hold the candidates within `step` of `centre`.
@@ -217,10 +224,12 @@ impl Candidates<'_> {
         guess: &Guess,
     ) -> Option<Boundary> {
         let high = if centre.is_some() { 0.0 } else { self.best_key().ok()?.score() };
+        let is_from_top = !ROOMY || guess.high == u32::MAX;
+        let high = if is_from_top { high } else { unrank(guess.high) };
         let (kernel, is_complete) = (self.context().kernel, self.buffer.is_complete());
         let head = self.buffer.entries().scores;
         let mut is_in_head = is_complete;
-        if let (None, Goal::Amount(need)) = (centre, goal) {
+        if let (None, Goal::Amount(need), true) = (centre, goal, is_from_top) {
             is_in_head = is_complete
                 || need.max(1) <= softmax.map_or(head.len() as u64, |each| kernel.mass(each, head));
             if is_in_head

@@ -1,6 +1,6 @@
 //! Questions that add something up over all the candidates.
 
-use super::{Candidates, Next, Run, Visit};
+use super::{Candidates, Next, Run, Scan, Visit};
 use crate::kernel::{Key, Softmax, Sums, rank};
 
 #[derive(Clone, Copy)]
@@ -69,6 +69,13 @@ impl Candidates<'_> {
     pub(crate) fn mass(&mut self, softmax: &Softmax) -> u64 {
         let floor = self.scan_floor(softmax, Softmax::WEIGHTLESS);
         self.tally(floor, Mass { softmax: *softmax, sum: 0 }).sum
+    }
+
+    /// That of just the candidates from `floor` up, read from a row in memory.
+    pub(super) fn mass_from(&mut self, floor: f32, softmax: &Softmax) -> u64 {
+        let mut mass = Mass { softmax: *softmax, sum: 0 };
+        self.show(Scan::of_source(0..self.vocabulary(), floor), &mut mass);
+        mass.sum
     }
 
     /// That of the buffer alone.
