@@ -11,6 +11,7 @@ extern crate alloc;
 
 mod flags;
 mod grammar;
+mod pushed;
 mod sampler;
 
 use core::hint::black_box;

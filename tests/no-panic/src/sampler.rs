@@ -121,6 +121,7 @@ fn sample<const C: usize, const H: usize, const L: usize>(
 }
 
 fn sample_format<F: Format>(sampler: &mut Sampler, format: F) {
+    crate::pushed::exercise(sampler, format);
     sample(sampler, Row::new(any(), format));
     sample(
         sampler,

@@ -16,6 +16,12 @@ fn memory() -> Vec<Quantity> {
     vec![
         run("budgets", "ram", "RAM: any chain, with peak stack and a stream's tile, bytes")
             .limit(5.0 * KB),
+        run(
+            "budgets",
+            "ram-pushed",
+            "RAM: the same for a pushed step, with the step itself, bytes",
+        )
+        .limit(5.0 * KB),
         run("budgets", "ram-default", "RAM: default chain, with peak stack, bytes"),
         run("budgets", "ram-llama2", "RAM: llama2.c's chain, with peak stack, bytes"),
         run("json", "json", "RAM that the JSON grammar adds: matcher and stack, bytes")
@@ -64,6 +70,10 @@ fn llama2() -> Vec<Quantity> {
                 let row = row.limit_on(M4F, SIZE, m4f).limit_on(M0, SIZE, m0);
                 rows.push(Quantity { needs_shared, series: Some(series.clone()), ..row });
             }
+            let pushed =
+                format!("{heading}, llama2.c's chain, 64 candidates, pushed in tiles of 32");
+            let row = run("llama2", format!("{series}-pushed"), pushed).only_at(SIZE);
+            rows.push(Quantity { needs_shared, ..row });
             let heading = format!("{heading}, llama2.c's method in plain C");
             let row = run("baseline-c", format!("{series}-plain-c"), heading).in_c();
             rows.push(Quantity { needs_shared, ..row });

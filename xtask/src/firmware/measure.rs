@@ -1,4 +1,4 @@
-//! Building and running the programs of `embedded-examples/measure` and `checks`.
+//! Building and running the programs of `embedded-examples/measure`, `checks` and `embassy`.
 
 use std::{
     path::PathBuf,

@@ -35,6 +35,7 @@ const STEPS: &[Step<Options>] = &[
     ("console", |_| firmware::console()),
     ("firmware", |_| firmware::emulated_boards()),
     ("firmware-cases", |_| firmware::cases_and_rows()),
+    ("firmware-embassy", |_| firmware::embassy()),
     ("firmware-hardware", |_| firmware::hardware_boards()),
     ("budgets", |options| crate::budgets::test(options.shared.as_deref())),
     ("wasm", |options| wasm::api(options.shared.as_deref())),

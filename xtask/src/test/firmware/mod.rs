@@ -1,6 +1,7 @@
 //! The firmware's test steps.
 
 mod cases;
+mod embassy;
 mod programs;
 mod state;
 mod stories;
@@ -9,7 +10,9 @@ use std::thread;
 
 use anyhow::{Context, Result};
 
-pub use self::{cases::run as cases_and_rows, stories::run as emulated_boards};
+pub use self::{
+    cases::run as cases_and_rows, embassy::run as embassy, stories::run as emulated_boards,
+};
 use crate::{
     firmware::{
         boards,

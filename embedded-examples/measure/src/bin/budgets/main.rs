@@ -2,6 +2,7 @@
 #![no_std]
 #![no_main]
 
+mod pushed;
 mod ram;
 mod speed;
 
@@ -16,8 +17,12 @@ fn main() -> ! {
     let sampler = unsafe { SAMPLER.take() };
     speed::report(sampler);
     ram::report_plain_steps(sampler);
+    ram::fill_lists(sampler);
     if is_asked_for("ram") {
         ram::report(sampler);
+    }
+    if is_asked_for("ram-pushed") {
+        pushed::report(sampler);
     }
     semihosting::process::exit(0)
 }

@@ -4,22 +4,24 @@ use measure::rows::{Gpt2Row, ROWS, VOCABULARY};
 use measure::{Sampler, chains, chip, is_asked_for};
 use picosampler::{
     Candidates, Chain, CustomSelector, CustomStage, F16, F32, Format, Logits, Request, Row, Stream,
+    TryStream,
 };
 use semihosting::println;
 
-const TILE: usize = 32;
+pub const TILE: usize = 32;
 static ALLOWED: [u32; VOCABULARY.div_ceil(32)] = [!0x0100_0000; _];
 
 /// A name, and a step that takes the row in that way.
-type Source = (&'static str, fn(&mut Sampler, &Gpt2Row));
+pub type Source = (&'static str, fn(&mut Sampler, &Gpt2Row));
 
-const SOURCES: [Source; 6] = [
+const SOURCES: [Source; 7] = [
     ("f32 slice", |sampler, row| step(sampler, &row.f32[..])),
     ("f16 stream", |sampler, row| streamed_step(sampler, &row.f16, F16)),
     ("i8 slice", |sampler, row| step(sampler, Row::new(&row.i8, row.scaled))),
     ("f32 stream", |sampler, row| streamed_step(sampler, &row.f32, F32)),
     ("f16 slice", |sampler, row| step(sampler, Row::new(&row.f16, F16))),
     ("i8 stream", |sampler, row| streamed_step(sampler, &row.i8, row.scaled)),
+    ("fallible f32 stream", |sampler, row| fallible_step(sampler, &row.f32)),
 ];
 
 /// What most users pay: one chain, a slice and no request.
@@ -37,11 +39,14 @@ pub fn report_plain_steps(sampler: &mut Sampler) {
     }
 }
 
+pub fn fill_lists(sampler: &mut Sampler) {
+    sampler.set_bias(&[(13, -1.0), (262, 0.5), (50_256, f32::NEG_INFINITY)]).unwrap();
+    sampler.set_breakers(&[&[198], &[25], &[1, 366]]).unwrap();
+}
+
 /// Runs each chain on each row with the sources in rotation, since every combination would take
 /// minutes. Then it repeats the deepest runs from every source.
 pub fn report(sampler: &mut Sampler) {
-    sampler.set_bias(&[(13, -1.0), (262, 0.5), (50_256, f32::NEG_INFINITY)]).unwrap();
-    sampler.set_breakers(&[&[198], &[25], &[1, 366]]).unwrap();
     let mut deepest = [(0, &("default", chains::DEFAULT), 0); SOURCES.len()];
     let mut sources = (0..SOURCES.len()).cycle();
     for chain in chains::every_stage() {
@@ -76,20 +81,36 @@ fn streamed_step<F: Format<Raw: bytemuck::Pod>>(sampler: &mut Sampler, row: &[F:
     step(sampler, Stream::new(row.len(), format, tile, fill));
 }
 
-/// A step with everything that a call can lend.
+fn fallible_step(sampler: &mut Sampler, row: &[f32]) {
+    let fill = |first: usize, tile: &mut [f32]| {
+        let fetched = row.get(first..first + tile.len()).ok_or("past the row");
+        fetched.map(|fetched| tile.copy_from_slice(fetched))
+    };
+    let tile = &mut [0.0; TILE];
+    TryStream::new(row.len(), F32, tile, fill).run(|logits| step(sampler, logits)).unwrap();
+}
+
 fn step(sampler: &mut Sampler, logits: impl Logits) {
-    let request = Request::new(logits)
+    let request = with_everything(Request::new(logits));
+    let request = if has_top_k(sampler) { request.top_k(200) } else { request };
+    let token = sampler.sample_with(request).unwrap();
+    sampler.accept(token).unwrap();
+}
+
+/// Adds everything that a call can lend.
+pub fn with_everything<L>(request: Request<'_, L>) -> Request<'_, L> {
+    request
         .ban(&[0, 628])
         .bias(&[(11, 0.25), (290, -0.5)])
         .breakers(&[&[30], &[9]])
         .allow(&ALLOWED)
         .mask(&|token| token != 257)
         .stages(&[&Custom])
-        .selector(&Custom);
-    let has_top_k = sampler.chain().stages().any(|stage| stage.name() == "top_k");
-    let request = if has_top_k { request.top_k(200) } else { request };
-    let token = sampler.sample_with(request).unwrap();
-    sampler.accept(token).unwrap();
+        .selector(&Custom)
+}
+
+pub fn has_top_k(sampler: &Sampler) -> bool {
+    sampler.chain().stages().any(|stage| stage.name() == "top_k")
 }
 
 struct Custom;

@@ -1,0 +1,7 @@
+//! Shows the linker `memory.x`.
+
+fn main() {
+    println!("cargo::rustc-link-arg=-L{}", env!("CARGO_MANIFEST_DIR"));
+    println!("cargo::rustc-link-arg=-Tlink.x");
+    println!("cargo::rerun-if-changed=memory.x");
+}
