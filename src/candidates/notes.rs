@@ -36,8 +36,9 @@ macro_rules! questions {
         })*
 
         impl Asked<'_> {
-            fn open(self) -> Open {
-                match self { $(Self::$name(question) => Open::$name(*question),)* }
+            /// In place, since a returned question would be on the stack once more.
+            fn leave_in(self, open: &mut Option<Open>) {
+                match self { $(Self::$name(question) => *open = Some(Open::$name(*question)),)* }
             }
 
             fn answer(self) -> Answer {
@@ -94,7 +95,8 @@ pub(super) struct Notes {
     given: usize,
     /// The stage's draw, so that a replay takes no second one.
     pub draw: u64,
-    open: Option<(Open, AsVisitor)>,
+    open: Option<Open>,
+    as_visitor: AsVisitor,
     /// What is left of the open question's scan.
     pub scan: Scan,
     /// Whether this run of the stage has come to a question that needs a pass.
@@ -119,6 +121,7 @@ impl Notes {
             given: 0,
             draw: 0,
             open: None,
+            as_visitor: |_| None,
             scan: Scan::OF_BUFFER,
             is_waiting: false,
         }
@@ -139,7 +142,7 @@ impl Notes {
     }
 
     pub fn open_question(&mut self) -> Option<&mut dyn Visit> {
-        self.open.as_mut().and_then(|(open, as_visitor)| as_visitor(open))
+        self.open.as_mut().and_then(self.as_visitor)
     }
 }
 
@@ -166,15 +169,15 @@ fn pursue(view: &mut Candidates<'_>, question: &mut dyn Question, notes: &mut No
     if let Some(answer) = notes.answers.get(notes.given - 1) {
         return question.asked().0.recall(answer);
     }
-    if let Some((open, _)) = &notes.open {
+    if let Some(open) = &notes.open {
         question.asked().0.resume(open);
         notes.open = None;
     }
     while let Some(scan) = question.next_scan(view) {
         if !scan.is_of_buffer {
             let (asked, as_visitor) = question.asked();
-            notes.open = Some((asked.open(), as_visitor));
-            (notes.scan, notes.is_waiting) = (scan, true);
+            asked.leave_in(&mut notes.open);
+            (notes.as_visitor, notes.scan, notes.is_waiting) = (as_visitor, scan, true);
             return;
         }
         view.show(scan, question);

@@ -183,6 +183,8 @@ fn survey(view: &mut Candidates<'_>, share: u64) -> Result<Key, Empty> {
     Ok(view.reach(share, &softmax, need, &guess))
 }
 
+/// Not inlined, so that the profile is off the stack during the search.
+#[inline(never)]
 fn look_out(view: &mut Candidates<'_>, share: u64) -> Result<Outlook, Empty> {
     let softmax = Softmax::new(f32::MIN, view.scale());
     let least_gap = negligible_gap(view.vocabulary(), UNSEEN_BITS);
