@@ -45,15 +45,12 @@ impl<'a> Randomness<'a> {
     }
 
     #[cfg(feature = "grammar")]
-    pub fn shorten<'s>(self) -> Randomness<'s>
-    where
-        'a: 's,
-    {
+    pub fn reborrow(&mut self) -> Randomness<'_> {
         match self {
             Self::BuiltIn => Randomness::BuiltIn,
-            Self::Fixed(draw) => Randomness::Fixed(draw),
-            Self::Closure(next) => Randomness::Closure(next),
-            Self::RandCore(generator) => Randomness::RandCore(generator),
+            Self::Fixed(draw) => Randomness::Fixed(*draw),
+            Self::Closure(next) => Randomness::Closure(*next),
+            Self::RandCore(generator) => Randomness::RandCore(*generator),
         }
     }
 

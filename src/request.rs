@@ -235,35 +235,59 @@ impl<'a, L> Request<'a, L> {
     }
 }
 
+#[cfg(feature = "grammar")]
+impl Options<'_> {
+    /// The same options for a shorter time, so that they can take a mask that lives on the stack.
+    fn reborrow(&mut self) -> Options<'_> {
+        Options {
+            vocabulary: self.vocabulary,
+            lent: self.lent,
+            prelude: self.prelude,
+            overrides: self.overrides,
+            randomness: self.randomness.reborrow(),
+            observer: self.observer.as_deref_mut().map(|observer| observer as _),
+            use_simd: self.use_simd,
+        }
+    }
+}
+
+#[cfg(feature = "grammar")]
+impl Request<'_, Tiles> {
+    /// The request for one call of a pushed step, with a grammar's mask beside the caller's masks.
+    pub(crate) fn lend_with<'s>(&'s mut self, grammar: &'s dyn Mask) -> Request<'s, Tiles> {
+        Request { logits: self.logits, options: self.options.reborrow() }.grammar(grammar)
+    }
+}
+
 /// For a constrained step.
 #[cfg(feature = "grammar")]
-impl<'a, L: Logits> Request<'a, L> {
-    /// The same request for a shorter time, so that it can take a mask that lives on the stack.
-    pub(crate) fn shorten<'s>(self) -> Request<'s, L>
-    where
-        'a: 's,
-    {
-        let Self { logits, options } = self;
-        let options = Options {
-            vocabulary: options.vocabulary,
-            lent: options.lent,
-            prelude: options.prelude,
-            overrides: options.overrides,
-            randomness: options.randomness.shorten(),
-            observer: options.observer.map(|observer| observer as _),
-            use_simd: options.use_simd,
-        };
-        Request { logits, options }
-    }
-
-    /// Adds a grammar's lazy mask to the caller's masks.
-    pub(crate) fn grammar(mut self, mask: &'a dyn Mask) -> Self {
+impl<'a, L> Request<'a, L> {
+    fn grammar(mut self, mask: &'a dyn Mask) -> Self {
         self.lent().grammar = Some(mask);
         self
     }
 
+    /// Calls `sample` with a grammar's lazy mask beside the caller's masks.
+    pub(crate) fn with_grammar<R>(
+        self,
+        mask: &dyn Mask,
+        sample: impl FnOnce(Request<'_, L>) -> R,
+    ) -> R {
+        let Self { logits, mut options } = self;
+        sample(Request { logits, options: options.reborrow() }.grammar(mask))
+    }
+
+    /// Calls `sample` with a grammar's whole mask.
+    pub(crate) fn with_bits<R>(self, words: &[u32], sample: impl FnOnce(Request<'_, L>) -> R) -> R {
+        let Self { logits, mut options } = self;
+        sample(Request { logits, options: options.reborrow() }.allow(words))
+    }
+
     /// Whether [`Self::allow`] is still free, and this many words cover the row.
-    pub(crate) fn takes_bit_mask(&self, words: usize) -> bool {
+    pub(crate) fn takes_bit_mask(&self, words: usize) -> bool
+    where
+        L: Logits,
+    {
         let row = self.options.vocabulary.or(self.logits.checked_len().ok()).unwrap_or(0);
         self.options.lent.allowed.is_none() && row.div_ceil(32) <= words
     }

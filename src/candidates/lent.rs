@@ -20,6 +20,13 @@ pub trait Mask {
         from..u32::MAX
     }
 
+    /// Writes the words, from `first` on, of a bit mask that holds every allowed token and few
+    /// others, or returns false. The grammar's mask has this; it is not part of the API.
+    #[doc(hidden)]
+    fn candidate_words(&self, _first: usize, _words: &mut [u32]) -> bool {
+        false
+    }
+
     /// Whether every answer so far was sound. The sampler asks before it commits a step.
     ///
     /// # Errors

@@ -32,6 +32,8 @@ pub(super) enum Skipping {
     Runs,
     /// Within those, they pick just the tokens of the call's bit mask, which allows few.
     Bits,
+    /// They pick the tokens in the first lazy mask's candidate words.
+    Candidates,
 }
 
 /// What [`Log::hide`] changed.

@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::log::Skipping;
-use super::{Candidates, Context, Operation, arguments};
+use super::{Candidates, Context, Mask, Operation, arguments};
 use crate::kernel::{Entries, ROOMY, is_live};
 
 const WORD: usize = u32::BITS as usize;
@@ -12,6 +12,8 @@ const SPARSE: usize = 8;
 
 arguments! {
     struct Masks {
+        /// Whether scans follow the lazy masks' runs.
+        follows_runs: bool,
         /// Whether scans jump over the bit mask's empty words.
         skips_words: bool,
     }
@@ -24,9 +26,18 @@ impl Candidates<'_> {
             return;
         }
         // A stream is read in runs instead, which spares whole tiles.
-        let picks = ROOMY && !self.is_streamed() && lent.allowed.is_some_and(is_sparse);
-        self.scanner.log.skipping = if picks { Skipping::Bits } else { Skipping::Runs };
-        self.record(Masks { skips_words: !picks }.op());
+        let can_pick = ROOMY && !self.is_streamed();
+        let has_words = |mask: &dyn Mask| mask.candidate_words(0, &mut []);
+        let skipping = if can_pick && lent.allowed.is_some_and(is_sparse) {
+            Skipping::Bits
+        } else if can_pick && lent.lazy_masks().next().is_some_and(has_words) {
+            Skipping::Candidates
+        } else {
+            Skipping::Runs
+        };
+        self.scanner.log.skipping = skipping;
+        let follows_runs = skipping != Skipping::Candidates;
+        self.record(Masks { follows_runs, skips_words: skipping != Skipping::Bits }.op());
         if self.notes.is_some() && !self.is_replaying() && !self.buffer.is_complete() {
             // Tiles that are never pushed count as candidates that the masks removed.
             self.scanner.log.reached = self.scanner.log.ops().len() as u8;
@@ -49,7 +60,7 @@ impl Operation for Masks {
 
     fn next_run(&self, context: &Context<'_>, mut run: Range<usize>) -> Range<usize> {
         for mask in context.lent.lazy_masks() {
-            if !run.is_empty() {
+            if self.follows_runs && !run.is_empty() {
                 let Range { start, end } = mask.next_run(run.start as u32);
                 let start = run.start.max(start as usize).min(run.end);
                 // Whatever the mask says, the scan gets on.

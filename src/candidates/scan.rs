@@ -5,8 +5,11 @@ use core::ops::Range;
 
 use super::log::{Log, Skipping};
 use super::{Buffer, Candidates, Context};
-use crate::kernel::{Batch, Gate, Hint, Key, Peaks, ROOMY, Sieve, is_live, rank};
+use crate::kernel::{Batch, Gate, Hint, Key, Peaks, Picks, ROOMY, Sieve, is_live, rank};
 use crate::source::Source;
+
+/// How many of a lazy mask's candidate words are asked for at a time.
+const WINDOW: usize = 64;
 
 /// Which candidates to show, in ascending id order.
 #[derive(Clone, Copy)]
@@ -120,7 +123,8 @@ impl<'a> Scanner<'a> {
     /// that finds the block maxima.
     pub fn guess_floor(&mut self, want: usize) -> Option<f32> {
         let kernel = self.context.kernel;
-        if !kernel.is_vector() || self.log.skipping == Skipping::Bits || self.jumps() {
+        let picks = matches!(self.log.skipping, Skipping::Bits | Skipping::Candidates);
+        if !kernel.is_vector() || picks || self.jumps() {
             return None;
         }
         self.has_peaks =
@@ -178,8 +182,10 @@ impl<'a> Scanner<'a> {
     /// visitor stopped it.
     pub fn run(&mut self, scan: &mut Scan, buffer: &mut Buffer<'a>, visitor: &mut dyn Visit) {
         let (kernel, end) = (self.context.kernel, scan.end);
-        let only =
-            self.context.lent.allowed.filter(|_| ROOMY && self.log.skipping == Skipping::Bits);
+        let (lent, skipping) = (self.context.lent, self.log.skipping);
+        let bits = lent.allowed.filter(|_| ROOMY && skipping == Skipping::Bits);
+        let lazy = lent.lazy_masks().next().filter(|_| ROOMY && skipping == Skipping::Candidates);
+        let (mut window, mut window_end) = ([0; if ROOMY { WINDOW } else { 0 }], 0);
         let mut raised = self.next_raised(scan.start);
         let mut run = self.next_run(scan.start..end);
         let mut pushed_down = None;
@@ -193,13 +199,24 @@ impl<'a> Scanner<'a> {
                 if raised < run.start {
                     raised = self.next_raised(run.start);
                 }
-                let (floor, gate, peaks, until) = if raised == run.start {
+                let (floor, gate, peaks, mut until) = if raised == run.start {
                     (f32::MIN, Gate::OPEN, None, raised + 1)
                 } else {
                     (floor, gate, self.has_peaks.then_some(&*self.peaks), run.end.min(raised))
                 };
-                let sieve =
-                    Sieve { kernel, floor, gate, peaks: Hint::new(peaks), only: Hint::new(only) };
+                let mut only = bits.map(|words| Picks { first: 0, words });
+                if let Some(mask) = lazy {
+                    if run.start / 32 >= window_end {
+                        window_end = run.start / 32 + WINDOW;
+                        if !mask.candidate_words(run.start / 32, &mut window) {
+                            window.fill(u32::MAX);
+                        }
+                    }
+                    only = Some(Picks { first: window_end - WINDOW, words: &window });
+                    until = until.min(32 * window_end);
+                }
+                let (peaks, only) = (Hint::new(peaks), Hint::new(only.as_ref()));
+                let sieve = Sieve { kernel, floor, gate, peaks, only };
                 run.start = self.source.sift(&sieve, run.start..until, self.batch);
                 if run.start >= run.end {
                     run = self.next_run(run.start..end);

@@ -1,8 +1,9 @@
 //! Constrains text to a grammar in GBNF, llama.cpp's notation, without a heap.
 //!
-//! A [`Grammar`] is compiled into storage that you lend, or loaded in place from flash. A
-//! [`Matcher`] follows a text through it and says which tokens may come next, and [`Constrained`]
-//! joins one to a sampler. The guide, with the syntax and the limits, is `docs/grammar.md`.
+//! A [`Grammar`] is compiled from text or made with a [`Builder`], in storage that you lend, or is
+//! loaded in place from flash. A [`Matcher`] follows a text through it and says which tokens may come
+//! next, and [`Constrained`] joins one to a sampler. The guide, with the syntax and the limits, is
+//! `docs/grammar.md`.
 //!
 //! ```
 //! use picosampler::grammar::{Grammar, Matcher};
@@ -31,10 +32,10 @@ mod node;
 mod utf8;
 
 pub use crate::table::TableError;
-pub use compile::{Cause, CompileError, Compiler};
+pub use compile::{Builder, BuilderError, Cause, CompileError, Compiler, Piece, Rule};
 pub use compiled::Grammar;
-pub use constrained::{Constrained, ConstrainedError};
-pub use matcher::{LazyMask, MatchError, Matcher, PositionError};
+pub use constrained::{Constrained, ConstrainedError, UnderGrammar};
+pub use matcher::{LazyMask, MatchError, Matcher, PositionError, Shortage};
 
 /// The text of a grammar for any JSON value. Every complete text is valid JSON.
 ///

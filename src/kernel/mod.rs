@@ -53,7 +53,13 @@ pub struct Sieve<'a> {
     pub gate: Gate,
     pub peaks: Hint<'a, Peaks>,
     /// A sparse bit mask, outside which no token is wanted.
-    pub only: Hint<'a, [u32]>,
+    pub only: Hint<'a, Picks<'a>>,
+}
+
+/// The words of a bit mask, from the word `first` on.
+pub struct Picks<'a> {
+    pub first: usize,
+    pub words: &'a [u32],
 }
 
 /// Something that can speed a scan up. On a chip it takes no room, and is never there.
@@ -191,9 +197,9 @@ impl Sieve<'_> {
     ) -> usize {
         let wanted = range.start.wrapping_sub(first)..range.end.wrapping_sub(first);
         let Some(raw) = raw.get(wanted) else { return range.end };
-        if let Some(words) = self.only.get() {
+        if let Some(picks) = self.only.get() {
             return range.start
-                + scalar::pick(encoding, raw, range.start, words, self.floor, batch);
+                + scalar::pick(encoding, raw, range.start, picks, self.floor, batch);
         }
         let seen = match self.kernel.0 {
             Some(vector) => vector.sift(encoding, raw, range.start, self, batch),

@@ -1,6 +1,6 @@
 //! The scalar loops. They compare integers only, so that a chip needs no FPU to be fast.
 
-use super::{Batch, Entries, Key, Sieve, is_live, rank};
+use super::{Batch, Entries, Key, Picks, Sieve, is_live, rank};
 
 /// How a source's raw values stand for scores.
 pub trait Encoding {
@@ -69,12 +69,13 @@ pub fn pick<E: Encoding>(
     encoding: &E,
     raw: &[E::Raw],
     first: usize,
-    words: &[u32],
+    picks: &Picks<'_>,
     floor: f32,
     batch: &mut Batch,
 ) -> usize {
+    let words = picks.words.get((first / 32).wrapping_sub(picks.first)..).unwrap_or_default();
     let mut ahead = u32::MAX << (first % 32);
-    for (index, &word) in words.iter().enumerate().skip(first / 32) {
+    for (index, &word) in (first / 32..).zip(words) {
         let mut bits = word & core::mem::replace(&mut ahead, u32::MAX);
         while bits != 0 {
             let at = 32 * index + bits.trailing_zeros() as usize - first;

@@ -121,7 +121,8 @@ fn a_sparse_mask_delivers_exactly_its_own_tokens() {
         let is_wanted = |&(id, score): &(u32, f32)| {
             mask[id as usize / 32] >> (id % 32) & 1 == 1 && score >= floor
         };
-        let (peaks, only) = (Hint::new(None), Hint::new(Some(&mask[..])));
+        let picks = super::Picks { first: start / 32, words: &mask[start / 32..] };
+        let (peaks, only) = (Hint::new(None), Hint::new(Some(&picks)));
         let is_picking = only.get().is_some();
         let all = (0..).zip(row.iter().copied()).skip(start);
         let expected: Vec<_> = all

@@ -14,7 +14,6 @@ pub use counters::Counters;
 use engine::{Core, Engine, Storage};
 use heapless::Vec;
 #[cfg(feature = "grammar")]
-#[allow(unused_imports, reason = "for a constrained step")]
 pub(crate) use pushed::Lend;
 pub use pushed::{Finish, Pushed};
 

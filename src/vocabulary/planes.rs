@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::group::{IRREGULAR, LENGTH_BITS, SHAPED};
+use super::group::{LENGTH_BITS, SHAPED};
 use super::{Version, Vocabulary};
 
 /// Words of a mask that are compared by length at a time.
@@ -65,19 +65,11 @@ impl Vocabulary<'_> {
         }
     }
 
-    /// The [`IRREGULAR`] tokens among the 32 of one word of a mask.
-    #[allow(dead_code)]
-    pub(crate) fn irregular(&self, word: usize) -> u32 {
-        let mut unshaped = match self.version() {
+    /// The tokens without a shape among the 32 of one word of a mask.
+    pub(crate) fn unshaped(&self, word: usize) -> u32 {
+        match self.version() {
             Version::One(table) => table.unshaped(word),
             Version::Two(table) => table.unshaped(word),
-        };
-        let mut members = 0;
-        while unshaped != 0 {
-            let bit = unshaped.trailing_zeros();
-            members |= u32::from(self.is_in(32 * word as u32 + bit, IRREGULAR)) << bit;
-            unshaped &= unshaped - 1;
         }
-        members
     }
 }

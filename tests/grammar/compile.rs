@@ -25,6 +25,10 @@ fn faults_give_their_cause_line_and_column() {
         ("root ::= [\\d]", Cause::BadEscape, 1, 11),
         ("root ::= ! <[1]>", Cause::BadToken, 1, 10),
         ("root ::= <[1>", Cause::BadToken, 1, 10),
+        ("root ::= <[3-2]>", Cause::BadToken, 1, 10),
+        ("root ::= <[1,]>", Cause::BadToken, 1, 10),
+        ("root ::= !<[1, 2]>", Cause::BadToken, 1, 10),
+        ("root ::= .{2001,}", Cause::CountTooLarge, 1, 12),
         ("root ::= <a>", Cause::NoVocabulary, 1, 10),
         ("root ::= .{,2}", Cause::BadCount, 1, 12),
         ("root ::= .{99999999999}", Cause::CountTooLarge, 1, 12),
@@ -82,15 +86,26 @@ fn a_token_given_as_text_is_the_first_with_those_bytes() {
 fn limits_are_exact() {
     let cause = |text: String| compile(text).err().map(|error| error.cause);
     let nested = |depth| format!("root ::= {}{}", "(".repeat(depth), ")".repeat(depth));
-    assert_eq!([cause(nested(64)), cause(nested(65))], [None, Some(Cause::TooDeep)]);
-    let literal = |length| format!("root ::= \"{}\"", "a".repeat(length));
-    assert_eq!([cause(literal(65_535)), cause(literal(65_536))], [None, Some(Cause::TooLarge)]);
+    assert_eq!([cause(nested(65_535)), cause(nested(65_536))], [None, Some(Cause::TooLarge)]);
+    assert_eq!(cause(format!("root ::= \"{}\"", "a".repeat((1 << 20) - 11))), None);
     let padded = |length: usize| "root ::=".to_owned() + &" ".repeat(length - 8);
     assert_eq!(
         [cause(padded(1 << 20)), cause(padded((1 << 20) + 1))],
         [None, Some(Cause::TooLarge)]
     );
-    assert_eq!(cause(format!("root ::= {}", ".".repeat(21_845))), None);
+    let dots = |count| format!("root ::= {}", ".".repeat(count));
+    assert_eq!([cause(dots(21_845)), cause(dots(21_846))], [None, Some(Cause::TooLarge)]);
+}
+
+#[test]
+fn groups_nest_as_deep_as_the_storage_allows() {
+    let text = format!("root ::= {}{}", r#"("b" | "a" "#.repeat(300), ")?".repeat(300));
+    let mut matcher = byte_matcher(&text, 200);
+    assert!(matches(&mut matcher, &("a".repeat(299) + "b")));
+    assert!(!matches(&mut matcher, &"a".repeat(301)));
+    assert_eq!(Grammar::compile(&text, &mut [0; 4000]).unwrap_err().cause, Cause::StorageFull);
+    let error = compile(&text[..text.len() - 2 * 200]).unwrap_err();
+    assert_eq!((error.cause, error.column), (Cause::UnclosedGroup, 10 + 11 * 199));
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! A sampler and a grammar together.
 
+use std::collections::BTreeSet;
+
 use picosampler::grammar::{Constrained, ConstrainedError, MatchError, Matcher};
-use picosampler::{Candidate, Candidates, Chain, ErrorKind, F32, Request, Sampler, Stream};
+use picosampler::{Candidate, Candidates, Chain, ErrorKind, F32, Finish, Request, Sampler, Stream};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::select;
@@ -153,6 +155,70 @@ proptest! {
     }
 }
 
+/// The token of a pushed step, and the numbers of the tiles that it needed.
+fn push_tiles(
+    sampler: &mut Constrained<'_, Vec<u16>>,
+    row: &[f32],
+    tile: usize,
+) -> Result<(u32, BTreeSet<usize>), ConstrainedError> {
+    fn sendable<T: Send>(step: T) -> T {
+        step
+    }
+    let (mut step, mut pushed) = (sendable(sampler.begin(row.len())?), BTreeSet::new());
+    loop {
+        while let Some(number) = step.next_needed().map(|token| token / tile) {
+            step.push(number * tile, row.chunks(tile).nth(number).unwrap())?;
+            pushed.insert(number);
+        }
+        if let Finish::Token(token) = step.finish()? {
+            return Ok((token, pushed));
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(support::seeded(60))]
+
+    #[test]
+    fn a_pushed_step_gives_a_slices_token(
+        rules in vec(item(), RULES),
+        chain in select(vec![
+            Chain::llama_cpp(),
+            Chain::new().top_p(0.8).dist(),
+            Chain::new().top_k(90).mask().gumbel(),
+        ]),
+        rows in rows(),
+        tile in 1..70_usize,
+    ) {
+        let grammar = support::compile(Oracle(rules).text());
+        prop_assume!(grammar.is_ok());
+        let matcher = Matcher::new(grammar.unwrap(), *VOCABULARY, vec![0; 16_384]).unwrap();
+        let mut whole = Constrained::new(Sampler::new(chain, 3).unwrap(), matcher);
+        let mut pushed = whole.clone();
+        for row in rows {
+            let token = whole.sample(&row).ok();
+            prop_assert_eq!(push_tiles(&mut pushed, &row, tile).ok().map(|it| it.0), token);
+            let Some(token) = token else { break };
+            whole.accept(token, true).and(pushed.accept(token, true)).unwrap();
+        }
+    }
+}
+
+#[test]
+fn a_pushed_step_keeps_its_request_and_fails_cleanly() {
+    let mut sampler = constrained(Chain::new().temperature(1.0).dist(), "root ::= [a-e]");
+    let request = Request::pushed(FLAT.len()).ban(&[b'a' as u32]).temperature(0.0);
+    let mut step = sampler.begin_with(request).unwrap();
+    step.push(0, &FLAT).unwrap();
+    assert_eq!(step.finish(), Ok(Finish::Token(b'b'.into())));
+
+    sampler.set_matcher(Some(exhausted()));
+    let counters = sampler.sampler().counters();
+    let error = push_tiles(&mut sampler, &FLAT, 32).unwrap_err();
+    assert!(matches!(error, ConstrainedError::Grammar(MatchError::StorageFull { .. })));
+    assert_eq!(sampler.sampler().counters(), counters);
+}
+
 #[test]
 fn the_grammar_acts_where_the_chain_places_it() {
     let mut logits = FLAT;
@@ -210,6 +276,31 @@ fn the_grammar_is_cloned_reset_replaced_and_removed() {
 }
 
 #[test]
+fn a_stream_computes_only_the_tiles_that_hold_allowed_tokens() {
+    const TILE: usize = 64;
+    let table = crate::cases::vocabulary_table(&support::data("gpt2-vocab.json")).unwrap();
+    let vocabulary = picosampler::vocabulary::Vocabulary::from_bytes(table.leak()).unwrap();
+    for body in [r#""true" | "false" | " null""#, "[0-9]{1,2}", "<[7,40000-40100]>"] {
+        let grammar = support::compile(format!("root ::= {body}")).unwrap();
+        let mut matcher = Matcher::new(grammar, vocabulary, vec![0; 1280]).unwrap();
+        let tile_of = |token: u32| token as usize / TILE;
+        let needed: BTreeSet<_> = support::allowed(&mut matcher).into_iter().map(tile_of).collect();
+
+        let sampler: Sampler = Sampler::new(Chain::llama_cpp(), 1).unwrap();
+        let (mut tile, mut computed) = ([0.0; TILE], BTreeSet::new());
+        let layer = |first: usize, _: &mut [f32]| _ = computed.insert(first / TILE);
+        let row = Stream::new(vocabulary.token_count() as usize, F32, &mut tile, layer);
+        let mut sampler = Constrained::new(sampler, matcher);
+        let streamed = sampler.clone().sample(row).unwrap();
+        assert_eq!(computed, needed, "{body}");
+
+        let flat = vec![0.0; vocabulary.token_count() as usize];
+        let (token, pushed) = push_tiles(&mut sampler, &flat, TILE).unwrap();
+        assert_eq!((token, pushed), (streamed, needed), "{body}");
+    }
+}
+
+#[test]
 fn a_short_mask_buffer_is_refused() {
     let mut sampler = constrained(Chain::new().dist(), "root ::= .").with_mask_buffer([0; 8]);
     assert_eq!(sampler.sample(&FLAT).unwrap_err().to_string(), "raise the mask to 9 words");
@@ -235,7 +326,10 @@ fn running_out_of_storage_in_mid_step_changes_nothing() {
             Constrained::new(untouched.clone(), exhausted()).with_mask_buffer(vec![0; words]);
         let position = support::saved(sampler.matcher().unwrap());
         let error = sampler.sample_and(Request::new(&logits), |_, it| it.count()).unwrap_err();
-        assert_eq!(error.to_string(), "raise the matcher's storage above 200 words");
+        assert_eq!(
+            error.to_string(),
+            "the text nests too deeply; raise the matcher's storage above 200 words"
+        );
         assert_eq!(support::saved(sampler.matcher().unwrap()), position);
         assert_eq!(sampler.sampler().counters(), untouched.counters());
 

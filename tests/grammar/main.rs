@@ -1,5 +1,7 @@
 //! Grammars, vocabularies and stops, through the public API.
 
+mod alternatives;
+mod builder;
 mod compile;
 mod conformance;
 mod constrained;
@@ -9,6 +11,7 @@ mod llama2c;
 mod matcher;
 mod names;
 mod properties;
+mod sharing;
 mod stop;
 mod support;
 mod tables;

@@ -1,16 +1,12 @@
 //! A matcher's life: refusals, running out of storage, cloning, saving and restoring.
 
 use picosampler::Mask;
-use picosampler::grammar::{JSON, MatchError, Matcher, PositionError, TableError};
+use picosampler::grammar::{JSON, MatchError, Matcher, PositionError, Shortage, TableError};
 
-use crate::support::{self, TestMatcher, allowed, byte_matcher, matches, saved};
+use crate::support::{self, allowed, byte_matcher, feed, matches, saved};
 
 const END: u32 = 256;
 const BRACKETS: &str = r#"root ::= "(" root ")" | "x""#;
-
-fn feed(matcher: &mut TestMatcher, text: &[u8]) {
-    text.iter().for_each(|&byte| matcher.accept(byte.into()).unwrap());
-}
 
 #[test]
 fn a_forbidden_token_changes_nothing() {
@@ -39,7 +35,10 @@ fn full_storage_is_an_error_and_the_matcher_lives_on() {
     assert!((20..50).contains(&depth));
     let mut mask = [!0; 9];
     let error = matcher.fill_mask(&mut mask).unwrap_err();
-    assert_eq!(error.to_string(), "raise the matcher's storage above 200 words");
+    assert_eq!(
+        error.to_string(),
+        "the text nests too deeply; raise the matcher's storage above 200 words"
+    );
     assert_eq!(mask, [0; 9]);
 
     let lazy = matcher.lazy_mask();
@@ -82,11 +81,40 @@ fn long_repetitions_and_right_recursion_take_no_room() {
 }
 
 #[test]
-fn exponential_ambiguity_is_refused() {
-    let rules: String = (0..40).map(|n| format!("r{n} ::= r{0} r{0}\n", n + 1)).collect();
-    let grammar = support::compile(format!("root ::= r0\n{rules}r40 ::= .?")).unwrap();
-    let error = Matcher::new(grammar, support::byte_vocabulary(), [0; 4000]).unwrap_err();
-    assert!(matches!(error, MatchError::StorageFull { words: 4000, .. }));
+fn full_storage_names_what_filled_it() {
+    let cause_of = |text: &str, input: &[u8]| {
+        let matcher =
+            Matcher::new(support::compile(text).unwrap(), support::byte_vocabulary(), [0; 2000]);
+        let outcome = matcher.and_then(|mut matcher| {
+            input.iter().cycle().take(5000).try_for_each(|&byte| matcher.accept(byte.into()))
+        });
+        match outcome {
+            Err(MatchError::StorageFull { words: 2000, cause, .. }) => cause,
+            other => panic!("{text}: {other:?}"),
+        }
+    };
+    assert_eq!(cause_of(JSON, b"["), Shortage::Depth);
+    assert_eq!(cause_of(crate::sharing::SUMS, b"("), Shortage::Depth);
+    assert_eq!(cause_of(crate::sharing::LISTS, br#"[ {"a": "#), Shortage::Depth);
+    assert_eq!(cause_of(r#"root ::= "a" root root | """#, b"a"), Shortage::Ambiguity);
+    assert_eq!(cause_of(r#"root ::= ("a" | "aa"){2000}"#, b"a"), Shortage::Ambiguity);
+    let classes: Vec<_> = (0..1000).map(|n| format!("[a-\\u{:04X}]", 0x100 + n)).collect();
+    assert_eq!(cause_of(&format!("root ::= {}", classes.join("|")), b"a"), Shortage::Alternatives);
+}
+
+#[test]
+fn large_counts_are_exact() {
+    let counts = [(0, 2001), (3, 4095), (0, 65_535), (0, 65_536), (2000, 70_001)];
+    for (min, max) in counts {
+        let mut matcher = byte_matcher(&format!(r#"root ::= ("a" | "b"){{{min},{max}}}"#), 400);
+        for length in 0..max {
+            assert_eq!(matcher.is_complete(), length >= min, "{length} of {min} to {max}");
+            matcher.accept(b'a'.into()).unwrap();
+        }
+        assert_eq!(allowed(&mut matcher), [END]);
+    }
+    let mut matcher = byte_matcher("root ::= [a-z]{1,99999999999}", 400);
+    assert!(matches(&mut matcher, &"a".repeat(9000)) && !matches(&mut matcher, ""));
 }
 
 #[test]
@@ -126,6 +154,8 @@ fn token_items_add_up_but_never_match_an_end_or_a_zero_byte() {
     for body in ["!<[1]> | !<[2]>", "<[1]> | !<[1]>", "!<[1]> | <[1]>", "!<[99999999999]>"] {
         assert_eq!(allowed_by(body), Vec::from_iter(1..END), "{body}");
     }
+    assert_eq!(allowed_by("<[9,0-3,250-99999999999]>"), [1, 2, 3, 9, 250, 251, 252, 253, 254, 255]);
+    assert_eq!(allowed_by("!<[3-254,2]>"), [1, 255]);
     assert_eq!(allowed_by("<[0]> | <[256]> | <[257]> | <[4294967297]>"), [0; 0]);
 }
 

@@ -56,6 +56,9 @@ pub fn item() -> impl Strategy<Value = Item> {
         3 => select(&["a", "b", "ab", " ", "0", "é", "€a", "\""]).prop_map(|it| Item::Literal(it.into())),
         4 => (any::<bool>(), vec(range, 1..4)).prop_map(|(negated, ranges)| Item::Class { negated, ranges }),
         1 => (any::<bool>(), select(&[0, 1, 2, 3, 9999])).prop_map(|(negated, id)| Item::Token { negated, id }),
+        1 => (any::<bool>(), vec((0..300_u32, select(&[0, 1, 40, 1 << 24])), 1..4)).prop_map(|(negated, spans)| {
+            Item::TokenSet { negated, ranges: spans.iter().map(|&(low, more)| (low, low + more)).collect() }
+        }),
         1 => (0..RULES).prop_map(Item::Rule),
     ];
     leaf.prop_recursive(3, 12, 3, |inner| {
@@ -110,6 +113,7 @@ fn check(oracle: &Oracle, choices: &[Index], small: usize) {
         let expected: Vec<_> = ids().filter(|&id| !after[id as usize].is_empty()).collect();
         assert_eq!(allowed(&mut roomy), expected);
         assert_eq!(ids().filter(|&id| roomy.allows(id).unwrap()).collect::<Vec<_>>(), expected);
+        assert_eq!(support::found_by_runs(&mut roomy), expected);
         assert_eq!(roomy.is_complete(), Oracle::is_complete(&parses));
 
         if let Some(cramped) = &mut cramped {

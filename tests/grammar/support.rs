@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use picosampler::Mask;
 use picosampler::grammar::{CompileError, Grammar, Matcher};
 use picosampler::vocabulary::{Token, Vocabulary};
 use proptest::test_runner::{Config, RngSeed};
@@ -73,4 +74,22 @@ pub fn named_vocabulary(texts: &[&str], ends: &[u32]) -> Vocabulary<'static> {
     let storage = vec![0xA5; Vocabulary::table_size(count, texts.concat().len())].leak();
     Vocabulary::from_bytes(Vocabulary::build_named(count, token, ends, storage).unwrap().as_bytes())
         .unwrap()
+}
+
+/// The allowed tokens, as a sampler finds them without a mask buffer.
+pub fn found_by_runs(matcher: &mut TestMatcher) -> Vec<u32> {
+    let count = matcher.vocabulary().token_count();
+    let (lazy, mut from, mut found) = (matcher.lazy_mask(), 0, Vec::new());
+    while from < count {
+        let run = lazy.next_run(from);
+        assert!(from <= run.start && from < run.end);
+        found.extend((run.start..run.end.min(count)).filter(|&token| lazy.allows(token)));
+        from = run.end;
+    }
+    lazy.finish().unwrap();
+    found
+}
+
+pub fn feed(matcher: &mut TestMatcher, text: impl AsRef<[u8]>) {
+    text.as_ref().iter().for_each(|&byte| matcher.accept(byte.into()).unwrap());
 }

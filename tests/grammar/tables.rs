@@ -2,7 +2,9 @@
 //!
 //! The `*.v1.bin` files are never rewritten. A change of format takes a new version and a new file.
 
-use picosampler::grammar::{Grammar, JSON, Matcher, TableError};
+use picosampler::grammar::{
+    Builder, BuilderError, Grammar, JSON, Matcher, PositionError, TableError,
+};
 use picosampler::vocabulary::Vocabulary;
 
 use crate::support::{self, TestMatcher, allowed, saved};
@@ -112,4 +114,77 @@ fn damage_behind_a_right_checksum_is_refused_or_harmless() {
         invariants::restore(grammar, vocabulary, &bytes);
     }
     assert!(loaded > 0);
+}
+
+const COMMANDS: &str = include_str!("../data/grammar/commands.gbnf");
+const BUILT: &[u8] = include_bytes!("../data/grammar/grammar.v2.bin");
+const SHARED_POSITION: &[u8] = include_bytes!("../data/grammar/position.v2.bin");
+/// What the positions under `COMMANDS` have taken.
+const BEGUN: &str = "((se";
+
+fn over_bytes(grammar: Grammar<'static>) -> TestMatcher {
+    Matcher::new(grammar, support::byte_vocabulary(), vec![0; 4000]).unwrap()
+}
+
+/// The release kept a parse for each word and each stack, in a table without tries.
+#[test]
+fn a_released_position_holds_when_its_text_is_compiled_anew() {
+    let released = Grammar::from_bytes(include_bytes!("../data/grammar/commands.v1.bin")).unwrap();
+    for grammar in [released, support::compile(COMMANDS).unwrap()] {
+        let (mut restored, mut followed) = (over_bytes(grammar), over_bytes(grammar));
+        restored.restore(include_bytes!("../data/grammar/commands-position.v1.bin")).unwrap();
+        support::feed(&mut followed, BEGUN);
+        for byte in "ttle&stop)|see)".bytes() {
+            assert_eq!(allowed(&mut restored), allowed(&mut followed));
+            restored.accept(byte.into()).and(followed.accept(byte.into())).unwrap();
+        }
+        assert!(restored.is_complete());
+    }
+    // The other way round, a parse would lose the words that it shares.
+    let mut begun = over_bytes(support::compile(COMMANDS).unwrap());
+    support::feed(&mut begun, BEGUN);
+    assert_eq!(over_bytes(released).restore(&saved(&begun)), Err(PositionError::OtherGrammar));
+}
+
+/// Has every kind of node that version 2 adds.
+fn built_sample() -> Result<Grammar<'static>, BuilderError> {
+    let mut builder = Builder::new(vec![0; 1000].leak())?;
+    let (word, letters) = (builder.rule()?, builder.rule()?);
+    builder.define_state(letters, &[(b'0'..=b'9', letters), (b'a'..=b'z', letters)], true)?;
+    let words = [builder.text("settle")?, builder.text("seed")?, builder.tokens([1..=2])?];
+    let words = builder.choice(words)?;
+    builder.define(word, words)?;
+    let (first, again, rest) = (builder.call(word)?, builder.call(word)?, builder.call(letters)?);
+    let ways = [builder.sequence([first, rest])?, builder.repeat(again, 2, Some(9000))?];
+    let root = builder.choice(ways)?;
+    builder.finish(root)
+}
+
+#[test]
+fn the_samples_of_version_2_still_work() {
+    assert_eq!(built_sample().unwrap().as_bytes(), BUILT);
+    let mut matcher = over_bytes(Grammar::from_bytes(BUILT).unwrap());
+    support::feed(&mut matcher, "se");
+    assert_eq!(saved(&matcher), SHARED_POSITION);
+    matcher.reset();
+    matcher.restore(SHARED_POSITION).unwrap();
+    assert_eq!(allowed(&mut matcher), b"et".map(u32::from));
+    support::feed(&mut matcher, "ed\u{2}settle");
+    assert!(matcher.is_complete());
+}
+
+#[test]
+fn damage_to_version_2_is_refused_or_harmless() {
+    let (grammar, vocabulary) =
+        (Grammar::from_bytes(BUILT).unwrap(), frozen_matcher().vocabulary());
+    for bytes in flips(BUILT) {
+        assert!(Grammar::from_bytes(&bytes).is_err());
+        if let Ok(grammar) = Grammar::from_bytes(&invariants::reseal(bytes)) {
+            invariants::drive(grammar, vocabulary, &[0, 1, 0], false);
+        }
+    }
+    for bytes in flips(SHARED_POSITION) {
+        assert!(over_bytes(grammar).restore(&bytes).is_err());
+        invariants::restore(grammar, support::byte_vocabulary(), &invariants::reseal(bytes));
+    }
 }

@@ -1,37 +1,34 @@
 //! Finds the bytes that a grammar never tells apart.
 
-use crate::grammar::node::{self, Node, RawNode};
+use super::output::Output;
+use crate::grammar::node::{self, Node};
 use crate::grammar::utf8::{self, LAST_CODE};
 
 /// The class of each byte, and the number of classes.
-pub(super) fn partition(nodes: &[RawNode]) -> ([u8; 256], u16) {
+pub(super) fn partition(output: &Output<'_>) -> ([u8; 256], u16) {
+    let nodes = output.nodes();
     let mut partition = Partition { classes: [0; 256], count: 1 };
     partition.split(&|byte| byte >= 0x80);
     // Each distinct split is made once, however many literals and ranges ask for it.
     let (mut alone, mut cut_before) = (ByteSet::default(), ByteSet::default());
     for (index, raw) in nodes.iter().enumerate() {
         match Node::decode(raw) {
-            Node::Byte { byte, .. } => alone.insert(byte),
+            Node::Byte { low, high, .. } if low == high => alone.insert(low),
+            Node::Byte { low, high, .. } => {
+                cut_before.insert(low);
+                cut_before.insert(high.wrapping_add(1));
+            }
             Node::Class { ranges, .. } => {
                 let ranges = node::ranges_of(nodes, index as u16, ranges);
                 partition.split(&|byte| byte < 0x80 && utf8::advance(ranges, 0, byte).is_some());
-            }
-            Node::Range { low, high } if high >= 0x80 => {
-                for boundary in [low.max(0x80), high + 1, 0x80, 0x800, 0x10000, LAST_CODE + 1] {
-                    // Trailing zeros mean that the boundary falls between two values of an earlier
-                    // byte. The bytes before that one lead to both sides of it.
-                    let mut bytes = utf8::bytes_backwards(boundary).skip_while(|&it| it == 0x80);
-                    cut_before.insert(bytes.next().unwrap_or(0));
-                    for byte in bytes {
-                        cut_before.insert(byte);
-                        cut_before.insert(byte + 1);
-                    }
+                for (low, high) in ranges.iter().map(node::bounds).filter(|range| range.1 >= 0x80) {
+                    cut_around(low.max(0x80), high, &mut cut_before);
                 }
-                cut_before.insert(0xC0);
             }
             _ => {}
         }
     }
+    output.text().iter().for_each(|&byte| alone.insert(byte));
     for edge in 0..=u8::MAX {
         if alone.contains(edge) {
             partition.split(&|byte| byte == edge);
@@ -41,6 +38,21 @@ pub(super) fn partition(nodes: &[RawNode]) -> ([u8; 256], u16) {
         }
     }
     (partition.classes, partition.count)
+}
+
+/// Makes the cuts that tell the characters from `low` to `high`, all past ASCII, from the others.
+fn cut_around(low: u32, high: u32, cut_before: &mut ByteSet) {
+    for boundary in [low, high + 1, 0x80, 0x800, 0x10000, LAST_CODE + 1] {
+        // Trailing zeros mean that the boundary falls between two values of an earlier byte. The
+        // bytes before that one lead to both sides of it.
+        let mut bytes = utf8::bytes_backwards(boundary).skip_while(|&it| it == 0x80);
+        cut_before.insert(bytes.next().unwrap_or(0));
+        for byte in bytes {
+            cut_before.insert(byte);
+            cut_before.insert(byte + 1);
+        }
+    }
+    cut_before.insert(0xC0);
 }
 
 #[derive(Default)]

@@ -1,29 +1,48 @@
-//! Turns a character class, as written, into ascending ranges of Unicode scalar values.
+//! Turns a class of characters or a set of tokens, as written, into ascending ranges.
 
 use super::error::Cause;
 use super::output::Output;
-use crate::grammar::node::{Node, RETURN, bounds};
+use crate::grammar::node::{NO_TOKEN, Node, RETURN, bounds};
 use crate::grammar::utf8::{LAST_CODE, SURROGATES};
 use crate::heapsort::heapsort;
+
+/// What a class holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Members {
+    /// Unicode scalar values.
+    Characters,
+    Tokens,
+}
 
 /// A class whose ranges are the newest nodes of the output.
 pub(super) struct OpenClass {
     index: u16,
+    members: Members,
     negated: bool,
 }
 
 impl OpenClass {
-    pub fn open(output: &mut Output<'_>, negated: bool) -> Result<Self, Cause> {
-        let class = Self { index: output.push(Node::Invalid)?, negated };
-        if negated {
+    pub fn open(output: &mut Output<'_>, members: Members, negated: bool) -> Result<Self, Cause> {
+        let class = Self { index: output.push(Node::Invalid)?, members, negated };
+        if negated && members == Members::Characters {
             push_range(output, SURROGATES.0, SURROGATES.1)?;
         }
         Ok(class)
     }
 
     pub fn add(&self, output: &mut Output<'_>, low: u32, high: u32) -> Result<(), Cause> {
+        if self.members == Members::Tokens {
+            return push_range(output, low, high.min(self.last()));
+        }
         push_range(output, low, high.min(SURROGATES.0 - 1))?;
-        push_range(output, low.max(SURROGATES.1 + 1), high.min(LAST_CODE))
+        push_range(output, low.max(SURROGATES.1 + 1), high.min(self.last()))
+    }
+
+    fn last(&self) -> u32 {
+        match self.members {
+            Members::Characters => LAST_CODE,
+            Members::Tokens => NO_TOKEN - 1,
+        }
     }
 
     /// Returns the class's node.
@@ -48,10 +67,14 @@ impl OpenClass {
         }
         output.truncate(kept);
         if self.negated {
-            push_range(output, gap_start, LAST_CODE)?;
+            push_range(output, gap_start, self.last())?;
         }
         let ranges = (output.nodes().len() - first) as u16;
-        output.replace(self.index, Node::Class { ranges, next: RETURN });
+        let node = match self.members {
+            Members::Characters => Node::Class { ranges, next: RETURN },
+            Members::Tokens => Node::TokenSet { ranges, next: RETURN },
+        };
+        output.replace(self.index, node);
         Ok(self.index)
     }
 }

@@ -26,7 +26,7 @@ pub enum Cause {
     StorageFull,
     /// The text is over 1 MiB, or compiles to more than 65,535 nodes.
     TooLarge,
-    /// More than 64 groups are open at once.
+    /// Never given: groups nest as deep as the storage allows.
     TooDeep,
     /// The text is not UTF-8.
     NotUtf8,
@@ -48,15 +48,15 @@ pub enum Cause {
     UnclosedGroup,
     /// An escape is unknown, or short of hex digits.
     BadEscape,
-    /// A token item is not `<[id]>` or `<text>`.
+    /// A token item is not `<[ids]>` or `<text>`, or a range of ids is reversed.
     BadToken,
-    /// No token has the bytes of this `<text>`.
+    /// No token has this `<text>` as its bytes or its name.
     UnknownToken,
     /// A `<text>` needs [`Compiler::vocabulary`](super::Compiler::vocabulary).
     NoVocabulary,
     /// Braces hold something other than `m`, `m,` or `m,n`.
     BadCount,
-    /// A count is over 2,000.
+    /// The least count of a repetition is over 2,000.
     CountTooLarge,
     /// In `{m,n}`, m is over n.
     CountsReversed,
@@ -75,7 +75,7 @@ impl fmt::Display for Cause {
         f.write_str(match self {
             Self::StorageFull => "raise the compiler's storage; Grammar::storage_bound is enough",
             Self::TooLarge => "the grammar is over 1 MiB or 65535 nodes; make it smaller",
-            Self::TooDeep => "groups nest over 64 deep; move some into rules",
+            Self::TooDeep => "groups nest too deeply; move some into rules",
             Self::NotUtf8 => "the text is not UTF-8; save it as UTF-8",
             Self::ExpectedRule => {
                 "expected a rule's name; to continue a rule, end the line before with | or use ( )"
@@ -92,11 +92,15 @@ impl fmt::Display for Cause {
             Self::BadEscape => {
                 r#"bad escape; use \t \r \n \\ \" \[ \] \- \xHH \uHHHH or \UHHHHHHHH"#
             }
-            Self::BadToken => "write a token as <[id]> or <text>, with no blank after a !",
+            Self::BadToken => {
+                "write <text>, <[7]> or <[7,10-19]>, with no blanks and each range rising"
+            }
             Self::UnknownToken => "no token has this text; write its id as <[id]>",
             Self::NoVocabulary => "give the compiler a vocabulary, or write this token as <[id]>",
             Self::BadCount => "write a count as {m}, {m,} or {m,n}",
-            Self::CountTooLarge => "a count is over 2000; lower it or use {m,}",
+            Self::CountTooLarge => {
+                "the least count is over 2000; lower it, or stack two as in x{100}{50}"
+            }
             Self::CountsReversed => "the first count is over the second; swap them",
             Self::NothingToRepeat => "nothing to repeat; put an item before this",
             Self::NoRoot => "the root rule is missing; define it, or name another root",

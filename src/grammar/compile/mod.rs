@@ -1,21 +1,27 @@
-//! From GBNF text to a table, in lent storage and without recursion.
+//! From GBNF text or a builder's calls to a table, in lent storage and without recursion.
 
+mod builder;
 mod byte_classes;
+mod choice;
 mod class;
 mod error;
+mod factor;
 mod output;
 mod parser;
 mod recursion;
+mod rules;
 mod scanner;
 
+pub use builder::{Builder, BuilderError, Piece, Rule};
 pub use error::{Cause, CompileError};
 
-use super::compiled::{BYTE_CLASSES_AT, FORMAT, Grammar, NODES_AT};
-use super::node::NODE_SIZE;
-use crate::table::{self, HEADER};
+use super::compiled::{Grammar, NODES_AT};
+use super::node::{NODE_SIZE, RETURN};
 use crate::vocabulary::Vocabulary;
 use error::Fault;
 use output::Output;
+use parser::{Enclosing, Parser};
+use rules::Rules;
 use scanner::Scanner;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{FEFF}".as_bytes();
@@ -78,36 +84,83 @@ impl<'a> Compiler<'a> {
         storage: &'s mut [u8],
     ) -> Result<Grammar<'s>, CompileError> {
         let start = if text.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK.len() } else { 0 };
-        self.write_table(Scanner::new(text, start), storage).map_err(|it| it.locate(text, start))
+        let compiled = self.write_table(Scanner::new(text, start), storage).and_then(|size| {
+            storage.get(..size).and_then(Grammar::view).ok_or(Fault(Cause::StorageFull, 0))
+        });
+        compiled.map_err(|fault| fault.locate(text, start))
     }
 
-    fn write_table<'s>(
-        &self,
-        scanner: Scanner<'_>,
-        storage: &'s mut [u8],
-    ) -> Result<Grammar<'s>, Fault> {
-        let text = scanner.text;
-        if text.len() > Grammar::MAX_TEXT_BYTES {
+    /// Returns the size of the table.
+    fn write_table(&self, scanner: Scanner<'_>, storage: &mut [u8]) -> Result<usize, Fault> {
+        if scanner.text.len() > Grammar::MAX_TEXT_BYTES {
             return Err(Fault(Cause::TooLarge, 0));
         }
-        if let Err(error) = core::str::from_utf8(text) {
+        if let Err(error) = core::str::from_utf8(scanner.text) {
             return Err(Fault(Cause::NotUtf8, error.valid_up_to()));
         }
-        let full = Fault(Cause::StorageFull, 0);
-        let (front, slots) = storage.split_at_mut_checked(NODES_AT).ok_or(full)?;
-        let mut output = Output::new(slots.as_chunks_mut().0, text);
-        parser::parse(scanner, &mut output, self.vocabulary)?;
-        let root = output.link(self.root.as_bytes())?;
-        recursion::check(&mut output)?;
-
-        let (classes, class_count) = byte_classes::partition(output.nodes());
-        table::write_u32(front, HEADER, u32::from(root) | u32::from(class_count) << 16);
-        table::write(front, BYTE_CLASSES_AT, classes);
-        let size = NODES_AT + NODE_SIZE * output.nodes().len();
-        let table = storage.get_mut(..size).ok_or(full)?;
-        FORMAT.seal(table);
-        Grammar::view(table).ok_or(full)
+        let mut plan = Plan::default();
+        loop {
+            match self.attempt(scanner, plan, storage) {
+                Err(Fault(Cause::TooDeep, _)) if !plan.is_deep => plan.is_deep = true,
+                Err(Fault(Cause::TooDeep, at)) => return Err(Fault(Cause::TooLarge, at)),
+                Err(Fault(Cause::TooLarge, _)) if !plan.is_packed => plan.is_packed = true,
+                outcome => return outcome,
+            }
+        }
     }
+
+    fn attempt(
+        &self,
+        scanner: Scanner<'_>,
+        plan: Plan,
+        storage: &mut [u8],
+    ) -> Result<usize, Fault> {
+        let (text, nowhere) = (scanner.text, |cause| Fault(cause, 0));
+        let mut shallow = [Enclosing::default(); Grammar::MAX_NESTING];
+        let (storage, enclosing) = match plan.is_deep {
+            true => split_off_groups(storage, text).ok_or(nowhere(Cause::StorageFull))?,
+            false => (storage, &mut shallow[..]),
+        };
+        let output = &mut Output::new(storage, plan.is_packed).map_err(nowhere)?;
+        if plan.is_packed {
+            // Literals are no longer than the text that spells them.
+            output.reserve(text.len()).map_err(nowhere)?;
+        }
+        let rules = &mut Rules::new(text, output);
+        Parser { scanner, output, rules, enclosing, vocabulary: self.vocabulary }.parse()?;
+        let root = rules.link(output, self.root.as_bytes())?;
+        rules.check_recursion(output)?;
+
+        output.write_front(root);
+        let mut ancestor = None;
+        if factor::is_worthwhile(output) {
+            ancestor = Some(output.checksum_as_version_1());
+            factor::all_choices(output, rules, root).map_err(nowhere)?;
+        }
+        output.seal(ancestor).map_err(nowhere)
+    }
+}
+
+/// What a text is given only once it has proved to need it.
+#[derive(Clone, Copy, Default)]
+struct Plan {
+    /// Open groups are kept in the storage, not on the stack.
+    is_deep: bool,
+    /// A literal takes one node, not one for each byte. That changes the nodes' numbers, which
+    /// saved positions hold, so a text that fits without it must always be compiled without it.
+    is_packed: bool,
+}
+
+/// The storage that is left, and a place for each group that `text` could open.
+fn split_off_groups<'s>(
+    storage: &'s mut [u8],
+    text: &[u8],
+) -> Option<(&'s mut [u8], &'s mut [Enclosing])> {
+    // Each group becomes a node.
+    let groups = text.iter().filter(|&&byte| byte == b'(').count().min(RETURN.into());
+    let left = storage.len().checked_sub(groups * size_of::<Enclosing>())?;
+    let (storage, places) = storage.split_at_mut_checked(left)?;
+    Some((storage, places.as_chunks_mut().0))
 }
 
 impl<'a> Grammar<'a> {
@@ -121,9 +174,13 @@ impl<'a> Grammar<'a> {
 
     /// Storage that is enough to compile any text of this length. Most need far less.
     pub const fn storage_bound(text_bytes: usize) -> usize {
-        // The worst character is `.`: three nodes, each with half a slot of scratch space. Past
-        // the limit on nodes, more storage is of no use.
-        let useful = if text_bytes < 1 << 16 { text_bytes } else { 1 << 16 };
-        NODES_AT + 4 * NODE_SIZE + 36 * useful
+        const fn least(a: usize, b: usize) -> usize {
+            if a < b { a } else { b }
+        }
+        // The worst character is `.`: three nodes, each with half a slot of scratch space. A text
+        // that is long enough to be packed has room set aside for its literals too. Past the limit
+        // on nodes, more storage is of no use.
+        let literals = if text_bytes > 1 << 14 { least(text_bytes, 1 << 20) } else { 0 };
+        NODES_AT + 4 * NODE_SIZE + 36 * least(text_bytes, 1 << 16) + literals
     }
 }

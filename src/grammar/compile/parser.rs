@@ -1,27 +1,16 @@
 //! Reads rules and writes their nodes, with an explicit stack of open groups.
 
-use super::class::OpenClass;
+use super::class::{Members, OpenClass};
 use super::error::{Cause, Fault};
-use super::output::Output;
+use super::output::{Chain, Output};
+use super::rules::Rules;
 use super::scanner::{Scanner, is_name_byte};
 use crate::grammar::node::{NO_TOKEN, Node, RETURN};
-use crate::grammar::{Grammar, utf8};
+use crate::grammar::utf8;
 use crate::vocabulary::Vocabulary;
 
-/// Linked nodes, which more can be appended to.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Chain {
-    head: u16,
-    tail: u16,
-}
-
-impl Chain {
-    const EMPTY: Self = Self::of(RETURN);
-
-    const fn of(node: u16) -> Self {
-        Self { head: node, tail: node }
-    }
-}
+/// A [`Body`] that waits for the group inside it to close.
+pub(super) type Enclosing = [u8; 10];
 
 /// A rule's body or a group, while it is being read.
 #[derive(Clone, Copy)]
@@ -29,37 +18,52 @@ struct Body {
     /// The alternatives before the last `|`.
     earlier: Option<u16>,
     sequence: Chain,
-    opened_at: u32,
+    opened_at: usize,
 }
 
 impl Body {
     const fn new(opened_at: usize) -> Self {
-        Self { earlier: None, sequence: Chain::EMPTY, opened_at: opened_at as u32 }
+        Self { earlier: None, sequence: Chain::EMPTY, opened_at }
     }
-}
 
-struct Parser<'p, 's> {
-    scanner: Scanner<'p>,
-    output: &'p mut Output<'s>,
-    vocabulary: Option<Vocabulary<'p>>,
-}
+    fn pack(self) -> Enclosing {
+        let [e0, e1] = self.earlier.unwrap_or(0).to_le_bytes();
+        let [h0, h1] = self.sequence.head.to_le_bytes();
+        let [t0, t1] = self.sequence.tail.to_le_bytes();
+        let [o0, o1, o2, _] = (self.opened_at as u32).to_le_bytes();
+        [self.earlier.is_some().into(), e0, e1, h0, h1, t0, t1, o0, o1, o2]
+    }
 
-pub(super) fn parse<'p>(
-    scanner: Scanner<'p>,
-    output: &'p mut Output<'_>,
-    vocabulary: Option<Vocabulary<'p>>,
-) -> Result<(), Fault> {
-    let mut parser = Parser { scanner, output, vocabulary };
-    loop {
-        parser.scanner.skip_blanks(true);
-        if parser.scanner.peek().is_none() {
-            return Ok(());
+    fn unpack(&[has_earlier, e0, e1, h0, h1, t0, t1, o0, o1, o2]: &Enclosing) -> Self {
+        let (head, tail) = (u16::from_le_bytes([h0, h1]), u16::from_le_bytes([t0, t1]));
+        Self {
+            earlier: (has_earlier != 0).then_some(u16::from_le_bytes([e0, e1])),
+            sequence: Chain { head, tail },
+            opened_at: u32::from_le_bytes([o0, o1, o2, 0]) as usize,
         }
-        parser.rule()?;
     }
 }
 
-impl Parser<'_, '_> {
+pub(super) struct Parser<'p, 't, 's> {
+    pub scanner: Scanner<'t>,
+    pub output: &'p mut Output<'s>,
+    pub rules: &'p mut Rules<'t>,
+    /// With more open groups than this holds, the fault is [`Cause::TooDeep`].
+    pub enclosing: &'p mut [Enclosing],
+    pub vocabulary: Option<Vocabulary<'t>>,
+}
+
+impl Parser<'_, '_, '_> {
+    pub fn parse(mut self) -> Result<(), Fault> {
+        loop {
+            self.scanner.skip_blanks(true);
+            if self.scanner.peek().is_none() {
+                return Ok(());
+            }
+            self.rule()?;
+        }
+    }
+
     fn rule(&mut self) -> Result<(), Fault> {
         let name_at = self.scanner.at;
         let number = self.rule_number()?;
@@ -70,7 +74,7 @@ impl Parser<'_, '_> {
         self.scanner.at += 3;
         self.scanner.skip_blanks(true);
         let body = self.body()?;
-        self.output.define(number, name_at, body);
+        self.rules.define(self.output, number, name_at, body);
         Ok(())
     }
 
@@ -78,20 +82,19 @@ impl Parser<'_, '_> {
         let name_at = self.scanner.at;
         match self.scanner.name()? {
             [] => Err(Cause::ExpectedRule),
-            name => self.output.mention(name, name_at),
+            name => self.rules.mention(self.output, name, name_at),
         }
         .map_err(|cause| Fault(cause, name_at))
     }
 
     fn body(&mut self) -> Result<u16, Fault> {
-        let mut enclosing = [Body::new(0); Grammar::MAX_NESTING];
         let mut depth = 0;
         let mut body = Body::new(0);
         loop {
             self.scanner.skip_blanks(depth > 0);
             let item = match self.scanner.peek() {
                 None if depth > 0 => {
-                    return Err(Fault(Cause::UnclosedGroup, body.opened_at as usize));
+                    return Err(Fault(Cause::UnclosedGroup, body.opened_at));
                 }
                 None | Some(b'\r' | b'\n') => return self.alternatives(body),
                 Some(b'|') => {
@@ -102,23 +105,23 @@ impl Parser<'_, '_> {
                     continue;
                 }
                 Some(b'(') => {
-                    *enclosing.get_mut(depth).ok_or(self.scanner.fault(Cause::TooDeep))? = body;
+                    let too_deep = self.scanner.fault(Cause::TooDeep);
+                    *self.enclosing.get_mut(depth).ok_or(too_deep)? = body.pack();
                     (body, depth) = (Body::new(self.scanner.at), depth + 1);
                     self.scanner.at += 1;
                     continue;
                 }
                 Some(b')') if depth > 0 => {
-                    // Calls are kept for rules, so a group is a repetition of exactly one.
                     let group = self.alternatives(body)?;
                     depth -= 1;
-                    body = enclosing.get(depth).copied().unwrap_or(body);
+                    body = self.enclosing.get(depth).map_or(body, Body::unpack);
                     self.scanner.at += 1;
-                    self.repeat(group, 1, 1)?
+                    Chain::of(self.push(Node::group(group))?)
                 }
                 Some(first) => self.item(first)?,
             };
             let item = self.repetitions(item, depth > 0)?;
-            self.append(&mut body.sequence, item);
+            self.output.append(&mut body.sequence, item);
         }
     }
 
@@ -157,21 +160,12 @@ impl Parser<'_, '_> {
             item = match self.scanner.repetition(nested)? {
                 None => return Ok(item),
                 Some(_) if item == Chain::EMPTY => return Err(nothing),
-                Some((_, 0)) => Chain::EMPTY,
-                Some((min, max)) => match Node::at(self.output.nodes(), item.head) {
-                    // A group's own node can do the repeating.
-                    Node::Repeat { min: 1, max: 1, body, next } => {
-                        self.output.replace(item.head, Node::Repeat { min, max, body, next });
-                        item
-                    }
-                    _ => self.repeat(item.head, min, max)?,
-                },
+                Some((_, Some(0))) => Chain::EMPTY,
+                Some(counts) => {
+                    self.output.repeat(item, counts).map_err(|cause| self.scanner.fault(cause))?
+                }
             };
         }
-    }
-
-    fn repeat(&mut self, body: u16, min: u16, max: u16) -> Result<Chain, Fault> {
-        self.push(Node::Repeat { min, max, body, next: RETURN }).map(Chain::of)
     }
 
     fn literal(&mut self) -> Result<Chain, Fault> {
@@ -182,12 +176,11 @@ impl Parser<'_, '_> {
             let code = self.scanner.character(unclosed)?;
             if char::from_u32(code).is_none() {
                 let never = self.class_without_ranges(false)?;
-                self.append(&mut chain, never);
+                self.output.append(&mut chain, never);
                 continue;
             }
             for byte in utf8::bytes_backwards(code).rev() {
-                let node = self.push(Node::Byte { byte, next: RETURN })?;
-                self.append(&mut chain, Chain::of(node));
+                self.output.append_byte(&mut chain, byte).map_err(|it| self.scanner.fault(it))?;
             }
         }
         Ok(chain)
@@ -201,7 +194,7 @@ impl Parser<'_, '_> {
         if self.scanner.take(b']') {
             return Ok(Chain::EMPTY);
         }
-        let class = OpenClass::open(self.output, negated).map_err(here)?;
+        let class = OpenClass::open(self.output, Members::Characters, negated).map_err(here)?;
         while !self.scanner.take(b']') {
             let low = self.scanner.character(unclosed)?;
             let is_range = !self.scanner.looks_at(b"-]") && self.scanner.take(b'-');
@@ -213,7 +206,8 @@ impl Parser<'_, '_> {
 
     /// Every character if `negated`, and otherwise none.
     fn class_without_ranges(&mut self, negated: bool) -> Result<Chain, Fault> {
-        let node = OpenClass::open(self.output, negated).and_then(|it| it.close(self.output));
+        let node = OpenClass::open(self.output, Members::Characters, negated)
+            .and_then(|it| it.close(self.output));
         node.map(Chain::of).map_err(|cause| self.scanner.fault(cause))
     }
 
@@ -225,8 +219,12 @@ impl Parser<'_, '_> {
             return Err(malformed);
         }
         let id = if self.scanner.take(b'[') {
-            let id = self.scanner.number().filter(|_| self.scanner.take(b']'));
-            id.filter(|_| self.scanner.take(b'>')).ok_or(malformed)?.min(NO_TOKEN)
+            let first = self.scanner.number().ok_or(malformed)?;
+            if !self.scanner.looks_at(b"]>") {
+                return self.token_set(first, negated).map_err(|cause| Fault(cause, malformed.1));
+            }
+            self.scanner.at += 2;
+            first.min(NO_TOKEN)
         } else {
             self.scanner.take_while(|byte| byte != b'>');
             if !self.scanner.take(b'>') {
@@ -239,13 +237,21 @@ impl Parser<'_, '_> {
         self.push(Node::Token { id, negated, next: RETURN })
     }
 
-    fn append(&mut self, chain: &mut Chain, more: Chain) {
-        if *chain == Chain::EMPTY {
-            *chain = more;
-        } else if more != Chain::EMPTY {
-            self.output.set_next(chain.tail, more.head);
-            chain.tail = more.tail;
+    /// The rest of a set whose first id, `low`, has been read.
+    fn token_set(&mut self, mut low: u32, negated: bool) -> Result<u16, Cause> {
+        let set = OpenClass::open(self.output, Members::Tokens, negated)?;
+        loop {
+            let high = if self.scanner.take(b'-') { self.scanner.number() } else { Some(low) };
+            set.add(self.output, low, high.filter(|&high| low <= high).ok_or(Cause::BadToken)?)?;
+            if !self.scanner.take(b',') {
+                break;
+            }
+            low = self.scanner.number().ok_or(Cause::BadToken)?;
         }
+        if !(self.scanner.take(b']') && self.scanner.take(b'>')) {
+            return Err(Cause::BadToken);
+        }
+        set.close(self.output)
     }
 
     fn push(&mut self, node: Node) -> Result<u16, Fault> {

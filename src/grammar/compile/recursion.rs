@@ -1,6 +1,6 @@
 //! Finds left recursion, in one depth-first search of what can be reached without matching.
 
-use super::error::{Cause, Fault};
+use super::error::Cause;
 use super::output::Output;
 use crate::grammar::node::{Node, RETURN, RawNode};
 
@@ -14,29 +14,23 @@ const CONSUMES: u8 = 3;
 /// A node's mark and, in place of a stack, the node that the search came from.
 type Visit = [u8; 4];
 
-pub(super) fn check(output: &mut Output<'_>) -> Result<(), Fault> {
-    let node_count = output.nodes().len();
-    let scratch = output.split().1.as_flattened_mut().get_mut(..size_of::<Visit>() * node_count);
-    scratch.ok_or(Fault(Cause::StorageFull, 0))?.fill(UNSEEN);
-
-    // Rules go first, so that a cycle is met at the start of a rule that can be named.
-    let rules = usize::from(output.rule_count());
-    for turn in 0..rules + node_count {
-        let start = match turn.checked_sub(rules) {
-            None => output.rule(turn as u16).body.unwrap_or(RETURN),
-            Some(node) => node as u16,
-        };
-        let (nodes, scratch) = output.split();
-        if let Err(repeated) = search(nodes, scratch.as_flattened_mut().as_chunks_mut().0, start) {
-            let rule = output.rules().find(|rule| rule.body == Some(repeated));
-            return Err(Fault(Cause::LeftRecursion, rule.map_or(0, |rule| rule.name_at)));
-        }
-    }
+/// Readies the scratch space for the searches.
+pub(super) fn prepare(output: &mut Output<'_>) -> Result<(), Cause> {
+    let (nodes, scratch) = output.split();
+    scratch.get_mut(..size_of::<Visit>() * nodes.len()).ok_or(Cause::StorageFull)?.fill(UNSEEN);
     Ok(())
 }
 
+/// Searches from `start`, and fails with a node that reaches itself. Every node must have its turn,
+/// because the search also lowers the least count of what can be empty to zero.
+pub(super) fn check(output: &mut Output<'_>, start: u16) -> Result<(), u16> {
+    let (nodes, scratch) = output.split();
+    let visits = scratch.as_chunks_mut().0.get_mut(..nodes.len()).unwrap_or_default();
+    search(nodes, visits, start)
+}
+
 fn mark_of(visits: &[Visit], node: u16) -> u8 {
-    visits.get(usize::from(node)).filter(|_| node != RETURN).map_or(NULLABLE, |visit| visit[0])
+    visits.get(usize::from(node)).map_or(NULLABLE, |visit| visit[0])
 }
 
 /// Marks everything that `start` reaches, or returns a node that reaches itself.

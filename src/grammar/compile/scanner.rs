@@ -2,9 +2,12 @@
 
 use super::error::{Cause, Fault};
 use crate::grammar::Grammar;
-use crate::grammar::node::UNBOUNDED;
+
+/// The least and the most rounds of a repetition.
+pub(super) type Counts = (u16, Option<u32>);
 
 /// A place in text that is known to be UTF-8.
+#[derive(Clone, Copy)]
 pub(super) struct Scanner<'t> {
     pub text: &'t [u8],
     pub at: usize,
@@ -110,14 +113,14 @@ impl<'t> Scanner<'t> {
         (!digits.is_empty()).then(|| digits.iter().fold(0, append))
     }
 
-    /// The least and most counts of the repetition that starts here, if one does.
-    pub fn repetition(&mut self, nested: bool) -> Result<Option<(u16, u16)>, Fault> {
+    /// The counts of the repetition that starts here, if one does.
+    pub fn repetition(&mut self, nested: bool) -> Result<Option<Counts>, Fault> {
         let counts = if self.take(b'*') {
-            (0, UNBOUNDED)
+            (0, None)
         } else if self.take(b'+') {
-            (1, UNBOUNDED)
+            (1, None)
         } else if self.take(b'?') {
-            (0, 1)
+            (0, Some(1))
         } else if self.take(b'{') {
             self.counts_in_braces(nested)?
         } else {
@@ -126,27 +129,28 @@ impl<'t> Scanner<'t> {
         Ok(Some(counts))
     }
 
-    fn counts_in_braces(&mut self, nested: bool) -> Result<(u16, u16), Fault> {
+    fn counts_in_braces(&mut self, nested: bool) -> Result<Counts, Fault> {
         let start = self.at;
-        let min = self.count(nested)?.ok_or(self.fault(Cause::BadCount))?;
-        let max = if self.take(b',') { self.count(nested)?.unwrap_or(UNBOUNDED) } else { min };
+        self.skip_blanks(nested);
+        let too_large = self.fault(Cause::CountTooLarge);
+        let min = self.count(nested).ok_or(self.fault(Cause::BadCount))?;
+        if min > Grammar::MAX_COUNT.into() {
+            return Err(too_large);
+        }
+        let max = if self.take(b',') { self.count(nested) } else { Some(min) };
         if !self.take(b'}') {
             Err(self.fault(Cause::BadCount))
-        } else if min > max {
+        } else if max.is_some_and(|max| min > max) {
             Err(Fault(Cause::CountsReversed, start))
         } else {
-            Ok((min, max))
+            Ok((min as u16, max))
         }
     }
 
-    fn count(&mut self, nested: bool) -> Result<Option<u16>, Fault> {
+    fn count(&mut self, nested: bool) -> Option<u32> {
         self.skip_blanks(nested);
-        let too_large = self.fault(Cause::CountTooLarge);
         let count = self.number();
         self.skip_blanks(nested);
-        match count {
-            Some(count) if count > Grammar::MAX_COUNT.into() => Err(too_large),
-            _ => Ok(count.map(|count| count as u16)),
-        }
+        count
     }
 }

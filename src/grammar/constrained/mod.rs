@@ -1,9 +1,12 @@
 //! A sampler and a grammar that move together.
 
+mod pushed;
 mod saved;
 mod step;
 
 use core::fmt;
+
+pub use pushed::UnderGrammar;
 
 use super::{MatchError, Matcher, PositionError};
 use crate::{Candidates, Error, Logits, Request, Sampler};
@@ -49,8 +52,9 @@ impl core::error::Error for ConstrainedError {}
 /// A [`Sampler`] that proposes only the tokens that a [`Matcher`] allows, if it has one.
 ///
 /// The grammar acts before the chain, or where [`Chain::mask`](crate::Chain::mask) stands in it.
-/// The token is always the one that masking every logit there would give. Only tokens that could
-/// matter are tested, unless a [mask buffer](Self::with_mask_buffer) `B` offers a faster way.
+/// The token is always the one that masking every logit there would give. Where the grammar
+/// allows few tokens, only their logits are read, so a [`Stream`](crate::Stream) computes only the
+/// tiles that hold them.
 ///
 /// A call that fails changes nothing. A clone has the grammar's position too, and needs a matcher
 /// whose storage `S` is owned.
@@ -104,8 +108,8 @@ impl<'a, S, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         Self { sampler, matcher: None, bits: [] }
     }
 
-    /// Lets each step work out the whole mask where that is faster than testing tokens one by
-    /// one, which it is by far where a grammar allows few of many tokens. The tokens are the same.
+    /// Lends a bit for each token. That speeds up chains that weigh every token, and grammars that
+    /// allow thousands of scattered ones. The tokens are the same.
     ///
     /// `words` needs [`mask_words`](crate::vocabulary::Vocabulary::mask_words) words. If the model
     /// pads its rows, a bit for each logit is faster.

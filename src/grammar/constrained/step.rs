@@ -1,17 +1,12 @@
-//! One constrained step: chooses between testing tokens and working out the whole mask.
-//!
-//! Where a grammar allows most tokens, a chain that starts with a cut asks about a few dozen. Where
-//! it allows few, finding them takes a question for every token, and the whole mask is far cheaper.
+//! One constrained step: the grammar's mask, with or without a buffer.
 
 use core::cell::{Cell, RefCell};
+use core::ops::Range;
 
 use super::ConstrainedError;
 use crate::grammar::{LazyMask, MatchError, Matcher};
 use crate::{Error, Logits, Mask, Request};
 
-/// How many tokens are tried to see whether most are allowed, and how many of them may be refused.
-const PROBES: u32 = 16;
-const MOST_REFUSED: usize = 4;
 /// The whole mask costs about as much as one question for this many tokens of the vocabulary.
 const TOKENS_PER_QUESTION: u32 = 64;
 
@@ -30,49 +25,36 @@ where
     let Some(matcher) = matcher else {
         return Ok(sample(request)?);
     };
-    let mut questions_left = matcher.vocabulary().token_count() / TOKENS_PER_QUESTION;
     let words = bits.as_mut();
-    if !words.is_empty() {
-        let needed = matcher.vocabulary().mask_words();
-        if words.len() < needed {
-            return Err(MatchError::MaskTooShort { needed }.into());
-        }
-        if !allows_most(matcher)? {
-            if request.takes_bit_mask(words.len()) {
-                matcher.fill_mask(words)?;
-                return Ok(sample(request.shorten().allow(words))?);
-            }
-            questions_left = 0;
-        }
+    check_buffer(matcher, words)?;
+    if !words.is_empty() && request.takes_bit_mask(words.len()) && !matcher.allows_most()? {
+        matcher.fill_mask(words)?;
+        return Ok(request.with_bits(words, sample)?);
     }
-    let mask = StepMask {
-        grammar: matcher.lazy_mask(),
-        bits: RefCell::new(bits),
-        questions_left: Cell::new(Some(questions_left)),
-    };
-    let outcome = sample(request.shorten().grammar(&mask));
-    mask.grammar.finish()?;
+    let mask = StepMask::new(matcher, bits);
+    // Here, the walk's stack does not come on top of the sampler's.
+    mask.grammar.prepare();
+    let outcome = request.with_grammar(&mask, sample);
+    mask.finish()?;
     Ok(outcome?)
 }
 
-/// Estimated from tokens that are spread evenly over the ids.
-fn allows_most<S>(matcher: &mut Matcher<'_, S>) -> Result<bool, MatchError>
-where
-    S: AsRef<[u16]> + AsMut<[u16]>,
-{
-    let (count, mut refused) = (matcher.vocabulary().token_count(), 0);
-    for probe in 0..PROBES {
-        refused += usize::from(!matcher.allows(count * (2 * probe + 1) / (2 * PROBES))?);
-        if refused > MOST_REFUSED {
-            return Ok(false);
-        }
+/// A mask buffer must be empty, or have a bit for each token.
+pub(super) fn check_buffer<S: AsRef<[u16]> + AsMut<[u16]>>(
+    matcher: &Matcher<'_, S>,
+    words: &[u32],
+) -> Result<(), MatchError> {
+    let needed = matcher.vocabulary().mask_words();
+    if (1..needed).contains(&words.len()) {
+        Err(MatchError::MaskTooShort { needed })
+    } else {
+        Ok(())
     }
-    Ok(true)
 }
 
-/// Tests tokens until that has cost as much as the whole mask would, and then fills the buffer.
-/// So a chain that reads every token, or a wrong estimate, at most doubles the grammar's work.
-struct StepMask<'m, 'a, S, B> {
+/// A [`LazyMask`] that fills the buffer, if there is one, once its tests have cost as much as that
+/// would. So a chain that reads every token at most doubles the grammar's work.
+pub(super) struct StepMask<'m, 'a, S, B> {
     grammar: LazyMask<'m, 'a, S>,
     /// Not a slice, so that firmware without a buffer links no code to fill one.
     bits: RefCell<&'m mut B>,
@@ -80,8 +62,21 @@ struct StepMask<'m, 'a, S, B> {
     questions_left: Cell<Option<u32>>,
 }
 
-impl<S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> StepMask<'_, '_, S, B> {
-    fn grammar_allows(&self, token: u32) -> bool {
+impl<'m, 'a, S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> StepMask<'m, 'a, S, B> {
+    pub fn new(matcher: &'m mut Matcher<'a, S>, bits: &'m mut B) -> Self {
+        let questions = matcher.vocabulary().token_count() / TOKENS_PER_QUESTION;
+        let (bits, questions_left) = (RefCell::new(bits), Cell::new(Some(questions)));
+        Self { grammar: matcher.lazy_mask(), bits, questions_left }
+    }
+
+    /// Fails if some answer could not be worked out.
+    pub fn finish(&self) -> Result<(), MatchError> {
+        self.grammar.outcome()
+    }
+}
+
+impl<S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> Mask for StepMask<'_, '_, S, B> {
+    fn allows(&self, token: u32) -> bool {
         let Ok(mut bits) = self.bits.try_borrow_mut() else { return false };
         let words = B::as_mut(&mut bits);
         if words.is_empty() {
@@ -96,11 +91,13 @@ impl<S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> StepMask<'_, '_, S, B> {
         }
         words.get(token as usize / 32).is_some_and(|word| word >> (token % 32) & 1 == 1)
     }
-}
 
-impl<S: AsRef<[u16]> + AsMut<[u16]>, B: AsMut<[u32]>> Mask for StepMask<'_, '_, S, B> {
-    fn allows(&self, token: u32) -> bool {
-        self.grammar_allows(token)
+    fn next_run(&self, from: u32) -> Range<u32> {
+        self.grammar.next_run(from)
+    }
+
+    fn candidate_words(&self, first: usize, words: &mut [u32]) -> bool {
+        self.grammar.candidate_words(first, words)
     }
 
     fn check(&self) -> Result<(), &'static str> {

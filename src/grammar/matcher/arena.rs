@@ -1,13 +1,14 @@
-//! The matcher's memory: shared stacks, and sets of parses with their cached transitions.
+//! The matcher's memory: a graph of stacks, and sets of parses with their cached transitions.
 //!
 //! ```text
-//! | hash buckets | states →      free      ← frames |
+//! | hash buckets | states → | draft →      free      ← frames |
 //! state: link, parse count, a transition per byte class, then the parses
 //! frame: link, then the parse to resume
 //! ```
 //!
-//! Equal frames and equal states are stored once, so comparing addresses compares contents. When
-//! the two ends meet, all that is not in use is dropped; until then it is the cache.
+//! Equal frames and equal states are stored once, so comparing addresses compares contents. A frame
+//! refers only to older ones, which have higher addresses. When the two ends meet, all that is not
+//! in use is dropped; until then it is the cache.
 
 use crate::grammar::node::RETURN;
 
@@ -24,17 +25,21 @@ pub(super) const MAX_WORDS: usize = u16::MAX as usize;
 
 const STATE_HEADER: usize = 2;
 const PARSE_WORDS: usize = 3;
-const FRAME_WORDS: usize = 4;
+pub(super) const FRAME_WORDS: usize = 4;
 
 /// The free space ran out.
 #[derive(Clone, Copy)]
 pub(super) struct Full;
 
 /// One way to go on matching.
-#[derive(Clone, Copy, PartialEq, Eq)]
+///
+/// As a frame, a parse at `RETURN` is a *union*: it stands for the stacks of the frame in `count`
+/// and those of the frame in `parent`. So parses that differ only below their tops are one parse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Parse {
     pub node: u16,
-    /// The rounds begun of a repetition, or the progress through a character of a class.
+    /// The rounds begun of a repetition, the bytes taken of a text, or the progress through a
+    /// character of a class.
     pub count: u16,
     /// The frame to resume when this sequence ends.
     pub parent: u16,
@@ -48,13 +53,33 @@ impl Parse {
         Self { node, count: 0, parent }
     }
 
-    fn words(self) -> [u16; PARSE_WORDS] {
+    /// The node and the count, as one number.
+    pub fn top(self) -> u32 {
+        u32::from(self.node) << 16 | u32::from(self.count)
+    }
+
+    /// The frames that this one refers to, as a frame.
+    pub fn below(self) -> [u16; 2] {
+        [if self.node == RETURN { self.count } else { BOTTOM }, self.parent]
+    }
+
+    /// The same frame, referring to other addresses.
+    pub fn moved(self, mut address: impl FnMut(u16) -> u16) -> Self {
+        let count = if self.node == RETURN { address(self.count) } else { self.count };
+        Self { node: self.node, count, parent: address(self.parent) }
+    }
+
+    pub fn words(self) -> [u16; PARSE_WORDS] {
         [self.node, self.count, self.parent]
+    }
+
+    pub fn from_words(&[node, count, parent]: &[u16; PARSE_WORDS]) -> Self {
+        Self { node, count, parent }
     }
 }
 
 /// How the words are divided.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Layout {
     /// Frames have this many buckets, a power of two, and states as many again.
     buckets: usize,
@@ -66,6 +91,8 @@ pub(super) struct Layout {
     drafted: usize,
     /// The state after the tokens accepted so far.
     pub position: State,
+    /// The last lone parse that was expanded, and the state that it gave.
+    pub expanded: (Parse, State),
 }
 
 #[derive(Clone, Copy)]
@@ -89,8 +116,7 @@ impl<W: AsRef<[u16]>> Arena<W> {
     }
 
     #[inline]
-    fn rows(&self, state: usize, count: usize) -> &[[u16; PARSE_WORDS]] {
-        let start = state + self.layout.prefix;
+    fn rows(&self, start: usize, count: usize) -> &[[u16; PARSE_WORDS]] {
         let words = self.words.as_ref().get(start..start + PARSE_WORDS * count);
         words.unwrap_or_default().as_chunks().0
     }
@@ -109,7 +135,7 @@ impl<W: AsRef<[u16]>> Arena<W> {
         (0..self.parse_count(state)).map(move |index| self.parse(state, index))
     }
 
-    /// The parse that a frame resumes. Its parent is at a higher address, or is `BOTTOM`.
+    /// The parse that a frame resumes, or the union that it is.
     #[inline]
     pub fn frame(&self, frame: u16) -> Parse {
         self.parse_at(usize::from(frame) + 1)
@@ -120,13 +146,54 @@ impl<W: AsRef<[u16]>> Arena<W> {
         self.word(usize::from(state) + STATE_HEADER + usize::from(class))
     }
 
-    pub fn drafted(&self, index: usize) -> Option<Parse> {
-        (index < self.layout.drafted).then(|| self.parse(self.layout.states_end as State, index))
+    /// The words that are in use as storage.
+    pub fn size(&self) -> usize {
+        self.words.as_ref().len().min(MAX_WORDS)
     }
 
-    pub fn is_drafted(&self, parse: Parse) -> bool {
-        let draft = self.rows(self.layout.states_end, self.layout.drafted);
-        draft.iter().any(|&[node, count, parent]| parse == Parse { node, count, parent })
+    /// The address of each frame, newest first.
+    pub fn frames(
+        &self,
+    ) -> impl DoubleEndedIterator<Item = u16> + ExactSizeIterator + Clone + use<W> {
+        let start = self.layout.frames_start;
+        (0..(start..self.size()).len() / FRAME_WORDS)
+            .map(move |it| (start + FRAME_WORDS * it) as u16)
+    }
+
+    /// The first frame of a union and the rest of it, if `frame` is one.
+    #[inline]
+    pub fn split_union(&self, frame: u16) -> Option<(u16, u16)> {
+        let Parse { node, count, parent } = self.frame(frame);
+        (frame != BOTTOM && node == RETURN).then_some((count, parent))
+    }
+
+    /// The parses of the draft.
+    #[inline]
+    pub fn draft(&self) -> impl ExactSizeIterator<Item = Parse> {
+        self.rows(self.layout.states_end, self.layout.drafted).iter().map(Parse::from_words)
+    }
+
+    #[inline]
+    pub fn draft_len(&self) -> usize {
+        self.layout.drafted
+    }
+
+    #[inline]
+    pub fn drafted(&self, index: usize) -> Parse {
+        self.parse_at(self.draft_address(index).into())
+    }
+
+    /// An address that no frame has, by which one parse of the draft can refer to another.
+    #[inline]
+    pub fn draft_address(&self, index: usize) -> u16 {
+        (self.layout.states_end + PARSE_WORDS * index) as u16
+    }
+
+    /// The parse of the draft with this address, if it is not that of a frame.
+    #[inline]
+    pub fn drafted_at(&self, address: u16) -> Option<Parse> {
+        let address = usize::from(address);
+        (1..self.layout.frames_start).contains(&address).then(|| self.parse_at(address))
     }
 }
 
@@ -142,6 +209,7 @@ impl<'w> Arena<&'w mut [u16]> {
             frames_start: size,
             drafted: 0,
             position: DEAD,
+            expanded: (Parse::COMPLETE, UNKNOWN),
         };
         let mut arena = Self { words, layout };
         arena.clear(0, 2 * buckets);
@@ -155,7 +223,8 @@ impl<'w> Arena<&'w mut [u16]> {
         }
     }
 
-    fn set_parse(&mut self, at: usize, parse: Parse) {
+    #[inline]
+    pub fn set_parse(&mut self, at: usize, parse: Parse) {
         if let Some(place) = self.words.get_mut(at..).and_then(<[_]>::first_chunk_mut) {
             *place = parse.words();
         }
@@ -170,10 +239,10 @@ impl<'w> Arena<&'w mut [u16]> {
     }
 
     /// The end of the draft, if `words` more fit between it and the frames.
+    #[inline]
     fn reserve(&self, words: usize) -> Result<usize, Full> {
-        let Layout { states_end, prefix, drafted, frames_start, .. } = self.layout;
-        let end = states_end + prefix + PARSE_WORDS * drafted;
-        if end + words <= frames_start { Ok(end) } else { Err(Full) }
+        let end = self.layout.states_end + PARSE_WORDS * self.layout.drafted;
+        if end + words <= self.layout.frames_start { Ok(end) } else { Err(Full) }
     }
 
     fn bucket(&self, words: &[u16]) -> usize {
@@ -195,64 +264,61 @@ impl<'w> Arena<&'w mut [u16]> {
             }
             frame = self.word(frame.into());
         }
-        self.reserve(FRAME_WORDS)?;
-        Ok(self.push_frame(parse))
+        self.push_frame(parse)
     }
 
-    fn push_frame(&mut self, parse: Parse) -> u16 {
+    /// A new frame, which is the newest even if an equal one exists.
+    pub fn push_frame(&mut self, parse: Parse) -> Result<u16, Full> {
+        self.reserve(FRAME_WORDS)?;
         self.layout.frames_start -= FRAME_WORDS;
         let at = self.layout.frames_start;
         self.set_parse(at + 1, parse);
         self.link(self.bucket(&parse.words()), at);
-        at as u16
+        Ok(at as u16)
     }
 
-    pub fn start_draft(&mut self) {
-        self.layout.drafted = 0;
+    /// Keeps the first `count` parses of the draft.
+    pub fn truncate_draft(&mut self, count: usize) {
+        self.layout.drafted = count;
     }
 
-    /// Adds `parse` to the draft, unless it is there already.
-    pub fn draft(&mut self, parse: Parse) -> Result<(), Full> {
-        if !self.is_drafted(parse) {
-            self.set_parse(self.reserve(PARSE_WORDS)?, parse);
-            self.layout.drafted += 1;
-        }
+    #[inline]
+    pub fn push_draft(&mut self, parse: Parse) -> Result<(), Full> {
+        self.set_parse(self.reserve(PARSE_WORDS)?, parse);
+        self.layout.drafted += 1;
         Ok(())
     }
 
-    /// The state that holds the drafted parses that are `wanted`, in their order.
-    pub fn intern_draft(&mut self, wanted: impl Fn(Parse) -> bool) -> State {
-        let (at, mut count) = (self.layout.states_end, 0);
-        for index in 0..core::mem::take(&mut self.layout.drafted) {
-            let parse = self.parse(at as State, index);
-            if wanted(parse) {
-                self.set_parse(at + self.layout.prefix + PARSE_WORDS * count, parse);
-                count += 1;
-            }
-        }
-        self.intern_state(count)
+    #[inline]
+    pub fn set_drafted(&mut self, index: usize, parse: Parse) {
+        self.set_parse(self.draft_address(index).into(), parse);
     }
 
-    /// The state equal to the `count` parses at `states_end`, which are kept if they are new.
-    fn intern_state(&mut self, count: usize) -> State {
+    /// The state that holds the parses of the draft, in their order.
+    pub fn intern_draft(&mut self) -> Result<State, Full> {
+        let Layout { states_end: at, prefix, drafted: count, .. } = self.layout;
         if count == 0 {
-            return DEAD;
+            return Ok(DEAD);
         }
-        let at = self.layout.states_end;
         let parses = self.rows(at, count).as_flattened();
         let bucket = self.layout.buckets + self.bucket(parses);
         let mut state = self.word(bucket);
         while state != 0 {
-            if self.rows(state.into(), self.parse_count(state)).as_flattened() == parses {
-                return state;
+            let held = self.rows(usize::from(state) + prefix, self.parse_count(state));
+            if held.len() == count && held.as_flattened().iter().zip(parses).all(|(a, b)| a == b) {
+                return Ok(state);
             }
             state = self.word(state.into());
         }
-        self.clear(at, self.layout.prefix);
+        self.layout.states_end = self.reserve(prefix)? + prefix;
+        self.layout.drafted = 0;
+        for from in (0..count).rev().map(|index| at + PARSE_WORDS * index) {
+            self.set_parse(from + prefix, self.parse_at(from));
+        }
+        self.clear(at, prefix);
         self.set(at + 1, count as u16);
         self.link(bucket, at);
-        self.layout.states_end += self.layout.prefix + PARSE_WORDS * count;
-        at as State
+        Ok(at as State)
     }
 
     /// Drops all but the position and `kept`, and returns where `kept` now is.
@@ -261,24 +327,23 @@ impl<'w> Arena<&'w mut [u16]> {
         let position = self.layout.position;
         let (lower, upper) = (position.min(kept), position.max(kept));
         let roots = [if lower == upper { DEAD } else { lower }, upper];
-        let frames =
-            (self.layout.frames_start..self.words.len().min(MAX_WORDS)).len() / FRAME_WORDS;
-        let top = self.layout.frames_start + FRAME_WORDS * frames;
-        let oldest_first = (1..frames + 1).map(|age| top - FRAME_WORDS * age);
+        let frames = self.frames();
 
-        // A frame's link serves first as its mark, and then as its new address.
-        oldest_first.clone().for_each(|frame| self.set(frame, 0));
+        // A frame's link serves first as its mark, and then as its new address. Marking `BOTTOM`
+        // writes to a bucket, and those are cleared below.
+        frames.clone().for_each(|frame| self.set(frame.into(), 0));
         for root in roots {
             for index in 0..self.parse_count(root) {
-                let mut frame = self.parse(root, index).parent;
-                while frame != BOTTOM && self.word(frame.into()) == 0 {
-                    self.set(frame.into(), 1);
-                    frame = self.frame(frame).parent;
-                }
+                self.set(self.parse(root, index).parent.into(), 1);
             }
         }
-        let mut address = top;
-        for frame in oldest_first.clone() {
+        for frame in frames.clone() {
+            if self.word(frame.into()) != 0 {
+                self.frame(frame).below().into_iter().for_each(|below| self.set(below.into(), 1));
+            }
+        }
+        let mut address = self.size();
+        for frame in frames.clone().rev().map(usize::from) {
             if self.word(frame) != 0 {
                 address -= FRAME_WORDS;
                 self.set(frame, address as u16);
@@ -286,34 +351,33 @@ impl<'w> Arena<&'w mut [u16]> {
             }
         }
 
-        // States move down and frames up, in address order, so nothing unread is overwritten.
+        // States move down and frames up, in address order, so nothing unread is overwritten, and
+        // nothing can fail to fit.
         self.clear(0, 2 * self.layout.buckets);
         self.layout.states_end = 2 * self.layout.buckets;
         let (first, second) = (self.relocate(roots[0]), self.relocate(roots[1]));
-        self.layout.frames_start = top;
-        for frame in oldest_first {
-            if self.word(frame) != 0 {
-                self.push_frame(self.frame(frame as u16));
+        self.layout.drafted = 0;
+        self.layout.frames_start = self.size();
+        for frame in frames.rev() {
+            if self.word(frame.into()) != 0 {
+                _ = self.push_frame(self.frame(frame));
             }
         }
         let moved = |state| if state == upper { second } else { first };
         self.layout.position = moved(position);
+        self.layout.expanded.1 = UNKNOWN;
         moved(kept)
     }
 
     fn forwarded(&self, parse: Parse) -> Parse {
-        match parse.parent {
-            BOTTOM => parse,
-            frame => Parse { parent: self.word(frame.into()), ..parse },
-        }
+        parse.moved(|frame| if frame == BOTTOM { BOTTOM } else { self.word(frame.into()) })
     }
 
     fn relocate(&mut self, state: State) -> State {
-        let count = self.parse_count(state);
-        let start = self.layout.states_end + self.layout.prefix;
-        for index in 0..count {
-            self.set_parse(start + PARSE_WORDS * index, self.forwarded(self.parse(state, index)));
+        self.layout.drafted = self.parse_count(state);
+        for index in 0..self.layout.drafted {
+            self.set_drafted(index, self.forwarded(self.parse(state, index)));
         }
-        self.intern_state(count)
+        self.intern_draft().unwrap_or(DEAD)
     }
 }

@@ -1,7 +1,8 @@
 //! Moves sets of parses over bytes and tokens, remembering each move.
 
 use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State, UNKNOWN};
-use crate::grammar::node::{self, Node, RETURN, UNBOUNDED};
+use super::closure::Closure;
+use crate::grammar::node::{self, Node};
 use crate::grammar::{Grammar, utf8};
 use crate::vocabulary::{Vocabulary, group};
 
@@ -12,16 +13,35 @@ pub(super) struct Automaton<'m> {
     pub arena: Arena<&'m mut [u16]>,
 }
 
-impl Automaton<'_> {
+impl<'m> Automaton<'m> {
     pub fn position(&self) -> State {
         self.arena.layout.position
     }
 
     /// The state before any text.
     pub fn start(&mut self) -> Result<State, Full> {
-        self.arena.start_draft();
-        self.reach(self.grammar.root, BOTTOM)?;
-        self.close()
+        self.expand(Parse::new(self.grammar.root, BOTTOM))
+    }
+
+    /// The state of all that one parse leads to without input. No state moves.
+    #[inline]
+    pub fn expand(&mut self, parse: Parse) -> Result<State, Full> {
+        match self.arena.layout.expanded {
+            (last, state) if last == parse && state != UNKNOWN => Ok(state),
+            _ => self.work_out_expansion(parse),
+        }
+    }
+
+    fn work_out_expansion(&mut self, parse: Parse) -> Result<State, Full> {
+        let mut closure = self.closure();
+        closure.reach(parse)?;
+        let state = closure.finish()?;
+        self.arena.layout.expanded = (parse, state);
+        Ok(state)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.arena.parses(self.position()).any(|parse| parse == Parse::COMPLETE)
     }
 
     /// The state after `byte`. No state moves, so addresses stay good.
@@ -47,21 +67,25 @@ impl Automaton<'_> {
 
     /// The state after `token`, which is `DEAD` if the token is forbidden. States may move.
     pub fn after_token(&mut self, token: u32) -> Result<State, Full> {
-        let position = self.position();
         if self.vocabulary.is_end(token) {
-            let is_complete = self.arena.parses(position).any(|parse| parse == Parse::COMPLETE);
-            return Ok(if is_complete { position } else { DEAD });
+            return Ok(if self.is_complete() { self.position() } else { DEAD });
         }
         let usable = !self.vocabulary.is_in(token, group::BARRED);
         let Some(bytes) = self.vocabulary.bytes(token).filter(|_| usable) else {
             return Ok(DEAD);
         };
-        let has_item = self.arena.parses(position).any(|it| self.past_item(it, token).is_some());
         let (as_text, _) = self.read(bytes)?;
-        if !has_item {
+        if !self.has_item_for(token) {
             return Ok(as_text);
         }
         self.with_room(as_text, |this, as_text| this.add_token_items(as_text, token))
+    }
+
+    /// Whether a parse stands at a token item that matches.
+    pub fn has_item_for(&self, token: u32) -> bool {
+        let mut parses = self.arena.parses(self.position());
+        self.grammar.has_token_items
+            && parses.any(|parse| self.grammar.past_token(parse.node, token).is_some())
     }
 
     /// Runs `work` on `state`, and again after dropping the cache if there was no room.
@@ -80,99 +104,50 @@ impl Automaton<'_> {
         }
     }
 
-    /// The node after `parse`, if it stands at a token item that matches.
-    fn past_item(&self, parse: Parse, token: u32) -> Option<u16> {
-        match self.grammar.node(parse.node) {
-            Node::Token { id, negated, next } if (id == token) != negated => Some(next),
-            _ => None,
-        }
+    fn closure(&mut self) -> Closure<'_, 'm> {
+        Closure::new(self.grammar, &mut self.arena)
+    }
+
+    /// The state of the parses of `state` and one more. No state moves.
+    pub fn join(&mut self, state: State, parse: Parse) -> Result<State, Full> {
+        let mut closure = self.closure();
+        closure.reach_all(state)?;
+        closure.reach(parse)?;
+        closure.finish()
     }
 
     fn add_token_items(&mut self, as_text: State, token: u32) -> Result<State, Full> {
-        self.arena.start_draft();
-        for index in 0..self.arena.parse_count(as_text) {
-            self.arena.draft(self.arena.parse(as_text, index))?;
-        }
-        for index in 0..self.arena.parse_count(self.position()) {
-            let parse = self.arena.parse(self.position(), index);
-            if let Some(next) = self.past_item(parse, token) {
-                self.reach(next, parse.parent)?;
+        let (grammar, position, mut closure) = (self.grammar, self.position(), self.closure());
+        closure.reach_all(as_text)?;
+        for index in 0..closure.arena.parse_count(position) {
+            let parse = closure.arena.parse(position, index);
+            if let Some(next) = grammar.past_token(parse.node, token) {
+                closure.reach(Parse::new(next, parse.parent))?;
             }
         }
-        self.close()
+        closure.finish()
     }
 
+    /// Out of line, so that the loops around [`Self::step`] stay small.
     #[inline(never)]
     fn work_out_step(&mut self, state: State, byte: u8) -> Result<State, Full> {
-        self.arena.start_draft();
-        for index in 0..self.arena.parse_count(state) {
-            let parse = self.arena.parse(state, index);
-            match self.grammar.node(parse.node) {
-                Node::Byte { byte: wanted, next } if wanted == byte => {
-                    self.reach(next, parse.parent)?;
-                }
+        let (grammar, mut closure) = (self.grammar, self.closure());
+        for index in 0..closure.arena.parse_count(state) {
+            let Parse { mut node, count, parent } = closure.arena.parse(state, index);
+            let past = match grammar.node(node) {
                 Node::Class { ranges, next } => {
-                    let ranges = node::ranges_of(self.grammar.nodes, parse.node, ranges);
-                    match utf8::advance(ranges, parse.count, byte) {
-                        Some(0) => self.reach(next, parse.parent)?,
-                        Some(count) => self.arena.draft(Parse { count, ..parse })?,
-                        None => {}
-                    }
+                    let progress =
+                        utf8::advance(node::ranges_of(grammar.nodes, node, ranges), count, byte);
+                    progress.map(|count| (if count == 0 { next } else { node }, count))
                 }
-                _ => {}
+                _ => grammar.past_literal(&mut node, count, byte),
+            };
+            if let Some((node, count)) = past {
+                closure.reach(Parse { node, count, parent })?;
             }
         }
-        let target = self.close()?;
-        self.arena.set_transition(state, self.grammar.class_of(byte), target);
+        let target = closure.finish()?;
+        self.arena.set_transition(state, grammar.class_of(byte), target);
         Ok(target)
-    }
-
-    /// Drafts the parse at `node`, or the one that `parent` resumes if the sequence is over.
-    fn reach(&mut self, node: u16, parent: u16) -> Result<(), Full> {
-        let returns = node == RETURN && parent != BOTTOM;
-        self.arena.draft(if returns { self.arena.frame(parent) } else { Parse::new(node, parent) })
-    }
-
-    /// Enters `body`. With nothing to resume it takes no frame, so right recursion takes no depth.
-    fn call(&mut self, body: u16, then: Parse) -> Result<(), Full> {
-        let parent =
-            if then.node == RETURN { then.parent } else { self.arena.intern_frame(then)? };
-        self.reach(body, parent)
-    }
-
-    /// Expands the draft until every parse waits for input or is complete. The draft is its own
-    /// work list and holds no parse twice, so this ends even on a cycle.
-    fn close(&mut self) -> Result<State, Full> {
-        let mut index = 0;
-        while let Some(parse) = self.arena.drafted(index) {
-            index += 1;
-            let Parse { count, parent, .. } = parse;
-            match self.grammar.node(parse.node) {
-                Node::Fork { body, next } => {
-                    self.reach(body, parent)?;
-                    self.reach(next, parent)?;
-                }
-                Node::Call { body, next } => self.call(body, Parse::new(next, parent))?,
-                Node::Repeat { min, max, body, next } => {
-                    // Past the minimum, one round fewer can do all that this can. That also stops
-                    // an operand that can be empty from counting up to the maximum.
-                    if count > min && self.arena.is_drafted(Parse { count: count - 1, ..parse }) {
-                        continue;
-                    }
-                    let then = match max {
-                        UNBOUNDED => Parse { count: min.min(count + 1), ..parse },
-                        _ if count + 1 < max => Parse { count: count + 1, ..parse },
-                        _ => Parse::new(next, parent),
-                    };
-                    self.call(body, then)?;
-                    if count >= min {
-                        self.reach(next, parent)?;
-                    }
-                }
-                _ => {}
-            }
-        }
-        let grammar = self.grammar;
-        Ok(self.arena.intern_draft(|parse| grammar.node(parse.node).waits()))
     }
 }

@@ -1,8 +1,11 @@
 //! The full mask: ready bit sets where a group can be decided at once, and a walk elsewhere.
 
-use super::arena::{DEAD, Full, Parse, State};
+use core::ops::RangeInclusive;
+
+use super::arena::Full;
 use super::automaton::Automaton;
-use crate::grammar::node::Node;
+use super::cursor::Cursor;
+use crate::grammar::node::{self, Node};
 use crate::vocabulary::MAX_SHARED;
 use crate::vocabulary::group::{self, SHAPED, SHAPES};
 
@@ -15,51 +18,80 @@ fn set_bit(mask: &mut [u32], token: u32, value: bool) {
     }
 }
 
+/// Sets the bits of those `tokens` that the mask has a place for.
+pub(super) fn set_bits(mask: &mut [u32], tokens: RangeInclusive<u32>) {
+    let (low, high) = tokens.into_inner();
+    for (word, index) in mask.iter_mut().zip(0..high / 32 + 1).skip(low as usize / 32) {
+        let from = if index == low / 32 { low % 32 } else { 0 };
+        let to = if index == high / 32 { high % 32 } else { 31 };
+        *word |= !0 << from & !0 >> (31 - to);
+    }
+}
+
 impl Automaton<'_> {
     /// Sets the bits of the allowed tokens in a cleared mask of the vocabulary's size.
     pub fn fill_mask(&mut self, mask: &mut [u32]) -> Result<(), Full> {
-        self.allow_whole_tokens(mask);
+        self.each_token_item(&mut |tokens| set_bits(mask, tokens));
+        if let Some(last) = mask.last_mut() {
+            *last &= !0 >> (self.vocabulary.token_count().wrapping_neg() % 32);
+        }
+        for (group, allowed) in [(group::BARRED, false), (group::END, self.is_complete())] {
+            self.vocabulary.ids(group).for_each(|id| set_bit(mask, id, allowed));
+        }
+        let limits = self.each_text(&mut |_, token| {
+            set_bit(mask, token, true);
+            true
+        })?;
+        self.vocabulary.allow_shaped(&limits, 0, mask);
+        Ok(())
+    }
+
+    /// Shows the ids that the token items at the position name.
+    pub fn each_token_item(&self, show: &mut dyn FnMut(RangeInclusive<u32>)) {
+        for parse in self.arena.parses(self.position()) {
+            match self.grammar.node(parse.node) {
+                Node::Token { id, negated: false, .. } => show(id..=id),
+                Node::Token { id, negated: true, .. } => {
+                    id.checked_sub(1).into_iter().for_each(|before| show(0..=before));
+                    show(id + 1..=u32::MAX);
+                }
+                Node::TokenSet { ranges, .. } => {
+                    let ranges = node::ranges_of(self.grammar.nodes, parse.node, ranges);
+                    ranges.iter().map(node::bounds).for_each(|(low, high)| show(low..=high));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// Finds the tokens that are allowed as text. Returns the most characters allowed for each group
+    /// that can be decided at once, and shows `allow` each token of the others, with its group. It
+    /// returns whether it wants the rest of that group.
+    pub fn each_text(
+        &mut self,
+        allow: &mut dyn FnMut(usize, u32) -> bool,
+    ) -> Result<[u32; SHAPED], Full> {
         let mut limits = [0; SHAPED];
         for ((group, shape), limit) in SHAPES.iter().enumerate().zip(&mut limits) {
             let is_small = self.vocabulary.group_size(group) < SMALL_GROUP;
             match if is_small { None } else { self.allowed_length(shape) } {
                 Some(length) => *limit = length,
-                None => self.walk(group, mask)?,
+                None => self.walk(group, allow)?,
             }
         }
-        self.vocabulary.allow_shaped(&limits, 0, mask);
-        self.walk(group::IRREGULAR, mask)
-    }
-
-    /// Allows what is matched by id: token items, and end tokens.
-    fn allow_whole_tokens(&self, mask: &mut [u32]) {
-        let count = self.vocabulary.token_count();
-        let mut is_complete = false;
-        for parse in self.arena.parses(self.position()) {
-            is_complete |= parse == Parse::COMPLETE;
-            match self.grammar.node(parse.node) {
-                Node::Token { id, negated: false, .. } => set_bit(mask, id, true),
-                Node::Token { id, negated: true, .. } => {
-                    let before = mask.get(id as usize / 32).copied().unwrap_or(0);
-                    mask.fill(!0);
-                    set_bit(mask, id, before >> (id % 32) & 1 == 1);
-                }
-                _ => {}
-            }
-        }
-        if let Some(last) = mask.last_mut() {
-            *last &= !0 >> (count.wrapping_neg() % 32);
-        }
-        for (group, allowed) in [(group::BARRED, false), (group::END, is_complete)] {
-            self.vocabulary.ids(group).for_each(|id| set_bit(mask, id, allowed));
-        }
+        self.walk(group::IRREGULAR, allow)?;
+        Ok(limits)
     }
 
     /// Tries a group's tokens in sorted order, so that a common prefix is matched or refused once.
-    fn walk(&mut self, group: usize, mask: &mut [u32]) -> Result<(), Full> {
+    fn walk(
+        &mut self,
+        group: usize,
+        allow: &mut dyn FnMut(usize, u32) -> bool,
+    ) -> Result<(), Full> {
         let mut walk = self.vocabulary.walk(group);
-        // `path[n]` is the state after n bytes of the token last tried, for n up to `known`.
-        let (mut path, mut known) = ([self.position(); MAX_SHARED + 1], 0);
+        // `path[n]` is the cursor after n bytes of the token last tried, for n up to `known`.
+        let (mut path, mut known) = ([Cursor::of(self.position()); MAX_SHARED + 1], 0);
         while let Some(entry) = walk.next() {
             let taken = match self.follow(entry.bytes, known.min(entry.shared), &mut path) {
                 Ok(taken) => {
@@ -68,38 +100,16 @@ impl Automaton<'_> {
                 }
                 Err(Full) => {
                     let (_, taken) = self.read(entry.bytes)?;
-                    (path[0], known) = (self.position(), 0);
+                    (path[0], known) = (Cursor::of(self.position()), 0);
                     taken
                 }
             };
-            if taken == entry.bytes.len() {
-                set_bit(mask, entry.id, true);
-            } else {
+            if taken < entry.bytes.len() {
                 walk.skip_past(taken);
+            } else if !allow(group, entry.id) {
+                break;
             }
         }
         Ok(())
-    }
-
-    /// How many of `bytes` can be taken, going on from `path[taken]`.
-    #[inline]
-    fn follow(
-        &mut self,
-        bytes: &[u8],
-        mut taken: usize,
-        path: &mut [State],
-    ) -> Result<usize, Full> {
-        let mut state = path.get(taken).copied().ok_or(Full)?;
-        while let Some(&byte) = bytes.get(taken) {
-            state = self.step(state, byte)?;
-            if state == DEAD {
-                break;
-            }
-            taken += 1;
-            if let Some(place) = path.get_mut(taken) {
-                *place = state;
-            }
-        }
-        Ok(taken)
     }
 }

@@ -2,61 +2,27 @@
 
 mod arena;
 mod automaton;
+mod closure;
+mod cursor;
+mod error;
 mod lazy;
 mod mask;
 mod position;
 mod shortcut;
+mod survey;
+mod union;
 
 use core::fmt;
 
+pub use error::{MatchError, Shortage};
 pub use lazy::LazyMask;
 pub use position::PositionError;
 pub(super) use position::is_position;
 
 use super::Grammar;
 use crate::vocabulary::Vocabulary;
-use arena::{Arena, DEAD, Full, Layout, MAX_WORDS, Parse};
+use arena::{Arena, DEAD, Full, Layout, Parse};
 use automaton::Automaton;
-
-/// Why a matcher could not answer or move. Its position is as it was.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[cfg_attr(feature = "defmt", derive(defmt::Format))]
-#[non_exhaustive]
-pub enum MatchError {
-    /// The grammar does not allow this token here, or the vocabulary does not have it.
-    Forbidden(u32),
-    /// The text nests too deeply, or has too many parses, for the matcher's storage.
-    #[non_exhaustive]
-    StorageFull {
-        /// The words of storage that were not enough.
-        words: usize,
-    },
-    /// The mask has less than a bit for each token.
-    #[non_exhaustive]
-    MaskTooShort {
-        /// The words that it needs.
-        needed: usize,
-    },
-}
-
-impl fmt::Display for MatchError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Forbidden(token) => {
-                write!(f, "the grammar forbids token {token} here; accept only allowed tokens")
-            }
-            Self::StorageFull { words: MAX_WORDS } => f.write_str(
-                "the matcher is at its largest; make the grammar less ambiguous or deep",
-            ),
-            Self::StorageFull { words } => {
-                write!(f, "raise the matcher's storage above {words} words")
-            }
-            Self::MaskTooShort { needed } => write!(f, "raise the mask to {needed} words"),
-        }
-    }
-}
-
-impl core::error::Error for MatchError {}
 
 /// A position in a grammar, and the tokens that may come next.
 ///
@@ -111,11 +77,10 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
     /// # Errors
     /// [`MatchError::StorageFull`] if there is no room to find out.
     pub fn allows(&mut self, token: u32) -> Result<bool, MatchError> {
-        let state = self.run(|automaton| automaton.after_token(token));
-        Ok(state.map_err(|Full| storage_full(self.storage.as_ref()))? != DEAD)
+        self.run(|automaton| automaton.allows(token)).map_err(|Full| self.storage_full())
     }
 
-    /// [`allows`](Self::allows), as a mask for a sampler's request.
+    /// The tokens that may come next, as a mask for a sampler's request.
     pub fn lazy_mask(&mut self) -> LazyMask<'_, 'a, S> {
         LazyMask::new(self)
     }
@@ -131,7 +96,7 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         let mask = mask.get_mut(..needed).ok_or(MatchError::MaskTooShort { needed })?;
         self.run(|automaton| automaton.fill_mask(mask)).map_err(|Full| {
             mask.fill(0);
-            storage_full(self.storage.as_ref())
+            self.storage_full()
         })
     }
 
@@ -143,7 +108,7 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         self.layout.position = match self.run(|automaton| automaton.after_token(token)) {
             Ok(DEAD) => return Err(MatchError::Forbidden(token)),
             Ok(state) => state,
-            Err(Full) => return Err(storage_full(self.storage.as_ref())),
+            Err(Full) => return Err(self.storage_full()),
         };
         Ok(())
     }
@@ -162,7 +127,7 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
 
     /// How many bytes [`save`](Self::save) would write now.
     pub fn saved_size(&self) -> usize {
-        position::write_parses(&self.arena(), &mut [])
+        position::saved_size(&self.arena())
     }
 
     /// Writes the position to the start of `buffer` and returns its size. The bytes are the same
@@ -183,8 +148,16 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         self.run(|automaton| automaton.restore(saved))
     }
 
+    pub(super) fn allows_most(&mut self) -> Result<bool, MatchError> {
+        self.run(|automaton| automaton.allows_most()).map_err(|Full| self.storage_full())
+    }
+
     fn arena(&self) -> Arena<&[u16]> {
         Arena { words: self.storage.as_ref(), layout: self.layout }
+    }
+
+    fn storage_full(&self) -> MatchError {
+        MatchError::storage_full(&self.arena())
     }
 
     fn run<T>(&mut self, work: impl FnOnce(&mut Automaton<'_>) -> T) -> T {
@@ -197,20 +170,18 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
     }
 }
 
-fn storage_full(storage: &[u16]) -> MatchError {
-    MatchError::StorageFull { words: storage.len().min(MAX_WORDS) }
-}
-
 fn start_afresh(
     grammar: &Grammar<'_>,
     vocabulary: &Vocabulary<'_>,
     storage: &mut [u16],
 ) -> Result<Layout, MatchError> {
-    let full = storage_full(storage);
     let mut automaton =
         Automaton { grammar, vocabulary, arena: Arena::new(storage, grammar.class_count) };
-    automaton.arena.layout.position = automaton.start().map_err(|Full| full)?;
-    Ok(automaton.arena.layout)
+    let start = automaton.start();
+    let Arena { words, mut layout } = automaton.arena;
+    let position = start.map_err(|Full| MatchError::storage_full(&Arena { words, layout }))?;
+    layout.position = position;
+    Ok(layout)
 }
 
 impl<S> fmt::Debug for Matcher<'_, S> {

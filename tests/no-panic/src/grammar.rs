@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use picosampler::grammar::{Compiler, Constrained, Grammar, Matcher};
+use picosampler::grammar::{Builder, BuilderError, Compiler, Constrained, Grammar, Matcher};
 use picosampler::stop::StopMatcher;
 use picosampler::vocabulary::{Token, Vocabulary};
 use picosampler::{Chain, Mask, Request, Sampler};
@@ -30,6 +30,7 @@ pub fn exercise() {
     keep(compiler.compile(unknown::<u8>(), unknown()));
     keep(Grammar::compile(unknown::<u8>(), unknown()));
     keep(Grammar::storage_bound(any()));
+    keep(build());
     let Ok(grammar) = black_box(Grammar::from_bytes(unknown())) else {
         return;
     };
@@ -50,6 +51,20 @@ pub fn exercise() {
     }
 }
 
+fn build() -> Result<Grammar<'static>, BuilderError> {
+    let mut builder = black_box(Builder::new(unknown())?);
+    let rule = black_box(builder.rule()?);
+    let class = builder.class(unknown().iter().cloned())?;
+    let tokens = builder.tokens(unknown().iter().cloned())?;
+    let pieces = black_box([builder.text(any())?, builder.call(rule)?, class]);
+    let pieces = black_box([builder.choice(pieces)?, builder.repeat(tokens, any(), any())?]);
+    let body = builder.sequence(pieces)?;
+    builder.define(rule, black_box(body))?;
+    builder.define_state(rule, unknown(), any())?;
+    let root = builder.call(rule)?;
+    black_box(builder).finish(black_box(root))
+}
+
 fn set_lists(sampler: &mut Sampler, vocabulary: Vocabulary<'_>) {
     keep(sampler.set_text_breakers(vocabulary, any::<&[&str]>()));
     keep(sampler.set_text_bias(vocabulary, any(), any::<&[(&str, f32)]>()));
@@ -66,6 +81,12 @@ fn constrain<'a, B: AsMut<[u32]>>(
     keep(sampler.sample(any::<&[f32]>()));
     keep(sampler.sample_with(request()));
     keep(sampler.sample_and(request(), |_, candidates| candidates.count()));
+    if let Ok(mut step) = black_box(sampler.begin(any())) {
+        keep((step.push(any(), any::<&[f32]>()), step.finish()));
+    }
+    if let Ok(mut step) = black_box(sampler.begin_with(black_box(Request::pushed(any())))) {
+        keep((step.push(any(), any::<&[f32]>()), step.finish()));
+    }
     keep(sampler.accept(any(), any()));
     keep((sampler.is_complete(), sampler.sampler(), sampler.matcher()));
     keep(sampler.matcher_mut());
@@ -94,7 +115,7 @@ fn follow<S: AsRef<[u16]> + AsMut<[u16]>>(mut matcher: Matcher<'_, S>) {
     keep(matcher.save(unknown()));
     keep(matcher.restore(unknown()));
     let lazy = matcher.lazy_mask();
-    keep((black_box(&lazy).allows(any()), lazy.check()));
+    keep((black_box(&lazy).allows(any()), lazy.next_run(any()), lazy.check()));
     keep(lazy.finish());
     black_box(&mut matcher).reset();
 }

@@ -74,10 +74,30 @@ test("a fault has its line, column, offset and reason", () => {
   assert.throws(() => new Grammar(YES_OR_NO.padEnd(2 ** 27), vocabulary), /over 1 MiB/);
 });
 
+test("shared prefixes nest deep, and a list may have thousands of words", async () => {
+  const letters = await Vocabulary.fromTokens(["", ..."()+0123456789 "], { eos_token_id: 0 });
+  const write = (grammar, text) => {
+    for (const letter of text) grammar.accept(letters.encode(letter)[0]);
+    const twin = grammar.clone();
+    twin.reset();
+    twin.restore(grammar.save());
+    assert.deepEqual(twin.mask(), grammar.mask());
+    return grammar;
+  };
+  const sums = new Grammar(readFileSync(dataFile("sums.gbnf"), "utf8"), letters);
+  assert.equal(write(sums, `${"(1+".repeat(50)}2`).isComplete, false);
+  assert.equal(write(sums, ")".repeat(50)).isComplete, true);
+
+  const words = Array.from({ length: 10_000 }, (_, n) => `"${String(n * 7).padStart(9, "0")}"`);
+  const list = new Grammar(`root ::= w (" " w)*\nw ::= ${words.join(" | ")}`, letters);
+  const digits = allowedIds(write(list, "000000007 00000007").mask()).map((id) => id - 4);
+  assert.deepEqual(digits, [0, 7]);
+});
+
 test("running out of storage is an error, and the grammar lives on", () => {
   const grammar = new Grammar('root ::= "(" root "y" | "no"', vocabulary);
   const nest = () => Array.from({ length: 20_000 }, () => grammar.accept(6));
-  assert.throws(nest, { code: "storage_full" });
+  assert.throws(nest, { code: "storage_full", message: /nests too deeply/ });
   grammar.reset();
   assert.deepEqual(allowedIds(grammar.mask()), [3, 6]);
 });

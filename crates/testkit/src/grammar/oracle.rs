@@ -8,6 +8,7 @@ pub enum Item {
     Literal(String),
     Class { negated: bool, ranges: Vec<(u32, u32)> },
     Token { negated: bool, id: u32 },
+    TokenSet { negated: bool, ranges: Vec<(u32, u32)> },
     Rule(usize),
     Group(Vec<Vec<Item>>),
     Repeat(Box<Item>, u32, Option<u32>),
@@ -25,6 +26,14 @@ impl fmt::Display for Item {
                 f.write_str("]")
             }
             Self::Token { negated, id } => write!(f, "{}<[{id}]>", if *negated { "!" } else { "" }),
+            Self::TokenSet { negated, ranges } => {
+                let spell = |&(low, high): &(u32, u32)| match low == high {
+                    true => low.to_string(),
+                    false => format!("{low}-{high}"),
+                };
+                let ids = ranges.iter().map(spell).collect::<Vec<_>>().join(",");
+                write!(f, "{}<[{ids}]>", if *negated { "!" } else { "" })
+            }
             Self::Rule(0) => f.write_str("root"),
             Self::Rule(number) => write!(f, "r{number}"),
             Self::Group(alternatives) => {
@@ -94,6 +103,10 @@ impl Oracle {
         let as_item = parses.iter().filter_map(|(stack, _)| match stack.split_last()? {
             (Item::Token { negated, id }, rest) if (*id == token) != *negated => {
                 Some((rest.to_vec(), vec![]))
+            }
+            (Item::TokenSet { negated, ranges }, rest) => {
+                let holds = ranges.iter().any(|range| (range.0..=range.1).contains(&token));
+                (holds != *negated).then(|| (rest.to_vec(), vec![]))
             }
             _ => None,
         });
