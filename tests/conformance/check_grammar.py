@@ -13,11 +13,15 @@ from pathlib import Path
 
 from check import Record, answers_by_name, run
 
+OUR_DATA = Path(__file__).parent.parent / "data" / "grammar"
+
 
 def question(case: Record, folder: Path) -> Record:
-    """The case as the implementation sees it. Vocabulary files are looked for from `folder`."""
+    """The case as the implementation sees it. Its vocabulary is in `folder`, or is one of ours."""
     visible = {key: case[key] for key in ("name", "grammar", "root", "tokens")}
-    return visible | {"vocab": str((folder / case["vocab"]).resolve())}
+    beside = folder / case["vocab"]
+    vocabulary = beside if beside.exists() else OUR_DATA / case["vocab"]
+    return visible | {"vocab": str(vocabulary.resolve())}
 
 
 def fault(case: Record, answers: list[Record]) -> str | None:

@@ -10,7 +10,7 @@ use llguidance::toktrie::{ApproximateTokEnv, TokEnv, TokRxInfo, TokTrie};
 use picosampler::grammar::Constrained;
 use picosampler::vocabulary::Vocabulary;
 
-use crate::cases::{Case, Result};
+use testkit::grammar::cases::{Case, Result};
 
 /// A fresh matcher for one case.
 pub trait Engine {
@@ -27,10 +27,14 @@ pub trait Stepper {
 
 impl Stepper for Constrained<'_, Vec<u16>, Vec<u32>> {
     fn step(&mut self, logits: &mut [f32], token: u32) -> Result<f64> {
-        let (outcome, micros) =
-            timed(|| self.sample(&*logits).and_then(|_| self.accept(token, true)));
+        let (chosen, sampling) = timed(|| self.sample(&*logits));
+        let chosen = chosen?;
+        if !self.matcher_mut().ok_or("there is no grammar")?.allows(chosen)? {
+            return Err(format!("picosampler chose the masked token {chosen}").into());
+        }
+        let (outcome, accepting) = timed(|| self.accept(token, true));
         outcome?;
-        Ok(micros)
+        Ok(sampling + accepting)
     }
 }
 

@@ -4,20 +4,16 @@
 
 mod engines;
 mod measure;
+mod scaling;
 
 use std::path::Path;
 
 use engines::Llama;
 use harness::Recording;
-use measure::Timing;
-use picosampler::grammar::{Constrained, Grammar, Matcher};
+use measure::{ROOMY, SMALL, Subject, Timing, verdict};
 use picosampler::vocabulary::Vocabulary;
-use picosampler::{Chain, Sampler};
-use testkit::grammar::cases::{self, Case, Result};
+use testkit::grammar::cases::{self, Result};
 
-/// Words of a matcher's storage: the least that is advised for JSON, and a roomy cache.
-const SMALL: usize = 1280;
-const ROOMY: usize = 16_384;
 const LEAST_SPEED_UP: f64 = 30.0;
 
 fn main() -> Result<()> {
@@ -42,11 +38,12 @@ fn main() -> Result<()> {
         let mut storage = Vec::new();
         let grammar = case.compile(vocabulary, &mut storage)?;
         let subject = Subject { case, grammar, vocabulary };
-        masks += &subject.mask_line(baseline, &measure::masks(case, llguidance)?)?;
+        masks += &mask_line(&subject, baseline, &measure::masks(case, llguidance)?)?;
         let peers = measure::steps(case, &rows, || Ok((llguidance()?, llama.default_chain())))?;
-        steps += &subject.step_line(&rows, &peers)?;
+        steps += &step_line(&subject, &rows, &peers)?;
     }
 
+    let scaling = scaling::report(vocabulary, &rows)?;
     println!(
         "
 ## Grammar masks over GPT-2's tokens: microseconds, mean / worst
@@ -57,56 +54,32 @@ fn main() -> Result<()> {
 {masks}
 ## Constrained steps with the default chain, on GPT-2's rows: microseconds, mean / worst
 
-| Case | llguidance + llama.cpp | ours, 2.5 KB, no mask buffer | ours, 32 KB, mask buffer \
-| peers / ours, 32 KB | Target (> 1) |
-|---|---|---|---|---|---|
+| Case | llguidance + llama.cpp | ours, 2.5 KB, no mask buffer | peers / ours | Target (> 1) \
+| ours, 32 KB, mask buffer | peers / ours | Target (> 1) |
+|---|---|---|---|---|---|---|---|
 {steps}
+{scaling}
 `cargo xtask budgets json` measures the RAM that a grammar adds."
     );
     Ok(())
 }
 
-fn verdict(is_met: bool) -> &'static str {
-    if is_met { "met" } else { "MISSED" }
+fn mask_line(subject: &Subject<'_>, llama: &Timing, llguidance: &Timing) -> Result<String> {
+    let (name, small, roomy) = (&subject.case.name, subject.masks(SMALL)?, subject.masks(ROOMY)?);
+    let speed_up = llama.mean / small.mean;
+    Ok(format!(
+        "| `{name}` | {llama} | {llguidance} | {small} | {roomy} | {speed_up:.0} | {} | {} |\n",
+        verdict(speed_up >= LEAST_SPEED_UP),
+        verdict(roomy.mean <= llguidance.mean),
+    ))
 }
 
-struct Subject<'a> {
-    case: &'a Case,
-    grammar: Grammar<'a>,
-    vocabulary: Vocabulary<'a>,
-}
-
-impl Subject<'_> {
-    fn matcher(&self, words: usize) -> Result<Matcher<'_, Vec<u16>>> {
-        Ok(Matcher::new(self.grammar, self.vocabulary, vec![0; words])?)
-    }
-
-    fn mask_line(&self, llama: &Timing, llguidance: &Timing) -> Result<String> {
-        let name = &self.case.name;
-        let time = |words| measure::masks(self.case, || self.matcher(words));
-        let (small, roomy) = (time(SMALL)?, time(ROOMY)?);
-        if small.differing + roomy.differing > 0 {
-            return Err(format!("picosampler gives wrong masks for {name}").into());
-        }
-        let speed_up = llama.mean / small.mean;
-        Ok(format!(
-            "| `{name}` | {llama} | {llguidance} | {small} | {roomy} | {speed_up:.0} | {} | {} |\n",
-            verdict(speed_up >= LEAST_SPEED_UP),
-            verdict(roomy.mean <= llguidance.mean),
-        ))
-    }
-
-    fn step_line(&self, rows: &[harness::Row], peers: &Timing) -> Result<String> {
-        let time = |words, mask_words| {
-            measure::steps(self.case, rows, || {
-                let sampler =
-                    Constrained::new(Sampler::new(Chain::llama_cpp(), 42)?, self.matcher(words)?);
-                Ok(sampler.with_mask_buffer(vec![0; mask_words]))
-            })
-        };
-        let (lazy, buffered) = (time(SMALL, 0)?, time(ROOMY, self.vocabulary.mask_words())?);
-        let (name, speed_up) = (&self.case.name, peers.mean / buffered.mean);
-        let verdict = verdict(speed_up > 1.0);
-        Ok(format!("| `{name}` | {peers} | {lazy} | {buffered} | {speed_up:.1} | {verdict} |\n"))
-    }
+fn step_line(subject: &Subject<'_>, rows: &[harness::Row], peers: &Timing) -> Result<String> {
+    let judged = |ours: Timing| {
+        let speed_up = peers.mean / ours.mean;
+        format!("{ours} | {speed_up:.1} | {}", verdict(speed_up > 1.0))
+    };
+    let bare = judged(subject.steps(rows, SMALL, 0)?);
+    let buffered = judged(subject.steps(rows, ROOMY, subject.vocabulary.mask_words())?);
+    Ok(format!("| `{}` | {peers} | {bare} | {buffered} |\n", subject.case.name))
 }

@@ -3,10 +3,16 @@
 use std::fmt;
 
 use harness::Row;
+use picosampler::grammar::{Constrained, Grammar, Matcher};
+use picosampler::vocabulary::Vocabulary;
+use picosampler::{Chain, Sampler};
 
-use crate::cases::{self, Case, Result};
 use crate::engines::{Engine, Stepper};
+use testkit::grammar::cases::{self, Case, Result};
 
+/// Words of a matcher's storage: the least that is advised for JSON, and a roomy cache.
+pub const SMALL: usize = 1280;
+pub const ROOMY: usize = 16_384;
 const RUNS: usize = 7;
 const MASK_WORDS: usize = 50_257_usize.div_ceil(32);
 
@@ -15,7 +21,7 @@ pub struct Timing {
     pub mean: f64,
     worst: f64,
     /// How many masks are not the expected ones. llama.cpp lets some malformed UTF-8 through.
-    pub differing: usize,
+    differing: usize,
 }
 
 impl Timing {
@@ -71,4 +77,38 @@ pub fn steps<S: Stepper>(
         }
     }
     Ok(Timing::of(times, 0))
+}
+
+pub fn verdict(is_met: bool) -> &'static str {
+    if is_met { "met" } else { "MISSED" }
+}
+
+/// A case, ready for picosampler.
+pub struct Subject<'a> {
+    pub case: &'a Case,
+    pub grammar: Grammar<'a>,
+    pub vocabulary: Vocabulary<'a>,
+}
+
+impl Subject<'_> {
+    fn matcher(&self, words: usize) -> Result<Matcher<'_, Vec<u16>>> {
+        Ok(Matcher::new(self.grammar, self.vocabulary, vec![0; words])?)
+    }
+
+    /// Fails unless every mask is the expected one.
+    pub fn masks(&self, words: usize) -> Result<Timing> {
+        let timing = masks(self.case, || self.matcher(words))?;
+        if timing.differing > 0 {
+            return Err(format!("picosampler gives wrong masks for {}", self.case.name).into());
+        }
+        Ok(timing)
+    }
+
+    pub fn steps(&self, rows: &[Row], words: usize, mask_words: usize) -> Result<Timing> {
+        steps(self.case, rows, || {
+            let sampler = Sampler::new(Chain::llama_cpp(), 42)?;
+            let sampler = Constrained::new(sampler, self.matcher(words)?);
+            Ok(sampler.with_mask_buffer(vec![0; mask_words]))
+        })
+    }
 }

@@ -17,8 +17,9 @@ pub fn run(shared: Option<&Path>) -> Result<()> {
 /// Checks the checkout's cases, and those over all of GPT-2's tokens if `shared` says where they are.
 pub fn check(shared: Option<&Path>, runner: &[impl AsRef<OsStr>]) -> Result<()> {
     let subset = paths::root().join("tests/data/grammar/cases.jsonl");
-    let full_set = shared.map(|shared| shared.join("conformance/grammar-cases.jsonl"));
-    for file in iter::once(subset).chain(full_set) {
+    let suites = ["conformance/grammar-cases.jsonl", "reports/grammar-cases.jsonl"];
+    let full_sets = shared.into_iter().flat_map(|shared| suites.map(|suite| shared.join(suite)));
+    for file in iter::once(subset).chain(full_sets) {
         eprint!("{}: ", file.display());
         Command::new("python3")
             .arg(paths::root().join("tests/conformance/check_grammar.py"))
