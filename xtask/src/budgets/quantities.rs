@@ -9,7 +9,7 @@ const KB: f64 = 1024.0;
 
 /// The table's rows, in order.
 pub fn all() -> Vec<Quantity> {
-    [memory(), per_logit(), llama2(), vocabulary()].concat()
+    [memory(), per_logit(), llama2(), vocabulary(), tool_call()].concat()
 }
 
 fn memory() -> Vec<Quantity> {
@@ -97,6 +97,16 @@ fn vocabulary() -> Vec<Quantity> {
         row("synthetic-build", "Instructions to build a table: synthetic, 512 tokens"),
         row("tok512-build", "Instructions to build a table: llama2.c's 512 tokens"),
     ]
+}
+
+/// A whole step with `top_k` 40, 2.5 KB for the matcher and no mask buffer.
+fn tool_call() -> Vec<Quantity> {
+    let row = |name: &str, tokens: &str| {
+        let heading = format!("Instructions a step: a tool call's grammar, {tokens} tokens");
+        let row = run("tool-call", format!("tool-call-{name}"), heading).only_at(SIZE);
+        Quantity { needs_shared: name.starts_with("tok"), ..row.limit_on(M0, SIZE, 500_000.0) }
+    };
+    vec![row("tok32000", "Llama 2's 32,000"), row("gpt2", "GPT-2's 50,257")]
 }
 
 /// A row of the table.
