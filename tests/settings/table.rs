@@ -119,7 +119,8 @@ fn an_order_may_name_every_stage() {
 
 #[test]
 fn each_key_turns_its_stage_on() {
-    let engines: [(_, fn(&Parameter) -> &'static str); 2] = [
+    type Key = fn(&Parameter) -> &'static str;
+    let engines: [(_, Key); 2] = [
         (r#""prompt": """#, |it| it.spelling.request),
         (r#""do_sample": true"#, |it| it.spelling.transformers),
     ];
