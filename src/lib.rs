@@ -46,6 +46,7 @@ mod random;
 mod source;
 
 mod error;
+#[allow(missing_debug_implementations, reason = "only sealed traits mention its types")]
 mod kernel;
 mod name;
 mod table;

@@ -40,6 +40,8 @@ impl<'a> Buffer<'a> {
         self.contents.len
     }
 
+    /// This and [`Self::push`] are not inlined, which saves a Cortex-M4F 110 bytes.
+    #[inline(never)]
     pub fn entries(&mut self) -> Entries<'_> {
         debug_assert!(self.len() <= self.capacity());
         Entries::new(self.ids, self.scores, self.contents.len)
@@ -91,6 +93,7 @@ impl<'a> Buffer<'a> {
     }
 
     /// Appends a candidate if there is room.
+    #[inline(never)]
     pub fn push(&mut self, id: u32, score: f32) -> bool {
         let (len, has_room) = (self.len(), self.len() < self.capacity());
         Entries { ids: self.ids, scores: self.scores }.set(len, (id, score));

@@ -99,10 +99,6 @@ impl Record {
     pub fn new() -> Self {
         Self(Log::new())
     }
-
-    pub fn clear(&mut self) {
-        self.0 = Log::new();
-    }
 }
 
 impl Scratch {

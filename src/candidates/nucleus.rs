@@ -16,7 +16,7 @@ const LIKELY_GAP: f32 = -6.0;
 /// and the tokens that are not weighed may have this power of a half of the best one's weight.
 const UNSEEN_BITS: u32 = 8;
 /// In nats: how far below the head a larger nucleus is looked for first.
-const DESCENT: f32 = 1.25;
+const DESCENT: f32 = 2.5;
 
 /// If a full head reaches no lower than this, nearly every token counts.
 const FLAT_GAP: f32 = -8.0;

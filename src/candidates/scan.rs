@@ -44,7 +44,9 @@ impl Run<'_, '_> {
     pub fn offer_all(&mut self, limit: usize) -> Next {
         let Some(buffer) = &mut self.buffer else { return Next::Stop };
         for (&id, &score) in self.ids.iter().zip(self.scores) {
-            buffer.offer(id, score, limit);
+            if buffer.may_take(score) {
+                buffer.offer(id, score, limit);
+            }
         }
         buffer.entry_floor().map_or(Next::Continue, Next::Raise)
     }

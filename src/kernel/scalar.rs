@@ -1,6 +1,6 @@
 //! The scalar loops. They compare integers only, so that a chip needs no FPU to be fast.
 
-use super::{Batch, Entries, Key, Picks, Sieve, is_live, rank};
+use super::{Batch, Entries, Key, Picks, Sieve, rank};
 
 /// How a source's raw values stand for scores.
 pub trait Encoding {
@@ -48,7 +48,9 @@ pub fn sift<E: Encoding>(
     sieve: &Sieve<'_>,
     batch: &mut Batch,
 ) -> usize {
-    let mut rest = raw;
+    let (mut rest, floor) = (raw, rank(sieve.floor));
+    // One comparison leaves out NaN too, which ranks outside the infinities.
+    let span = rank(f32::INFINITY).wrapping_sub(floor);
     while batch.has_room() {
         rest = match sieve.gate {
             Gate::SignedAtLeast(least) => skip_until(rest, |raw| E::word(raw) >= least),
@@ -56,7 +58,7 @@ pub fn sift<E: Encoding>(
         };
         let Some((&value, after)) = rest.split_first() else { break };
         let score = encoding.score(value);
-        if is_live(score) && rank(score) >= rank(sieve.floor) {
+        if rank(score).wrapping_sub(floor) <= span {
             batch.push((first + raw.len() - rest.len()) as u32, score);
         }
         rest = after;

@@ -142,7 +142,7 @@ impl<With: Lend> Pushed<'_, With> {
     /// computed, as when a mask or a grammar rules them out. With `None`, [finish](Self::finish).
     pub fn next_needed(&mut self) -> Option<usize> {
         if self.step.phase == Phase::Fresh {
-            // A step that cannot start stays fresh, so the next call meets the error again.
+            // The step keeps the error for the next call.
             self.with.lend(|request| self.step.start(request)).ok()?;
         }
         self.step.view.next_needed().filter(|_| self.step.phase == Phase::Waiting)
@@ -202,6 +202,8 @@ struct Step<'s> {
 enum Phase {
     /// No stage has run.
     Fresh,
+    /// It could not start.
+    Refused(Error),
     Waiting,
     Ended,
 }
@@ -242,13 +244,10 @@ impl<'s> Step<'s> {
             let outcome = self.run(request);
             debug_assert!(!matches!(outcome, Ok(Finish::Token(_))), "no logits have come");
             if let Err(error) = outcome {
-                // No question is open, since a stage that waits returns no other error.
-                self.record.clear();
-                (self.position, self.phase) = (0, Phase::Fresh);
-                return Err(error);
+                self.phase = Phase::Refused(error);
             }
         }
-        Ok(())
+        if let Phase::Refused(error) = self.phase { Err(error) } else { Ok(()) }
     }
 
     fn push(&mut self, request: &mut Request<'_, Tiles>, mut tile: Tile<'_>) -> Result<(), Error> {

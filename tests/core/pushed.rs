@@ -238,6 +238,26 @@ fn a_wrong_tile_is_refused_and_the_step_goes_on() {
     assert!(empty.finish().unwrap_err().to_string().contains("vocabulary is empty"));
 }
 
+#[test]
+fn a_step_that_cannot_start_keeps_its_error() {
+    struct FailsOnce(Cell<bool>);
+    impl Mask for FailsOnce {
+        fn allows(&self, _: u32) -> bool {
+            true
+        }
+
+        fn check(&self) -> Result<(), &'static str> {
+            if self.0.replace(true) { Ok(()) } else { Err("not ready") }
+        }
+    }
+    let (mask, mut sampler) = (FailsOnce(Cell::new(false)), sampler(C.greedy()));
+    let mut step = sampler.begin_with(Request::pushed(2).ban(&[1]).mask(&mask)).unwrap();
+    assert_eq!(step.next_needed(), None);
+    for error in [step.push(0, &[0.0, 1.0]).unwrap_err(), step.finish().unwrap_err()] {
+        assert_eq!((error.kind(), error.stage()), (ErrorKind::StageFailed, Some("mask")));
+    }
+}
+
 fn saved(sampler: &Sampler) -> Vec<u8> {
     let mut bytes = vec![0; sampler.saved_size()];
     sampler.save(&mut bytes).unwrap();
