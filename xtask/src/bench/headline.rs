@@ -15,7 +15,7 @@ const LLAMA: [&str; 2] = ["llama.cpp", "llama.cpp b"];
 const HEADLINES: [Headline; 5] = [
     ("The chain above, on x86-64", "rows", &["default", "gpt2"], "ours, 64", LLAMA),
     ("The same with penalties and DRY", "rows", &["default_pen_dry", "gpt2"], "ours, 64", LLAMA),
-    ("`top_p` with no `top_k`", "rows", &["top_p", "gpt2"], "ours, 64", ["candle"; 2]),
+    ("`top_p` with no `top_k`", "rows", &["top_p", "gpt2"], "ours, 64", LLAMA),
     (
         "The chain above, from JavaScript",
         "javascript",

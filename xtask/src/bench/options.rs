@@ -88,8 +88,8 @@ impl Options {
         let known_files = recorded.iter().map(|file| stem(file)).chain(SYNTHETIC_ROWS);
         check_names(&files, &known_files.collect::<Vec<_>>())?;
         ensure!(
-            !write || [&only, &capacities, &chains, &files].iter().all(|list| list.is_empty()),
-            "--write needs whole tables: of the lists, give only --suite"
+            !write || [&capacities, &chains, &files].iter().all(|list| list.is_empty()),
+            "--write needs whole tables: of the lists, give only --suite and --only"
         );
         Ok(Self {
             folder,
