@@ -71,6 +71,13 @@ pub mod declared {
     };
 }
 
+/// Samplers in memory that is lent at run time, for this project's C interface. It is no part of
+/// the stable interface.
+#[doc(hidden)]
+pub mod lent {
+    pub use crate::sampler::{Arrays, LentSampler, Memory, Slices};
+}
+
 /// The most logits in a row: 2²⁴.
 pub const MAX_VOCABULARY: usize = 1 << 24;
 

@@ -49,6 +49,21 @@ pub(crate) struct Storage<'a> {
 pub(crate) type Report<'r> = &'r mut dyn FnMut(u32, &mut Candidates<'_>);
 
 impl Core {
+    /// `chain` must be settled.
+    #[inline]
+    pub const fn new(chain: Chain, seed: u64) -> Self {
+        Self {
+            chain,
+            prelude: None,
+            seed,
+            generator: Generator::new(seed),
+            feedback: Feedback::INITIAL,
+            proposal: None,
+            counters: Counters::ZERO,
+            clock: None,
+        }
+    }
+
     /// Not inlined, which saves a Cortex-M4F 280 bytes.
     #[inline(never)]
     pub fn now(clock: Option<fn() -> u64>) -> u64 {

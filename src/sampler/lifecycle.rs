@@ -1,6 +1,6 @@
 //! Everything that a sampler does between steps.
 
-use super::{Counters, Sampler};
+use super::{Counters, Memory, Sampler};
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
 use crate::lists;
@@ -9,8 +9,8 @@ use crate::name::Name;
 use crate::random::Generator;
 
 /// The history.
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     /// Commits a token to the history. It need not be the one proposed; if it is, Mirostat and
     /// adaptive-p learn from it.
@@ -46,12 +46,12 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 
     /// The newest `HISTORY` accepted tokens, oldest first.
     pub fn history(&self) -> &[u32] {
-        &self.recent
+        self.memory.recent()
     }
 
     /// The token accepted `age` tokens ago, if it is remembered; 0 is the newest.
     pub fn previous(&self, age: usize) -> Option<u32> {
-        self.recent.iter().rev().nth(age).copied()
+        self.history().iter().rev().nth(age).copied()
     }
 
     /// Starts a new text: empties the history, restarts the generator from its seed, and restarts
@@ -64,8 +64,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 }
 
 /// The chain and its lists.
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     /// The chain in force, with [`Chain::WHOLE_HISTORY`] turned into a number.
     pub const fn chain(&self) -> &Chain {
@@ -103,7 +103,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         let event = Event::Configure {
             table: &mut self.core.chain,
             chain: &mut chain,
-            history_capacity: HISTORY,
+            history_capacity: self.memory.recent().capacity(),
         };
         machine::handle(&mut self.state, event, observer)?;
         self.core.forget_feedback();
@@ -142,7 +142,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         list: impl Fn(&mut dyn FnMut((u32, f32))),
     ) -> Result<(), Error> {
         self.list_number(nth, Name::LogitBias, |each| list(&mut |_| each()))
-            .and_then(|nth| lists::set_bias(self.lists.as_mut_view(), nth, &list))
+            .and_then(|nth| lists::set_bias(self.memory.slices().lists, nth, &list))
             .map_err(|problem| problem.of(Name::LogitBias))?;
         self.core.prelude = Some(&PRELUDE);
         Ok(())
@@ -179,7 +179,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         list: impl Fn(&mut dyn FnMut(&[u32])),
     ) -> Result<(), Error> {
         self.list_number(nth, Name::Dry, |each| list(&mut |_| each()))
-            .and_then(|nth| lists::set_breakers(self.lists.as_mut_view(), nth, &list))
+            .and_then(|nth| lists::set_breakers(self.memory.slices().lists, nth, &list))
             .map_err(|problem| problem.of(Name::Dry))
     }
 
@@ -200,8 +200,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 }
 
 /// Tokens chosen elsewhere.
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     /// Checks a token that was chosen elsewhere, as by an arg-max inside the model. No stage runs,
     /// nothing is drawn, and the token is not accepted.
@@ -233,8 +233,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 }
 
 /// Randomness and counters.
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     /// The seed that [`Self::reset`] restarts from.
     pub const fn seed(&self) -> u64 {
@@ -244,15 +244,6 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// Restarts the generator from `seed`, and touches nothing else.
     pub fn reseed(&mut self, seed: u64) {
         (self.core.seed, self.core.generator) = (seed, Generator::new(seed));
-    }
-
-    /// A clone for one row of a batch, with a random stream of its own: that of the seed plus
-    /// `row`, from its start. Row 0 thus gives what an unbatched sampler would.
-    #[must_use]
-    pub fn for_row(&self, row: u64) -> Self {
-        let mut sampler = self.clone();
-        sampler.reseed(self.seed().wrapping_add(row));
-        sampler
     }
 
     /// What the sampler has done since it was made, cloned or had its counters reset.
@@ -268,5 +259,19 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// Times later calls on this clock, whose unit is the caller's; `None` turns timing off.
     pub fn set_clock(&mut self, now: Option<fn() -> u64>) {
         self.core.clock = now;
+    }
+}
+
+/// Batches.
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
+    Sampler<CANDIDATES, HISTORY, LISTS>
+{
+    /// A clone for one row of a batch, with a random stream of its own: that of the seed plus
+    /// `row`, from its start. Row 0 thus gives what an unbatched sampler would.
+    #[must_use]
+    pub fn for_row(&self, row: u64) -> Self {
+        let mut sampler = self.clone();
+        sampler.reseed(self.seed().wrapping_add(row));
+        sampler
     }
 }

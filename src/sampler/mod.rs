@@ -3,16 +3,16 @@
 mod counters;
 mod engine;
 mod lifecycle;
+mod memory;
 mod passes;
 mod pushed;
 mod saved;
 
 use core::fmt;
-use core::mem::ManuallyDrop;
 
 pub use counters::Counters;
 use engine::{Core, Engine, Storage};
-use heapless::Vec;
+pub use memory::{Arrays, LentSampler, Memory, Slices};
 #[cfg(feature = "grammar")]
 pub(crate) use pushed::Lend;
 pub use pushed::{Finish, Pushed};
@@ -20,13 +20,10 @@ pub use pushed::{Finish, Pushed};
 use crate::candidates::Candidates;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
-use crate::history::{History, MAX_HISTORY};
-use crate::lists::MAX_LIST_WORDS;
+use crate::history::History;
 use crate::machine::State;
-use crate::random::Generator;
 use crate::request::Request;
 use crate::source::Logits;
-use crate::stage::Feedback;
 
 /// Turns logits into tokens, in a fixed amount of memory.
 ///
@@ -40,23 +37,19 @@ use crate::stage::Feedback;
 /// - `LISTS` (4 bytes each) is the room for the sampler's own bias lists and DRY breakers: one word
 ///   for each list, two for a bias entry, and for a breaker one more than its length. The default
 ///   holds 16 bias entries.
+/// - `M` is where those arrays are. Leave it out: only the C interface has another.
 ///
 /// A clone goes on exactly as the original does, with its counters at zero.
 pub struct Sampler<
     const CANDIDATES: usize = 128,
     const HISTORY: usize = 128,
     const LISTS: usize = 33,
+    M = Arrays<CANDIDATES, HISTORY, LISTS>,
 > {
     state: State,
     core: Core,
-    ids: [u32; CANDIDATES],
-    scores: [f32; CANDIDATES],
-    // Integers need no dropping, and a `Result` without a destructor can be unwrapped in a `const`.
-    recent: ManuallyDrop<Vec<u32, HISTORY>>,
-    stamps: [u16; HISTORY],
-    repeats: [u16; HISTORY],
     accepted: u64,
-    lists: ManuallyDrop<Vec<u32, LISTS>>,
+    memory: M,
 }
 
 /// Builds a [`Sampler`] at compile time, for a `static`. A wrong chain does not compile.
@@ -97,36 +90,18 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     ///
     /// [`InvalidConfig`](crate::ErrorKind::InvalidConfig), naming the stage and the parameter.
     pub const fn new(mut chain: Chain, seed: u64) -> Result<Self, Error> {
-        const {
-            assert!(CANDIDATES > 0, "CANDIDATES must be at least 1");
-            assert!(HISTORY <= MAX_HISTORY, "HISTORY must be at most 65,535");
-            assert!(LISTS <= MAX_LIST_WORDS, "LISTS must be below 2^24");
-        }
         if let Err(error) = chain.settle(HISTORY) {
             return Err(error);
         }
-        Ok(Self {
-            state: State::Ready,
-            core: Core {
-                chain,
-                prelude: None,
-                seed,
-                generator: Generator::new(seed),
-                feedback: Feedback::INITIAL,
-                proposal: None,
-                counters: Counters::ZERO,
-                clock: None,
-            },
-            ids: [0; CANDIDATES],
-            scores: [0.0; CANDIDATES],
-            recent: ManuallyDrop::new(Vec::new()),
-            stamps: [0; HISTORY],
-            repeats: [0; HISTORY],
-            accepted: 0,
-            lists: ManuallyDrop::new(Vec::new()),
-        })
+        let core = Core::new(chain, seed);
+        Ok(Self { state: State::Ready, core, accepted: 0, memory: Arrays::new() })
     }
+}
 
+/// Steps.
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
+{
     /// Proposes the next token. The logits are only read; NaN and −∞ are never chosen.
     ///
     /// # Errors
@@ -183,36 +158,24 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
 
     #[inline]
     fn engine(&mut self) -> Engine<'_> {
-        Engine {
-            state: &mut self.state,
-            core: &mut self.core,
-            storage: Storage {
-                ids: &mut self.ids,
-                scores: &mut self.scores,
-                history: History {
-                    recent: self.recent.as_mut_view(),
-                    stamps: &mut self.stamps,
-                    repeats: &mut self.repeats,
-                    repeats_window: 0,
-                    accepted: &mut self.accepted,
-                },
-                lists: self.lists.as_mut_view(),
-            },
-        }
+        let Self { state, core, accepted, memory } = self;
+        let Slices { ids, scores, recent, stamps, repeats, lists } = memory.slices();
+        let history = History { recent, stamps, repeats, repeats_window: 0, accepted };
+        Engine { state, core, storage: Storage { ids, scores, history, lists } }
     }
 }
 
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize> Clone
-    for Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Clone> Clone
+    for Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     fn clone(&self) -> Self {
         let core = Core { counters: Counters::ZERO, ..self.core.clone() };
-        Self { core, recent: self.recent.clone(), lists: self.lists.clone(), ..*self }
+        Self { core, memory: self.memory.clone(), ..*self }
     }
 }
 
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize> fmt::Debug
-    for Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory> fmt::Debug
+    for Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Sampler")

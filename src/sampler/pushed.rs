@@ -3,7 +3,7 @@
 use core::fmt;
 
 use super::engine::{self, Core, Engine};
-use super::{Sampler, passes};
+use super::{Memory, Sampler, passes};
 use crate::candidates::{Record, Scratch, Suspended};
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
@@ -91,8 +91,8 @@ impl Lend for Request<'_, Tiles> {
 }
 
 /// Steps whose logits are pushed.
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     /// Begins a [`Pushed`] step over a row of `len` logits.
     ///
@@ -122,7 +122,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     /// first stage that looks at the logits is `greedy`, `gumbel`, a temperature of 0, or a `top_k`
     /// of at most `CANDIDATES`. A custom stage can still ask for the [raw](crate::Candidates::raw) row.
     pub fn is_one_pass(&self) -> bool {
-        passes::is_one_pass(self.chain(), &Options::new(), CANDIDATES, HISTORY) == Ok(true)
+        let (candidates, history) = (self.memory.candidates(), self.memory.recent().capacity());
+        passes::is_one_pass(self.chain(), &Options::new(), candidates, history) == Ok(true)
     }
 
     pub(crate) fn begin_lent<With: Lend>(
@@ -130,8 +131,9 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         mut with: With,
     ) -> Result<Pushed<'_, With>, With::Error> {
         let chain = self.chain();
+        let (candidates, history) = (self.memory.candidates(), self.memory.recent().capacity());
         let is_one_pass =
-            with.lend(|request| check(chain, &request.options, CANDIDATES, HISTORY))?;
+            with.lend(|request| check(chain, &request.options, candidates, history))?;
         // The chain starts at the first call, or a second copy of the step would be on the stack.
         Ok(Pushed { step: Step::new(self.engine(), is_one_pass), with })
     }

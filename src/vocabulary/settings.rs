@@ -4,6 +4,7 @@ use core::fmt;
 
 use super::text::MAX_TEXT;
 use super::{EncodeError, Vocabulary};
+use crate::sampler::Memory;
 use crate::{Error, Sampler};
 
 /// Why a bias list with texts for keys was refused. The old list stays in force.
@@ -29,8 +30,8 @@ impl fmt::Display for TextBiasError {
 impl core::error::Error for TextBiasError {}
 
 /// Lists given as text. These need the `grammar` feature.
-impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Sampler<CANDIDATES, HISTORY, LISTS>
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
     /// [`Self::set_breakers`], with every [sequence](Vocabulary::dry_breakers) that stands for one
     /// of these texts. A common character is in hundreds of tokens, so `LISTS` must be large.

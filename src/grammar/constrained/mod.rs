@@ -9,6 +9,7 @@ use core::fmt;
 pub use pushed::UnderGrammar;
 
 use super::{MatchError, Matcher, PositionError};
+use crate::sampler::{Arrays, Memory};
 use crate::{Candidates, Error, Logits, Request, Sampler};
 
 /// Why a [`Constrained`] sampler refused a call. Neither it nor its grammar has changed.
@@ -86,25 +87,26 @@ pub struct Constrained<
     const CANDIDATES: usize = 128,
     const HISTORY: usize = 128,
     const LISTS: usize = 33,
+    M = Arrays<CANDIDATES, HISTORY, LISTS>,
 > {
-    sampler: Sampler<CANDIDATES, HISTORY, LISTS>,
+    sampler: Sampler<CANDIDATES, HISTORY, LISTS, M>,
     matcher: Option<Matcher<'a, S>>,
     bits: B,
 }
 
-impl<'a, S, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Constrained<'a, S, [u32; 0], CANDIDATES, HISTORY, LISTS>
+impl<'a, S, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Constrained<'a, S, [u32; 0], CANDIDATES, HISTORY, LISTS, M>
 {
     /// Constrains `sampler` from the position that `matcher` is at.
     pub const fn new(
-        sampler: Sampler<CANDIDATES, HISTORY, LISTS>,
+        sampler: Sampler<CANDIDATES, HISTORY, LISTS, M>,
         matcher: Matcher<'a, S>,
     ) -> Self {
         Self { sampler, matcher: Some(matcher), bits: [] }
     }
 
     /// Samples just as `sampler` does, until it is given a [matcher](Self::set_matcher).
-    pub const fn without_grammar(sampler: Sampler<CANDIDATES, HISTORY, LISTS>) -> Self {
+    pub const fn without_grammar(sampler: Sampler<CANDIDATES, HISTORY, LISTS, M>) -> Self {
         Self { sampler, matcher: None, bits: [] }
     }
 
@@ -116,13 +118,13 @@ impl<'a, S, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     pub fn with_mask_buffer<B: AsMut<[u32]>>(
         self,
         words: B,
-    ) -> Constrained<'a, S, B, CANDIDATES, HISTORY, LISTS> {
+    ) -> Constrained<'a, S, B, CANDIDATES, HISTORY, LISTS, M> {
         Constrained { sampler: self.sampler, matcher: self.matcher, bits: words }
     }
 }
 
-impl<'a, S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Constrained<'a, S, B, CANDIDATES, HISTORY, LISTS>
+impl<'a, S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Constrained<'a, S, B, CANDIDATES, HISTORY, LISTS, M>
 where
     S: AsRef<[u16]> + AsMut<[u16]>,
     B: AsMut<[u32]>,
@@ -204,23 +206,23 @@ where
     }
 
     /// The sampler.
-    pub const fn sampler(&self) -> &Sampler<CANDIDATES, HISTORY, LISTS> {
+    pub const fn sampler(&self) -> &Sampler<CANDIDATES, HISTORY, LISTS, M> {
         &self.sampler
     }
 
     /// The sampler, to configure it or give it a prompt. The grammar sees nothing done here.
-    pub const fn sampler_mut(&mut self) -> &mut Sampler<CANDIDATES, HISTORY, LISTS> {
+    pub const fn sampler_mut(&mut self) -> &mut Sampler<CANDIDATES, HISTORY, LISTS, M> {
         &mut self.sampler
     }
 
     /// Gives back the sampler, the matcher and the mask buffer.
-    pub fn into_parts(self) -> (Sampler<CANDIDATES, HISTORY, LISTS>, Option<Matcher<'a, S>>, B) {
+    pub fn into_parts(self) -> (Sampler<CANDIDATES, HISTORY, LISTS, M>, Option<Matcher<'a, S>>, B) {
         (self.sampler, self.matcher, self.bits)
     }
 }
 
-impl<S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize> fmt::Debug
-    for Constrained<'_, S, B, CANDIDATES, HISTORY, LISTS>
+impl<S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory> fmt::Debug
+    for Constrained<'_, S, B, CANDIDATES, HISTORY, LISTS, M>
 {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Constrained")

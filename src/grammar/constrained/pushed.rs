@@ -4,7 +4,7 @@ use core::fmt;
 
 use super::step::{self, StepMask};
 use super::{Constrained, ConstrainedError};
-use crate::sampler::Lend;
+use crate::sampler::{Lend, Memory};
 use crate::{Error, Pushed, Request, Tiles};
 
 /// What a [`Pushed`] step of a [`Constrained`] sampler was lent: the grammar's mask, and `With`.
@@ -35,8 +35,8 @@ where
 }
 
 /// Steps whose logits are pushed.
-impl<'a, S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Constrained<'a, S, B, CANDIDATES, HISTORY, LISTS>
+impl<'a, S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Constrained<'a, S, B, CANDIDATES, HISTORY, LISTS, M>
 where
     S: AsRef<[u16]> + AsMut<[u16]>,
     B: AsMut<[u32]>,

@@ -4,12 +4,13 @@ use super::{Constrained, ConstrainedError};
 use crate::error::Problem;
 use crate::grammar::PositionError::OtherGrammar;
 use crate::grammar::matcher::is_position;
+use crate::sampler::Memory;
 
 /// Stands in for the position without a grammar, so that one left from an earlier state is not read.
 const NO_POSITION: &[u8] = b"psG-";
 
-impl<S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
-    Constrained<'_, S, B, CANDIDATES, HISTORY, LISTS>
+impl<S, B, const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Constrained<'_, S, B, CANDIDATES, HISTORY, LISTS, M>
 where
     S: AsRef<[u16]> + AsMut<[u16]>,
 {

@@ -5,8 +5,8 @@ mod words;
 
 use words::{Reader, Writer};
 
-use super::Sampler;
 use super::engine::{Core, Engine, Storage};
+use super::{Memory, Sampler};
 use crate::MAX_VOCABULARY;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
@@ -20,17 +20,21 @@ const FORMAT: Format = Format { magic: *b"psSS", version: 1 };
 /// The generator (6), the feedback (3), the proposal (4), the count of tokens (2) and three lengths.
 const FIXED_WORDS: usize = 18;
 
-/// Saved state.
 impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     Sampler<CANDIDATES, HISTORY, LISTS>
 {
     /// A buffer of this many bytes holds any [saved](Self::save) state of this type of sampler.
     pub const MAX_SAVED_SIZE: usize =
         HEADER + 4 * (FIXED_WORDS + Chain::MAX_STAGES * stages::MOST_WORDS + HISTORY + LISTS);
+}
 
+/// Saved state.
+impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
+    Sampler<CANDIDATES, HISTORY, LISTS, M>
+{
     /// How many bytes [`Self::save`] would write now.
     pub fn saved_size(&self) -> usize {
-        write(&self.core, self.accepted, &self.recent, &self.lists, &mut [])
+        write(&self.core, self.accepted, self.history(), self.memory.lists(), &mut [])
     }
 
     /// Writes all that decides later tokens to the start of `buffer`, and returns its size. The
@@ -56,7 +60,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, Error> {
         let needed = self.saved_size();
         let saved = buffer.get_mut(..needed).ok_or(Problem::BufferTooSmall { needed }.alone())?;
-        write(&self.core, self.accepted, &self.recent, &self.lists, saved);
+        write(&self.core, self.accepted, self.history(), self.memory.lists(), saved);
         FORMAT.seal(saved);
         Ok(needed)
     }
@@ -85,7 +89,11 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             .open(bytes)
             .and_then(|table| Saved::read(table, &mut chain).ok_or(TableError::Damaged))
             .map_err(|error| Problem::Unreadable(error).alone())?;
-        saved.check_room(&mut chain, HISTORY, LISTS)?;
+        saved.check_room(
+            &mut chain,
+            self.memory.recent().capacity(),
+            self.memory.lists().capacity(),
+        )?;
         let more = rest(bytes.get(saved.size..).unwrap_or_default())?;
         saved.install(&chain, self.engine());
         Ok(saved.size + more)
