@@ -132,7 +132,7 @@ fn a_position_moves_between_storages_even_inside_a_character() {
 #[test]
 fn a_failed_restore_changes_nothing() {
     let mut deep = byte_matcher(BRACKETS, 2000);
-    feed(&mut deep, &[b'('; 100]);
+    feed(&mut deep, [b'('; 100]);
     let mut matcher = byte_matcher(BRACKETS, 200);
     feed(&mut matcher, b"(x");
     let before = saved(&matcher);

@@ -127,7 +127,8 @@ fn damage_is_refused_or_behind_a_right_checksum_gives_a_sound_table() {
     }
     assert!(flips(VERSION_2).all(|bytes| Vocabulary::from_bytes(&bytes).is_err()));
     let forged = flips(VERSION_2).filter_map(|it| Vocabulary::from_bytes(reseal(it).leak()).ok());
-    assert!(forged.step_by(5).map(|table| masks(table, 1)).count() > 0);
+    let walked: Vec<_> = forged.step_by(5).map(|table| masks(table, 1)).collect();
+    assert!(!walked.is_empty());
     let newer = [&VERSION_2[..4], &[3], &VERSION_2[5..]].concat();
     assert_eq!(Vocabulary::from_trusted_bytes(&newer), Err(TableError::UnknownVersion(3)));
 }

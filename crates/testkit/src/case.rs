@@ -120,7 +120,7 @@ fn selectors() -> impl Strategy<Value = Op> {
 
 pub type Bias = Vec<(u32, f32)>;
 
-/// Its lists name tokens by their place among the [`favourites`] of the row.
+/// Its lists name tokens by their place among the `favourites` of the row.
 #[derive(Clone, Debug)]
 pub struct Plan {
     pub row: RowPlan,

@@ -1,6 +1,6 @@
 //! The definitions of the stages, slowly and in `f64`, as a judge of what an observer saw.
 //!
-//! A cut may fall anywhere that a threshold within [`TOLERANCE`] would put it, and an edit is
+//! A cut may fall anywhere that a threshold within `TOLERANCE` would put it, and an edit is
 //! rounded to `f32`. So the oracle judges one stage, adopts what it has just approved, and judges
 //! the next on that: errors do not pile up, and no tolerance has to allow for them.
 
