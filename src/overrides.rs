@@ -1,5 +1,6 @@
 //! Values that replace the chain's for one call.
 
+use crate::candidates::{FindBoundary, HISTOGRAMS};
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
 use crate::stage::Stage;
@@ -18,11 +19,13 @@ pub(crate) struct Overrides<'a> {
 struct Code {
     check: fn(&Overrides<'_>, &Chain, usize) -> Result<(), Error>,
     apply: fn(&Overrides<'_>, &mut Slot, usize) -> Result<bool, Problem>,
+    search: FindBoundary,
 }
 
 static CODE: Code = Code {
     check: |overrides, chain, capacity| overrides.check_values(chain, capacity),
     apply: |overrides, slot, capacity| overrides.apply_values(slot, capacity),
+    search: HISTOGRAMS,
 };
 
 impl Overrides<'_> {
@@ -30,6 +33,11 @@ impl Overrides<'_> {
     pub fn turn_on(&mut self) -> &mut Self {
         self.code = Some(&CODE);
         self
+    }
+
+    /// Other values may leave more candidates than a lean chain expects.
+    pub fn search(&self, chain: &Chain) -> FindBoundary {
+        self.code.map_or(chain.search, |code| code.search)
     }
 
     /// Refuses an override that would be ignored, or that has a wrong value.

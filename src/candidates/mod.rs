@@ -4,6 +4,7 @@
 //! of the best candidates, so its size changes how many scans a question takes, never the answer.
 //! Nothing outside this module sees the buffer or the scanner.
 
+mod bisection;
 mod buffer;
 mod centre;
 mod cut;
@@ -31,6 +32,7 @@ mod survey;
 
 use core::fmt;
 
+pub(crate) use bisection::BISECTION;
 use buffer::Buffer;
 pub(crate) use centre::Centre;
 pub use draft::Draft;
@@ -46,6 +48,7 @@ pub(crate) use pushed::Suspended;
 pub use report::Candidate;
 pub(crate) use report::scaled;
 use scan::{Next, Run, Scan, Scanner, Visit};
+pub(crate) use search::{FindBoundary, HISTOGRAMS};
 pub(crate) use survey::SURVEY;
 
 use crate::error::Problem;

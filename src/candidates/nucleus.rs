@@ -3,7 +3,7 @@
 
 use core::f32::consts::LN_2;
 
-use super::search::{Goal, Guess};
+use super::search::Guess;
 use super::{Candidates, Empty, Next, Run, Scan};
 use crate::kernel::{Kernel, Key, Softmax, rank, unrank};
 use crate::random::share_rounded_up;
@@ -75,6 +75,12 @@ impl Candidates<'_> {
         Ok(self.reach(share, &softmax, need, &guess))
     }
 
+    /// The same bound, from the exact mass.
+    pub(crate) fn end_of_nucleus_by_sum(&mut self, share: u64) -> Result<Key, Empty> {
+        let softmax = self.softmax()?;
+        Ok(self.reach(share, &softmax, None, &Guess::NONE))
+    }
+
     /// Finds the end from the bounds if they decide it, and otherwise from the exact mass.
     pub(super) fn reach(
         &mut self,
@@ -85,7 +91,7 @@ impl Candidates<'_> {
     ) -> Key {
         loop {
             let need = bounds.take().unwrap_or_else(|| Need::new(share, self.mass(softmax), 0));
-            match self.end_of_mass(softmax, Goal::Amount(need.least), guess) {
+            match self.end_of_mass(softmax, need.least, guess) {
                 // Every need between the bounds ends at the same candidate.
                 Some(found) if found.spare >= need.doubt => return found.key,
                 None if need.doubt == 0 => return Key::LOWEST,
@@ -115,7 +121,7 @@ impl Candidates<'_> {
                 (need, guess) = (need - above, Guess::below(floor, descent).leaving_out(floor));
             }
         }
-        self.end_of_mass(softmax, Goal::Amount(need), &guess).map_or(Key::LOWEST, |found| found.key)
+        self.end_of_mass(softmax, need, &guess).map_or(Key::LOWEST, |found| found.key)
     }
 
     /// One scan of a row in memory, which loads the head if the block maxima have not.

@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use super::Lent;
+use super::{FindBoundary, Lent};
 use crate::history::History;
 use crate::kernel::{Entries, Kernel};
 use crate::lists::Lists;
@@ -10,6 +10,7 @@ use crate::lists::Lists;
 /// What operations may read.
 pub(crate) struct Context<'a> {
     pub kernel: Kernel,
+    pub search: FindBoundary,
     pub history: History<'a>,
     pub lists: Lists<'a>,
     pub lent: &'a Lent<'a>,

@@ -15,6 +15,15 @@ const DEFAULT_WIDTH: f32 = 24.0;
 /// The most rounds whose span may miss the answer.
 const MOST_GUESSES: u32 = 5;
 
+/// A way to find where the best candidates reach a need: in mass if there is a softmax, and
+/// otherwise in number. A chain names its own, so that a [lean](crate::Chain::make_lean) one links
+/// no histograms.
+pub(crate) type FindBoundary =
+    fn(&mut Candidates<'_>, Option<&Softmax>, u64, &Guess) -> Option<Boundary>;
+
+pub(crate) const HISTOGRAMS: FindBoundary =
+    |view, softmax, need, guess| view.narrow_down(None, softmax, Goal::Amount(need), guess);
+
 #[derive(Clone, Copy)]
 pub(super) enum Goal {
     Amount(u64),
@@ -28,7 +37,7 @@ pub(super) enum Goal {
 
 /// Where the answer is likely to be. A wrong guess only costs rounds.
 #[derive(Clone, Copy)]
-pub(super) struct Guess {
+pub(crate) struct Guess {
     pub low: f32,
     /// The rank from which the goal is summed.
     high: u32,
@@ -73,7 +82,7 @@ fn lowered(score: f32, descent: f32) -> f32 {
 
 /// Where the running sum first reaches the goal.
 #[derive(Clone, Copy)]
-pub(super) struct Boundary {
+pub(crate) struct Boundary {
     /// The key of the last candidate needed, or one between it and the next.
     pub key: Key,
     /// By how much the sum exceeds the goal there.
@@ -191,16 +200,16 @@ impl Candidates<'_> {
             let mut floors = guesses.filter_map(|want| self.scanner.guess_floor(want));
             guess = floors.next().map_or(guess, Guess::above);
         }
-        self.search(None, None, Goal::Amount(count as u64), &guess).map(|found| found.key)
+        (self.context().search)(self, None, count as u64, &guess).map(|found| found.key)
     }
 
     pub(super) fn end_of_mass(
         &mut self,
         softmax: &Softmax,
-        goal: Goal,
+        need: u64,
         guess: &Guess,
     ) -> Option<Boundary> {
-        self.search(None, Some(softmax), goal, guess)
+        (self.context().search)(self, Some(softmax), need, guess)
     }
 
     /// The key, by nearness to `centre`, at which the nearest candidates reach `need`: in mass if
@@ -213,10 +222,10 @@ impl Candidates<'_> {
         low: f32,
     ) -> Option<Key> {
         let guess = Guess::above(low);
-        self.search(Some(centre), softmax, Goal::Amount(need), &guess).map(|found| found.key)
+        self.narrow_down(Some(centre), softmax, Goal::Amount(need), &guess).map(|found| found.key)
     }
 
-    fn search(
+    pub(super) fn narrow_down(
         &mut self,
         centre: Option<&Centre>,
         softmax: Option<&Softmax>,

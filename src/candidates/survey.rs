@@ -177,7 +177,7 @@ fn survey(view: &mut Candidates<'_>, share: u64) -> Result<Key, Empty> {
         // The exact mass is added up in the search's own pass.
         let weightless = softmax.floor_at(Softmax::WEIGHTLESS);
         let floor = unrank(rank(weightless).min(rank(guess.low)));
-        let found = view.end_of_mass(&softmax, Goal::Share { share, floor }, &guess);
+        let found = view.narrow_down(None, Some(&softmax), Goal::Share { share, floor }, &guess);
         return Ok(found.map_or(Key::LOWEST, |found| found.key));
     }
     Ok(view.reach(share, &softmax, need, &guess))

@@ -1,10 +1,12 @@
 //! A sampler's stages, in order.
 
 mod builders;
+mod lean;
 mod presets;
 
 use core::fmt;
 
+use crate::candidates::{FindBoundary, HISTOGRAMS};
 use crate::error::{Error, Problem};
 use crate::name::Name;
 use crate::stage::{Kind, Run, Stage};
@@ -46,6 +48,7 @@ pub struct Chain {
     /// A bit for each stage that acts, set by [`Self::settle`].
     acting: u16,
     mistake: Option<Mistake>,
+    pub(crate) search: FindBoundary,
 }
 
 impl Chain {
@@ -57,7 +60,8 @@ impl Chain {
 
     /// A chain with no stages yet.
     pub const fn new() -> Self {
-        Self { slots: [Slot::UNUSED; Self::MAX_STAGES], len: 0, acting: 0, mistake: None }
+        let slots = [Slot::UNUSED; Self::MAX_STAGES];
+        Self { slots, len: 0, acting: 0, mistake: None, search: HISTOGRAMS }
     }
 
     /// The stages, in order.
@@ -184,7 +188,7 @@ impl Chain {
                 if !later.is_empty() {
                     return Err(Problem::SelectorNotLast.at(position, stage.id()));
                 }
-                self.acting = acting;
+                (self.acting, self.search) = (acting, HISTOGRAMS);
                 return Ok(());
             }
             (rest, position) = (later, position + 1);

@@ -158,8 +158,8 @@ pub(super) fn begin<'a>(
     options: &'a mut Options<'_>,
 ) -> Sampling<'a> {
     let kernel = if options.use_simd { Kernel::fastest() } else { Kernel::SCALAR };
-    let context =
-        Context { kernel, history: history.reborrow(), lists: Lists(lists), lent: &options.lent };
+    let (search, history) = (options.overrides.search(&core.chain), history.reborrow());
+    let context = Context { kernel, search, history, lists: Lists(lists), lent: &options.lent };
     Sampling {
         is_draw_valid: options.randomness.is_valid(),
         pass: Pass {

@@ -52,7 +52,8 @@ pub struct Sampler<
     memory: M,
 }
 
-/// Builds a [`Sampler`] at compile time, for a `static`. A wrong chain does not compile.
+/// Builds a [`Sampler`] at compile time, for a `static`. A wrong chain does not compile, and
+/// one whose first cut is a `top_k` that fits the candidates takes less flash.
 ///
 /// ```
 /// use picosampler::{Chain, Sampler, const_sampler};
@@ -72,7 +73,7 @@ macro_rules! const_sampler {
     ($chain:expr, $seed:expr $(,)?) => {
         const {
             match $crate::Sampler::new($chain, $seed) {
-                ::core::result::Result::Ok(sampler) => sampler,
+                ::core::result::Result::Ok(sampler) => sampler.made_lean(),
                 ::core::result::Result::Err(_) => {
                     ::core::panic!("invalid chain; give it to Sampler::new at run time to see why")
                 }
@@ -95,6 +96,14 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
         }
         let core = Core::new(chain, seed);
         Ok(Self { state: State::Ready, core, accepted: 0, memory: Arrays::new() })
+    }
+
+    /// For [`const_sampler!`], since at run time this would link both kinds of code.
+    #[doc(hidden)]
+    #[must_use]
+    pub const fn made_lean(mut self) -> Self {
+        self.core.chain.make_lean(CANDIDATES);
+        self
     }
 }
 

@@ -97,8 +97,12 @@ macro_rules! stages {
 
             /// Whether it chooses the token, and so ends a chain.
             pub const fn is_selector(&self) -> bool {
+                matches!(self.role(), Role::Selector)
+            }
+
+            pub(crate) const fn role(&self) -> Role {
                 match self {
-                    $(Self::$variant { .. } => matches!(Role::$role, Role::Selector),)*
+                    $(Self::$variant { .. } => Role::$role,)*
                 }
             }
 

@@ -18,7 +18,7 @@ mod softcap;
 mod tail_free;
 mod temperature;
 mod threshold;
-mod top;
+pub(crate) mod top;
 mod top_h;
 mod top_n_sigma;
 mod typical;

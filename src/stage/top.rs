@@ -15,3 +15,10 @@ pub fn run_top_p(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     let last = pass.candidates.end_of_nucleus(as_draw(p))?;
     Ok(pass.candidates.keep_from(last, min_keep)?)
 }
+
+/// The same with less code, where the candidates are few enough to weigh them all.
+pub fn run_top_p_of_few(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
+    let Stage::TopP { p, min_keep } = *stage else { return Ok(()) };
+    let last = pass.candidates.end_of_nucleus_by_sum(as_draw(p))?;
+    Ok(pass.candidates.keep_from(last, min_keep)?)
+}

@@ -10,6 +10,7 @@ mod errors;
 mod frozen;
 mod gumbel;
 mod invariance;
+mod lean;
 mod lifecycle;
 mod machine;
 mod nucleus;
@@ -21,6 +22,6 @@ mod saved;
 mod shortcuts;
 mod speculative;
 mod statistics;
+mod top_h;
 
 use testkit::{case, forgery, oracle, reseal, rows};
-mod top_h;
