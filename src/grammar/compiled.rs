@@ -24,8 +24,8 @@ fn is_version_2(bytes: &[u8]) -> bool {
 pub struct Grammar<'a> {
     table: &'a [u8],
     pub(super) nodes: &'a [RawNode],
-    /// The bytes of the literals that are packed.
-    text: &'a [u8],
+    /// The bytes of the literals that are packed, and of names.
+    pub(super) text: &'a [u8],
     /// Bytes that the grammar never tells apart share a class, and so a cached transition.
     pub(super) byte_classes: &'a [u8; 256],
     pub(super) class_count: u16,
@@ -69,15 +69,22 @@ impl<'a> Grammar<'a> {
             return None;
         };
         let (root, class_count) = (u16::from_le_bytes([r0, r1]), u16::from_le_bytes([c0, c1]));
-        let is_token_item =
-            |raw| matches!(Node::decode(raw), Node::Token { .. } | Node::TokenSet { .. });
-        let has_token_items = nodes.iter().any(is_token_item);
+        let has_token_items = nodes.iter().any(|raw| Node::decode(raw).is_token_item());
         Some(Self { table, nodes, text, byte_classes, class_count, root, has_token_items })
     }
 
     #[inline]
     pub(super) fn node(&self, index: u16) -> Node {
         Node::at(self.nodes, index)
+    }
+
+    /// The `next` of any node that has one.
+    pub(super) fn next(&self, index: u16) -> u16 {
+        self.nodes.get(usize::from(index)).map_or(RETURN, node::next_of)
+    }
+
+    pub(super) fn text(&self, start: u32, length: usize) -> &'a [u8] {
+        self.text.get(start as usize..).and_then(|rest| rest.get(..length)).unwrap_or_default()
     }
 
     #[inline]
@@ -130,18 +137,6 @@ impl<'a> Grammar<'a> {
         }
     }
 
-    /// The node after the token item at `index`, if there is one and it matches.
-    pub(super) fn past_token(&self, index: u16, token: u32) -> Option<u16> {
-        match self.node(index) {
-            Node::Token { id, negated, next } => ((id == token) != negated).then_some(next),
-            Node::TokenSet { ranges, next } => {
-                let (low, _) = node::range_from(node::ranges_of(self.nodes, index, ranges), token)?;
-                (low <= token).then_some(next)
-            }
-            _ => None,
-        }
-    }
-
     /// Whether a parse can stand at `link`.
     pub(super) fn is_link(&self, link: u16) -> bool {
         link == RETURN || !matches!(self.node(link), Node::Range { .. } | Node::Invalid)
@@ -166,6 +161,12 @@ impl<'a> Grammar<'a> {
                     found.len() == usize::from(ranges)
                         && are_sound_ranges(found, matches!(node, Node::Class { .. }))
                 }
+                Node::Special { entries, .. } => {
+                    let found = node::ranges_of(self.nodes, index as u16, entries);
+                    index += usize::from(entries);
+                    let is_entry = |raw: &&_| matches!(Node::decode(raw), Node::Range { .. });
+                    found.iter().filter(is_entry).count() == usize::from(entries)
+                }
                 Node::Fork { body, .. } | Node::Call { body, .. } => self.is_link(body),
                 Node::Repeat { min, max, body, .. } => {
                     let max_is_sound = max.is_none_or(|max| max >= min.max(1));
@@ -189,7 +190,7 @@ impl<'a> Grammar<'a> {
         match self.node(index) {
             Node::Byte { low, high, .. } if low <= high => Some((low, high)),
             Node::Text { start, length, .. } => {
-                let &first = self.text.get(start as usize..)?.get(..length.into())?.first()?;
+                let &first = self.text(start, length.into()).first()?;
                 Some((first, first))
             }
             _ => None,

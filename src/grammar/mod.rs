@@ -27,12 +27,13 @@
 mod compile;
 mod compiled;
 mod constrained;
+mod items;
 mod matcher;
 mod node;
 mod utf8;
 
 pub use crate::table::TableError;
-pub use compile::{Builder, BuilderError, Cause, CompileError, Compiler, Piece, Rule};
+pub use compile::{Builder, BuilderError, Cause, CompileError, Compiler, Piece, Rule, Trigger};
 pub use compiled::Grammar;
 pub use constrained::{Constrained, ConstrainedError, UnderGrammar};
 pub use matcher::{LazyMask, MatchError, Matcher, PositionError, Shortage};

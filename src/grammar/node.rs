@@ -34,6 +34,9 @@ pub(super) enum Node {
     Token { id: u32, negated: bool, next: u16 },
     /// One token from the `ranges` nodes that follow, which ascend and do not touch.
     TokenSet { ranges: u16, next: u16 },
+    /// A special token among the `entries` that follow or, if `negated`, any other special token. An
+    /// entry is a range's node: the start and length of a name in the table's text, or an id and 0.
+    Special { entries: u16, negated: bool, next: u16 },
     /// Either `body` or `next`.
     Fork { body: u16, next: u16 },
     /// `body`, then `next`.
@@ -59,6 +62,7 @@ impl Node {
             7 => Self::Call { body, next },
             8 => Self::Repeat { min, max: (max != NO_MAX).then_some(max), body, next },
             10 => Self::TokenSet { ranges: value as u16, next },
+            11 | 12 => Self::Special { entries: value as u16, negated: kind == 12, next },
             16..32 => Self::Repeat { min, max: Some(max | u16::from(kind) << 12), body, next },
             _ => Self::decode_literal(raw),
         }
@@ -96,6 +100,9 @@ impl Node {
                 (4 + u8::from(negated), id, (id >> 24) as u16, next)
             }
             Self::TokenSet { ranges, next } => (10, ranges.into(), 0, next),
+            Self::Special { entries, negated, next } => {
+                (11 + u8::from(negated), entries.into(), 0, next)
+            }
             Self::Fork { body, next } => (6, 0, body, next),
             Self::Call { body, next } => (7, 0, body, next),
             Self::Repeat { min, max, body, next } => {
@@ -128,6 +135,11 @@ impl Node {
     #[inline]
     pub fn is_literal(self) -> bool {
         matches!(self, Self::Byte { .. } | Self::Text { .. })
+    }
+
+    #[inline]
+    pub fn is_token_item(self) -> bool {
+        matches!(self, Self::Token { .. } | Self::TokenSet { .. } | Self::Special { .. })
     }
 
     /// The node with this index.

@@ -50,6 +50,11 @@ pub(super) fn advance(ranges: &[RawNode], progress: u16, byte: u8) -> Option<u16
     }
 }
 
+/// How many bytes of the character remain.
+pub(super) fn remaining(progress: u16) -> u16 {
+    if progress <= 3 { progress } else { progress.leading_zeros() as u16 + 1 }
+}
+
 /// Whether `advance` could have returned `progress`, for some class.
 pub(super) fn is_progress(progress: u16) -> bool {
     matches!(progress, 0..=3 | 0x2000..=0x2004 | 0x4000..=0x410F | 0x8002..=0xC3FF)

@@ -143,6 +143,11 @@ impl<'a> Vocabulary<'a> {
         self.ids(group::END)
     }
 
+    /// Whether a grammar's token item can match a token of this vocabulary.
+    pub(crate) fn can_be_item(&self, token: u32) -> bool {
+        !self.is_end(token) && !self.is_in(token, group::BARRED)
+    }
+
     pub(crate) fn is_in(&self, token: u32, group: usize) -> bool {
         match self.version() {
             Version::One(table) => table.is_in(token as usize, group),

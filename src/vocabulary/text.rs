@@ -100,7 +100,11 @@ impl<'a> Vocabulary<'a> {
         Ok(buffer.get(..count).unwrap_or_default())
     }
 
-    fn spell<'b>(&self, text: &[u8], buffer: &'b mut [u32]) -> Result<&'b [u32], EncodeError> {
+    pub(crate) fn spell<'b>(
+        &self,
+        text: &[u8],
+        buffer: &'b mut [u32],
+    ) -> Result<&'b [u32], EncodeError> {
         let (mut at, mut count) = (0, 0);
         while let Some(rest @ [lead, ..]) = text.get(at..) {
             let character = lead.leading_ones().max(1) as usize;
@@ -178,6 +182,18 @@ impl<'a> Vocabulary<'a> {
             Some((self.usual_spelling(text.get(start..at + length(right))?)?, place))
         });
         merges.min()
+    }
+
+    /// The longest token that `text` starts with, and its length.
+    pub(crate) fn longest_prefix(&self, text: &[u8]) -> Option<(u32, usize)> {
+        let mut lengths = (1..text.len() + 1).rev();
+        lengths.find_map(|length| Some((self.usual_spelling(text.get(..length)?)?, length)))
+    }
+
+    /// If some token in the group of `bytes` begins with them, whether one is exactly them.
+    pub(crate) fn begins(&self, bytes: &[u8]) -> Option<bool> {
+        let first = self.walk_from(group::classify(bytes, false).0, bytes).next()?;
+        first.bytes.strip_prefix(bytes).map(<[u8]>::is_empty)
     }
 
     /// SentencePiece lists its byte fallbacks first, and uses them only where it has no other.

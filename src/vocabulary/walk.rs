@@ -60,7 +60,7 @@ impl<'a> Vocabulary<'a> {
 
     /// A group's tokens, from the first that does not sort before `bytes`. The first entry's
     /// `shared` means nothing.
-    pub(super) fn walk_from(&self, group: usize, bytes: &[u8]) -> Walk<'a> {
+    pub(crate) fn walk_from(&self, group: usize, bytes: &[u8]) -> Walk<'a> {
         Walk(match self.version() {
             Version::One(table) => Cursor::One(table.walk_from(group, bytes)),
             Version::Two(table) => Cursor::Two(table.walk_from(group, bytes)),

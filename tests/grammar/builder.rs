@@ -44,7 +44,7 @@ fn piece(builder: &mut Builder<'_>, rules: &[Rule], item: &Item) -> Built<Piece>
     }
 }
 
-fn build<'s>(bodies: &[Item], storage: &'s mut [u8]) -> Built<Grammar<'s>> {
+pub fn build<'s>(bodies: &[Item], storage: &'s mut [u8]) -> Built<Grammar<'s>> {
     let mut builder = Builder::new(storage)?;
     let rules = bodies.iter().map(|_| builder.rule()).collect::<Built<Vec<_>>>()?;
     for (&rule, body) in rules.iter().zip(bodies) {

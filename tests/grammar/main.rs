@@ -5,8 +5,10 @@ mod builder;
 mod compile;
 mod conformance;
 mod constrained;
+mod forced;
 mod generations;
 mod json;
+mod limit;
 mod llama2c;
 mod matcher;
 mod names;
@@ -16,6 +18,7 @@ mod stop;
 mod support;
 mod tables;
 mod text_lists;
+mod triggers;
 mod vocabulary;
 mod vocabulary_tables;
 

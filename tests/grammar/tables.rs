@@ -51,7 +51,7 @@ fn tables_load_at_any_alignment_and_with_padding() {
     }
 }
 
-fn flips(table: &[u8]) -> impl Iterator<Item = Vec<u8>> {
+pub fn flips(table: &[u8]) -> impl Iterator<Item = Vec<u8>> {
     (0..8 * table.len()).map(|bit| {
         let mut damaged = table.to_vec();
         damaged[bit / 8] ^= 1 << (bit % 8);
@@ -146,7 +146,7 @@ fn a_released_position_holds_when_its_text_is_compiled_anew() {
     assert_eq!(over_bytes(released).restore(&saved(&begun)), Err(PositionError::OtherGrammar));
 }
 
-/// Has every kind of node that version 2 adds.
+/// Has every kind of node that version 2 adds, but those for special tokens.
 fn built_sample() -> Result<Grammar<'static>, BuilderError> {
     let mut builder = Builder::new(vec![0; 1000].leak())?;
     let (word, letters) = (builder.rule()?, builder.rule()?);

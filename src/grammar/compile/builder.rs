@@ -24,6 +24,9 @@ pub enum BuilderError {
     BadCounts,
     /// A state's ranges of bytes are empty, overlap or do not ascend.
     BadEdges,
+    /// A trigger is empty, is given twice or has another before its end, or all are longer than
+    /// [`Trigger::MAX_BYTES`](super::Trigger::MAX_BYTES).
+    BadTriggers,
     /// This rule already has a body.
     Redefined(Rule),
     /// This rule was never given a body.
@@ -48,6 +51,9 @@ impl fmt::Display for BuilderError {
             Self::TooLarge => "the grammar has over 65535 nodes; make it smaller",
             Self::BadCounts => "the least count is over the most or over 2000; lower it",
             Self::BadEdges => "give a state's ranges of bytes in ascending order, without overlap",
+            Self::BadTriggers => {
+                "give triggers of 1 to 512 bytes in all, none twice and none with another before its end"
+            }
             Self::Redefined(_) => "a rule is defined twice; join its bodies in a choice",
             Self::Undefined(_) => "a rule is not defined; give it a body",
             Self::LeftRecursion => "a rule is left-recursive; build a = a x | y as a = y x*",
@@ -61,14 +67,14 @@ impl core::error::Error for BuilderError {}
 /// A rule of a [`Builder`]. It can be called any number of times, even before it is defined.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
-pub struct Rule(u16);
+pub struct Rule(pub(super) u16);
 
 /// A part of a grammar, which can be used in one place. For more, make it the body of a [`Rule`].
 #[derive(Debug)]
 #[must_use]
 pub struct Piece(
     /// A piece that ends in a choice has many last nodes, and its `tail` is `RETURN`.
-    Chain,
+    pub(super) Chain,
 );
 
 impl Piece {
@@ -96,7 +102,7 @@ impl Piece {
 /// # Ok::<(), picosampler::grammar::BuilderError>(())
 /// ```
 pub struct Builder<'s> {
-    output: Output<'s>,
+    pub(super) output: Output<'s>,
 }
 
 impl<'s> Builder<'s> {
@@ -143,6 +149,15 @@ impl<'s> Builder<'s> {
         ranges: impl IntoIterator<Item = RangeInclusive<u32>>,
     ) -> Result<Piece, BuilderError> {
         self.set(Members::Tokens, &mut ranges.into_iter())
+    }
+
+    /// What a compiled grammar matches. Its nodes are copied.
+    ///
+    /// # Errors
+    /// As [`Self::new`].
+    pub fn grammar(&mut self, grammar: Grammar<'_>) -> Result<Piece, BuilderError> {
+        let body = self.output.copy(&grammar)?;
+        self.piece(Node::Call { body, next: RETURN })
     }
 
     /// Each of the pieces in turn.

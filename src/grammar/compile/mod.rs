@@ -6,6 +6,7 @@ mod choice;
 mod class;
 mod error;
 mod factor;
+mod free_text;
 mod output;
 mod parser;
 mod recursion;
@@ -14,6 +15,7 @@ mod scanner;
 
 pub use builder::{Builder, BuilderError, Piece, Rule};
 pub use error::{Cause, CompileError};
+pub use free_text::Trigger;
 
 use super::compiled::{Grammar, NODES_AT};
 use super::node::{NODE_SIZE, RETURN};

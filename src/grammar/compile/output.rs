@@ -12,6 +12,9 @@ use crate::grammar::compiled::{BYTE_CLASSES_AT, NODES_AT, TRAILER, VERSION_1, VE
 use crate::grammar::node::{self, LONGEST_TEXT, NODE_SIZE, Node, RETURN, RawNode};
 use crate::table::{self, HEADER};
 
+/// A node has 24 bits for a place in the text.
+const MAX_TEXT: usize = 1 << 24;
+
 /// Linked nodes, which more can be appended to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Chain {
@@ -158,16 +161,54 @@ impl<'s> Output<'s> {
         }
     }
 
+    /// Adds to the table's text, and returns where the bytes start.
+    pub fn push_text(&mut self, bytes: &[u8]) -> Result<u32, Cause> {
+        let start = self.text_length as u32;
+        for &byte in bytes {
+            if self.text_length >= MAX_TEXT {
+                return Err(Cause::TooLarge);
+            }
+            if self.text_length >= self.reserved && self.split().1.is_empty() {
+                return Err(Cause::StorageFull);
+            }
+            self.text_length += 1;
+            table::write(self.last_mut(self.text_length), 0, [byte]);
+        }
+        Ok(start)
+    }
+
+    /// Adds the nodes and the text of another table, and returns where its root now is.
+    pub fn copy(&mut self, grammar: &Grammar<'_>) -> Result<u16, Cause> {
+        let (first_node, first_byte) = (self.node_count as u16, self.push_text(grammar.text)?);
+        let moved = |link: u16| if link == RETURN { link } else { link.wrapping_add(first_node) };
+        let mut are_entries = false;
+        for raw in grammar.nodes {
+            let mut node = Node::decode(raw);
+            match &mut node {
+                Node::Range { low, high: 1.. } if are_entries => *low += first_byte,
+                Node::Text { start, otherwise, .. } => {
+                    (*start, *otherwise) = (*start + first_byte, moved(*otherwise));
+                }
+                Node::Byte { otherwise: link, .. }
+                | Node::Fork { body: link, .. }
+                | Node::Call { body: link, .. }
+                | Node::Repeat { body: link, .. } => *link = moved(*link),
+                _ => {}
+            }
+            let index = self.push(node)?;
+            if !matches!(node, Node::Range { .. }) {
+                self.set_next(index, moved(node::next_of(raw)));
+                are_entries = matches!(node, Node::Special { .. });
+            }
+        }
+        Ok(moved(grammar.root))
+    }
+
     /// Adds a byte to `literal`, which must be the one that was last added to, or empty.
     pub fn append_byte(&mut self, literal: &mut Chain, byte: u8) -> Result<(), Cause> {
         let mut node = Node::byte(byte);
         if self.is_packed {
-            if self.text_length >= self.reserved && self.split().1.is_empty() {
-                return Err(Cause::StorageFull);
-            }
-            let start = self.text_length as u32;
-            self.text_length += 1;
-            table::write(self.last_mut(self.text_length), 0, [byte]);
+            let start = self.push_text(&[byte])?;
             if let Node::Text { start, length: length @ ..LONGEST_TEXT, otherwise, next } =
                 self.node(literal.tail)
             {

@@ -2,6 +2,7 @@
 
 use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State, UNKNOWN};
 use super::closure::Closure;
+use super::limit::Limit;
 use crate::grammar::node::{self, Node};
 use crate::grammar::{Grammar, utf8};
 use crate::vocabulary::{Vocabulary, group};
@@ -11,6 +12,9 @@ pub(super) struct Automaton<'m> {
     pub grammar: &'m Grammar<'m>,
     pub vocabulary: &'m Vocabulary<'m>,
     pub arena: Arena<&'m mut [u16]>,
+    pub limit: Option<Limit>,
+    /// The words of the storage that the limit takes.
+    pub limit_words: &'m mut [u16],
 }
 
 impl<'m> Automaton<'m> {
@@ -55,7 +59,10 @@ impl<'m> Automaton<'m> {
 
     /// The state after `bytes` from the position, and how many of them were taken. States may move.
     pub fn read(&mut self, bytes: &[u8]) -> Result<(State, usize), Full> {
-        let mut state = if bytes.is_empty() { DEAD } else { self.position() };
+        self.read_on(if bytes.is_empty() { DEAD } else { self.position() }, bytes)
+    }
+
+    pub fn read_on(&mut self, mut state: State, bytes: &[u8]) -> Result<(State, usize), Full> {
         for (taken, &byte) in bytes.iter().enumerate() {
             state = self.with_room(state, |this, state| this.step(state, byte))?;
             if state == DEAD {
@@ -74,18 +81,18 @@ impl<'m> Automaton<'m> {
         let Some(bytes) = self.vocabulary.bytes(token).filter(|_| usable) else {
             return Ok(DEAD);
         };
-        let (as_text, _) = self.read(bytes)?;
-        if !self.has_item_for(token) {
-            return Ok(as_text);
+        let (mut state, _) = self.read(bytes)?;
+        if self.has_item_for(token) {
+            state = self.with_room(state, |this, as_text| this.add_token_items(as_text, token))?;
         }
-        self.with_room(as_text, |this, as_text| this.add_token_items(as_text, token))
+        self.if_it_fits(state)
     }
 
     /// Whether a parse stands at a token item that matches.
     pub fn has_item_for(&self, token: u32) -> bool {
         let mut parses = self.arena.parses(self.position());
         self.grammar.has_token_items
-            && parses.any(|parse| self.grammar.past_token(parse.node, token).is_some())
+            && parses.any(|it| self.grammar.past_token(it.node, self.vocabulary, token).is_some())
     }
 
     /// Runs `work` on `state`, and again after dropping the cache if there was no room.
@@ -117,11 +124,12 @@ impl<'m> Automaton<'m> {
     }
 
     fn add_token_items(&mut self, as_text: State, token: u32) -> Result<State, Full> {
-        let (grammar, position, mut closure) = (self.grammar, self.position(), self.closure());
+        let (grammar, vocabulary) = (self.grammar, self.vocabulary);
+        let (position, mut closure) = (self.position(), self.closure());
         closure.reach_all(as_text)?;
         for index in 0..closure.arena.parse_count(position) {
             let parse = closure.arena.parse(position, index);
-            if let Some(next) = grammar.past_token(parse.node, token) {
+            if let Some(next) = grammar.past_token(parse.node, vocabulary, token) {
                 closure.reach(Parse::new(next, parse.parent))?;
             }
         }

@@ -30,8 +30,13 @@ impl Cursor {
         Self { kind: Kind::Set, parse: Parse::new(RETURN, state) }
     }
 
-    const fn lone(parse: Parse) -> Self {
+    pub const fn lone(parse: Parse) -> Self {
         Self { kind: Kind::Lone, parse }
+    }
+
+    /// The state or else the only parse, of a cursor that a byte has just led to.
+    pub fn place(self) -> Result<State, Parse> {
+        if self.kind == Kind::Set { Ok(self.parse.parent) } else { Err(self.parse) }
     }
 }
 
@@ -44,15 +49,19 @@ impl Automaton<'_> {
         if self.vocabulary.is_end(token) {
             return Ok(self.is_complete());
         }
-        let taken = match self.follow(bytes, 0, &mut [Cursor::of(self.position())]) {
-            Ok(taken) => taken,
-            Err(Full) => return Ok(self.after_token(token)? != DEAD),
+        let as_text = match self.follow(bytes, 0, &mut [Cursor::of(self.position())]) {
+            Ok((taken, cursor)) if taken == bytes.len().max(1) => self.fits(cursor),
+            outcome => outcome.map(|_| false),
         };
-        let is_matched = taken == bytes.len().max(1) || self.has_item_for(token);
-        Ok(is_matched && !self.vocabulary.is_in(token, group::BARRED))
+        match as_text {
+            Ok(true) => Ok(!self.vocabulary.is_in(token, group::BARRED)),
+            Ok(false) if !self.has_item_for(token) => Ok(false),
+            _ => Ok(self.after_token(token)? != DEAD),
+        }
     }
 
-    /// How many of `bytes` can be taken, going on from `path[taken]`. No state moves.
+    /// How many of `bytes` can be taken, going on from `path[taken]`, and where they lead if that
+    /// is all of them. No state moves.
     ///
     /// A cursor in the path forgets the bytes below the last that it was tried with, so texts that
     /// share a path must ascend.
@@ -63,7 +72,7 @@ impl Automaton<'_> {
         bytes: &[u8],
         mut taken: usize,
         path: &mut [Cursor],
-    ) -> Result<usize, Full> {
+    ) -> Result<(usize, Cursor), Full> {
         let mut cursor = path.get(taken).copied().ok_or(Full)?;
         while let Some(&byte) = bytes.get(taken) {
             let Cursor { kind, parse } = cursor;
@@ -99,7 +108,7 @@ impl Automaton<'_> {
                 *place = cursor;
             }
         }
-        Ok(taken)
+        Ok((taken, cursor))
     }
 
     #[cold]

@@ -19,6 +19,12 @@ pub enum MatchError {
         /// What filled them.
         cause: Shortage,
     },
+    /// No way is known to complete and end the text within the limit.
+    #[non_exhaustive]
+    LimitTooSmall {
+        /// The least limit that would be taken, if any would.
+        needed: Option<u32>,
+    },
     /// The mask has less than a bit for each token.
     #[non_exhaustive]
     MaskTooShort {
@@ -38,6 +44,8 @@ pub enum Shortage {
     Ambiguity,
     /// The alternatives that the grammar offers at this point.
     Alternatives,
+    /// What a limit on tokens keeps for each node of the grammar.
+    Limit,
 }
 
 impl MatchError {
@@ -82,12 +90,21 @@ impl fmt::Display for MatchError {
                     Shortage::Alternatives => {
                         ("the grammar has too many alternatives here", "start them with literals")
                     }
+                    Shortage::Limit => {
+                        return write!(f, "add Grammar::limit_words to the matcher's {words} words");
+                    }
                 };
                 match words {
                     MAX_WORDS => write!(f, "{problem}, even for the largest storage; {remedy}"),
                     _ => write!(f, "{problem}; raise the matcher's storage above {words} words"),
                 }
             }
+            Self::LimitTooSmall { needed: Some(needed) } => {
+                write!(f, "the text cannot be finished in so few tokens; raise the limit to {needed}")
+            }
+            Self::LimitTooSmall { needed: None } => f.write_str(
+                "the vocabulary spells no shortest ending of the text; change the grammar or lift the limit",
+            ),
             Self::MaskTooShort { needed } => write!(f, "raise the mask to {needed} words"),
         }
     }

@@ -2,10 +2,9 @@
 
 use core::ops::RangeInclusive;
 
-use super::arena::Full;
+use super::arena::{DEAD, Full, Parse};
 use super::automaton::Automaton;
 use super::cursor::Cursor;
-use crate::grammar::node::{self, Node};
 use crate::vocabulary::MAX_SHARED;
 use crate::vocabulary::group::{self, SHAPED, SHAPES};
 
@@ -31,7 +30,7 @@ pub(super) fn set_bits(mask: &mut [u32], tokens: RangeInclusive<u32>) {
 impl Automaton<'_> {
     /// Sets the bits of the allowed tokens in a cleared mask of the vocabulary's size.
     pub fn fill_mask(&mut self, mask: &mut [u32]) -> Result<(), Full> {
-        self.each_token_item(&mut |tokens| set_bits(mask, tokens));
+        self.each_token_item(&mut |tokens| set_bits(mask, tokens))?;
         if let Some(last) = mask.last_mut() {
             *last &= !0 >> (self.vocabulary.token_count().wrapping_neg() % 32);
         }
@@ -46,22 +45,24 @@ impl Automaton<'_> {
         Ok(())
     }
 
-    /// Shows the ids that the token items at the position name.
-    pub fn each_token_item(&self, show: &mut dyn FnMut(RangeInclusive<u32>)) {
-        for parse in self.arena.parses(self.position()) {
-            match self.grammar.node(parse.node) {
-                Node::Token { id, negated: false, .. } => show(id..=id),
-                Node::Token { id, negated: true, .. } => {
-                    id.checked_sub(1).into_iter().for_each(|before| show(0..=before));
-                    show(id + 1..=u32::MAX);
-                }
-                Node::TokenSet { ranges, .. } => {
-                    let ranges = node::ranges_of(self.grammar.nodes, parse.node, ranges);
-                    ranges.iter().map(node::bounds).for_each(|(low, high)| show(low..=high));
-                }
-                _ => {}
+    /// Shows the ids that the token items at the position name. States may move.
+    pub fn each_token_item(
+        &mut self,
+        show: &mut dyn FnMut(RangeInclusive<u32>),
+    ) -> Result<(), Full> {
+        let parses =
+            if self.grammar.has_token_items { self.arena.parse_count(self.position()) } else { 0 };
+        for index in 0..parses {
+            let node = self.arena.parse(self.position(), index).node;
+            let fits = |this: &mut Self, position| {
+                let parent = this.arena.parse(position, index).parent;
+                this.fits(Cursor::lone(Parse::new(this.grammar.next(node), parent)))
+            };
+            if self.grammar.node(node).is_token_item() && self.with_room(self.position(), fits)? {
+                self.grammar.each_token_of(node, self.vocabulary, show);
             }
         }
+        Ok(())
     }
 
     /// Finds the tokens that are allowed as text. Returns the most characters allowed for each group
@@ -93,20 +94,26 @@ impl Automaton<'_> {
         // `path[n]` is the cursor after n bytes of the token last tried, for n up to `known`.
         let (mut path, mut known) = ([Cursor::of(self.position()); MAX_SHARED + 1], 0);
         while let Some(entry) = walk.next() {
-            let taken = match self.follow(entry.bytes, known.min(entry.shared), &mut path) {
-                Ok(taken) => {
-                    known = taken;
-                    taken
+            let followed = match self.follow(entry.bytes, known.min(entry.shared), &mut path) {
+                Ok((taken, _)) if taken < entry.bytes.len() => Ok((taken, false)),
+                Ok((taken, cursor)) => self.fits(cursor).map(|fits| (taken, fits)),
+                Err(Full) => Err(Full),
+            };
+            let (taken, is_allowed) = match followed {
+                Ok(outcome) => {
+                    known = outcome.0;
+                    outcome
                 }
                 Err(Full) => {
-                    let (_, taken) = self.read(entry.bytes)?;
+                    let (state, taken) = self.read(entry.bytes)?;
+                    let is_allowed = self.if_it_fits(state)? != DEAD;
                     (path[0], known) = (Cursor::of(self.position()), 0);
-                    taken
+                    (taken, is_allowed)
                 }
             };
             if taken < entry.bytes.len() {
                 walk.skip_past(taken);
-            } else if !allow(group, entry.id) {
+            } else if is_allowed && !allow(group, entry.id) {
                 break;
             }
         }

@@ -5,7 +5,9 @@ mod automaton;
 mod closure;
 mod cursor;
 mod error;
+mod forced;
 mod lazy;
+mod limit;
 mod mask;
 mod position;
 mod shortcut;
@@ -23,6 +25,7 @@ use super::Grammar;
 use crate::vocabulary::Vocabulary;
 use arena::{Arena, DEAD, Full, Layout, Parse};
 use automaton::Automaton;
+use limit::{Limit, MEMO_WORDS};
 
 /// A position in a grammar, and the tokens that may come next.
 ///
@@ -36,6 +39,7 @@ pub struct Matcher<'a, S> {
     vocabulary: Vocabulary<'a>,
     storage: S,
     layout: Layout,
+    limit: Option<Limit>,
 }
 
 impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
@@ -48,8 +52,8 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         vocabulary: Vocabulary<'a>,
         mut storage: S,
     ) -> Result<Self, MatchError> {
-        let layout = start_afresh(&grammar, &vocabulary, storage.as_mut())?;
-        Ok(Self { grammar, vocabulary, storage, layout })
+        let (layout, started) = start_afresh(&grammar, &vocabulary, storage.as_mut(), 0);
+        started.map(|()| Self { grammar, vocabulary, storage, layout, limit: None })
     }
 
     /// The grammar being followed.
@@ -110,42 +114,51 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
             Ok(state) => state,
             Err(Full) => return Err(self.storage_full()),
         };
+        if let Some(limit) = &mut self.limit {
+            limit.left = limit.left.saturating_sub((!self.vocabulary.is_end(token)).into());
+        }
         Ok(())
     }
 
-    /// Goes back to before any text, keeping the cache if there is room.
+    /// Goes back to before any text, keeping the cache if there is room. A limit is as it was set;
+    /// if a whole text does not fit in it, no token is allowed.
     pub fn reset(&mut self) {
+        if let Some(limit) = &mut self.limit {
+            limit.left = limit.whole;
+        }
         if let Ok(start) = self.run(|automaton| automaton.start()) {
             self.layout.position = start;
-        } else if let Ok(layout) =
-            start_afresh(&self.grammar, &self.vocabulary, self.storage.as_mut())
-        {
-            // This always fits, because it did in `new`.
-            self.layout = layout;
+        } else {
+            // This fitted in `new`. If a limit has taken its room, nothing is allowed.
+            let words = self.storage.as_mut().get_mut(..self.layout.length).unwrap_or_default();
+            let memos = self.limit.map_or(0, |_| MEMO_WORDS);
+            (self.layout, _) = start_afresh(&self.grammar, &self.vocabulary, words, memos);
         }
     }
 
     /// How many bytes [`save`](Self::save) would write now.
     pub fn saved_size(&self) -> usize {
-        position::saved_size(&self.arena())
+        position::saved_size(&self.arena(), self.limit)
     }
 
-    /// Writes the position to the start of `buffer` and returns its size. The bytes are the same
-    /// on every target and with any storage.
+    /// Writes the position and its limit to the start of `buffer`, and returns their size. The bytes
+    /// are the same on every target and with any storage.
     ///
     /// # Errors
     /// [`PositionError::BufferTooSmall`], with the size needed.
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, PositionError> {
-        position::save(&self.grammar, &self.arena(), buffer)
+        position::save(&self.grammar, &self.arena(), self.limit, buffer)
     }
 
-    /// Moves to a position that was saved under the same grammar, and returns its size. Bytes after
-    /// it are ignored.
+    /// Moves to a position that was saved under the same grammar, and returns its size. The limit is
+    /// the saved one, or none. Bytes after the position are ignored.
     ///
     /// # Errors
     /// If the bytes are damaged, are of another grammar or do not fit. The position does not change.
     pub fn restore(&mut self, saved: &[u8]) -> Result<usize, PositionError> {
-        self.run(|automaton| automaton.restore(saved))
+        let saved = position::open(&self.grammar, saved)?;
+        let restored = self.change_limit(saved.limit, |automaton| automaton.restore(&saved));
+        restored.unwrap_or(Err(PositionError::StorageFull)).map(|()| saved.size)
     }
 
     pub(super) fn allows_most(&mut self) -> Result<bool, MatchError> {
@@ -153,7 +166,8 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
     }
 
     fn arena(&self) -> Arena<&[u16]> {
-        Arena { words: self.storage.as_ref(), layout: self.layout }
+        let words = self.storage.as_ref().get(..self.layout.length).unwrap_or_default();
+        Arena { words, layout: self.layout }
     }
 
     fn storage_full(&self) -> MatchError {
@@ -161,27 +175,29 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
     }
 
     fn run<T>(&mut self, work: impl FnOnce(&mut Automaton<'_>) -> T) -> T {
-        let arena = Arena { words: self.storage.as_mut(), layout: self.layout };
-        let mut automaton =
-            Automaton { grammar: &self.grammar, vocabulary: &self.vocabulary, arena };
+        let Self { grammar, vocabulary, storage, layout, limit } = self;
+        let (words, limit_words) =
+            storage.as_mut().split_at_mut_checked(layout.length).unwrap_or_default();
+        let arena = Arena { words, layout: *layout };
+        let mut automaton = Automaton { grammar, vocabulary, arena, limit: *limit, limit_words };
         let outcome = work(&mut automaton);
-        self.layout = automaton.arena.layout;
+        *layout = automaton.arena.layout;
         outcome
     }
 }
 
+/// Clears `words`. If the start does not fit, the position is one that allows nothing.
 fn start_afresh(
     grammar: &Grammar<'_>,
     vocabulary: &Vocabulary<'_>,
-    storage: &mut [u16],
-) -> Result<Layout, MatchError> {
-    let mut automaton =
-        Automaton { grammar, vocabulary, arena: Arena::new(storage, grammar.class_count) };
-    let start = automaton.start();
-    let Arena { words, mut layout } = automaton.arena;
-    let position = start.map_err(|Full| MatchError::storage_full(&Arena { words, layout }))?;
-    layout.position = position;
-    Ok(layout)
+    words: &mut [u16],
+    memos: usize,
+) -> (Layout, Result<(), MatchError>) {
+    let arena = Arena::new(words, grammar.class_count, memos);
+    let mut automaton = Automaton { grammar, vocabulary, arena, limit: None, limit_words: &mut [] };
+    let started = automaton.start().map(|start| automaton.arena.layout.position = start);
+    let arena = automaton.arena.shared();
+    (arena.layout, started.map_err(|Full| MatchError::storage_full(&arena)))
 }
 
 impl<S> fmt::Debug for Matcher<'_, S> {

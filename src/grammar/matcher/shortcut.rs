@@ -4,6 +4,7 @@
 
 use super::arena::{DEAD, Full, State};
 use super::automaton::Automaton;
+use super::cursor::Cursor;
 use crate::vocabulary::group::{Alphabet, LONGEST_SHAPED, Shape};
 
 /// A few distinct states.
@@ -48,6 +49,8 @@ impl Automaton<'_> {
     /// `Some(n)` if exactly the texts of this shape with at most n characters are allowed.
     pub fn allowed_length(&mut self, shape: &Shape) -> Option<u32> {
         let mut frontier = Frontier::of(self.position());
+        // The texts of this many characters and fewer are within the limit, and no others so far.
+        let mut fitting = 0;
         for length in 0..LONGEST_SHAPED {
             let alphabet = if length == 0 { shape.first } else { shape.rest };
             let mut outcome = self.extend(&frontier, alphabet);
@@ -56,17 +59,28 @@ impl Automaton<'_> {
                 outcome = self.extend(&frontier, alphabet);
             }
             match outcome.ok()? {
-                Outcome::NoneTaken => return Some(length),
+                Outcome::NoneTaken => break,
                 Outcome::Mixed => return None,
                 Outcome::AllTaken(next) => {
+                    let fits = self.all_or_none_fit(&next)?;
+                    if fits && fitting < length {
+                        return None;
+                    }
+                    fitting += u32::from(fits);
                     if length > 0 && next.iter().all(|state| frontier.contains(state)) {
-                        break;
+                        return Some(if fits { LONGEST_SHAPED } else { fitting });
                     }
                     frontier = next;
                 }
             }
         }
-        Some(LONGEST_SHAPED)
+        Some(fitting)
+    }
+
+    fn all_or_none_fit(&mut self, frontier: &Frontier) -> Option<bool> {
+        let mut answers = frontier.iter().map(|state| self.fits(Cursor::of(state)).ok());
+        let first = answers.next()?;
+        first.filter(|_| answers.all(|answer| answer == first))
     }
 
     fn extend(&mut self, frontier: &Frontier, alphabet: Alphabet) -> Result<Outcome, Full> {

@@ -69,7 +69,7 @@ impl Survey {
         let vocabulary = *automaton.vocabulary;
         let blocks = vocabulary.mask_words().div_ceil(32 * FILTER_WORDS);
         self.shift = blocks.next_power_of_two().trailing_zeros();
-        automaton.each_token_item(&mut |tokens| self.note_all(tokens));
+        automaton.each_token_item(&mut |tokens| self.note_all(tokens))?;
         if automaton.is_complete() {
             vocabulary.end_tokens().for_each(|token| self.note(token));
         }

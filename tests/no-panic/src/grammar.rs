@@ -2,7 +2,7 @@
 
 use core::hint::black_box;
 
-use picosampler::grammar::{Builder, BuilderError, Compiler, Constrained, Grammar, Matcher};
+use picosampler::grammar::{Builder, BuilderError, Compiler, Constrained, Grammar, Matcher, Trigger};
 use picosampler::stop::StopMatcher;
 use picosampler::vocabulary::{Token, Vocabulary};
 use picosampler::{Chain, Mask, Request, Sampler};
@@ -30,11 +30,13 @@ pub fn exercise() {
     keep(compiler.compile(unknown::<u8>(), unknown()));
     keep(Grammar::compile(unknown::<u8>(), unknown()));
     keep(Grammar::storage_bound(any()));
-    keep(build());
     let Ok(grammar) = black_box(Grammar::from_bytes(unknown())) else {
         return;
     };
-    keep(grammar.as_bytes());
+    keep((grammar.as_bytes(), grammar.limit_words()));
+    keep((Trigger::text(any()), Trigger::token(any(), vocabulary)));
+    keep((grammar.triggered(unknown(), unknown()), grammar.triggered_storage_bound(unknown())));
+    keep(build(grammar));
 
     if let Ok(matcher) = black_box(Matcher::new(grammar, vocabulary, unknown::<u16>())) {
         follow(matcher);
@@ -51,7 +53,7 @@ pub fn exercise() {
     }
 }
 
-fn build() -> Result<Grammar<'static>, BuilderError> {
+fn build(grammar: Grammar<'_>) -> Result<Grammar<'static>, BuilderError> {
     let mut builder = black_box(Builder::new(unknown())?);
     let rule = black_box(builder.rule()?);
     let class = builder.class(unknown().iter().cloned())?;
@@ -61,6 +63,7 @@ fn build() -> Result<Grammar<'static>, BuilderError> {
     let body = builder.sequence(pieces)?;
     builder.define(rule, black_box(body))?;
     builder.define_state(rule, unknown(), any())?;
+    keep((builder.grammar(grammar), builder.tag(any()), builder.free_text(unknown(), any())));
     let root = builder.call(rule)?;
     black_box(builder).finish(black_box(root))
 }
@@ -111,6 +114,8 @@ fn follow<S: AsRef<[u16]> + AsMut<[u16]>>(mut matcher: Matcher<'_, S>) {
     keep(matcher.allows(any()));
     keep(matcher.fill_mask(unknown()));
     keep(matcher.accept(any()));
+    keep((matcher.set_limit(any()), matcher.tokens_left()));
+    keep((matcher.forced_bytes(unknown()), matcher.forced_tokens(unknown())));
     keep((matcher.is_complete(), matcher.saved_size()));
     keep(matcher.save(unknown()));
     keep(matcher.restore(unknown()));

@@ -7,11 +7,15 @@ pub use crate::reseal::reseal;
 
 type SmallMatcher<'a> = Matcher<'a, [u16; 600]>;
 
-/// Generates a token for each choice. If the grammar came from the compiler (`genuine`), the mask
+/// Generates a token for each choice, without a limit and with one. If the grammar came from the compiler (`genuine`), the mask
 /// must agree with single tests; a forged one may disagree with its own byte classes.
 pub fn drive(grammar: Grammar<'_>, vocabulary: Vocabulary<'_>, choices: &[u8], genuine: bool) {
     if let Ok(mut matcher) = Matcher::new(grammar, vocabulary, [0; _]) {
+        let mut limited = matcher.clone();
         generate(&mut matcher, choices, genuine);
+        if limited.set_limit(Some(choices.len() as u32 + 2)).is_ok() {
+            generate(&mut limited, choices, genuine);
+        }
     }
 }
 
@@ -46,6 +50,9 @@ fn generate(matcher: &mut SmallMatcher<'_>, choices: &[u8], genuine: bool) {
                 assert_eq!(mask[token as usize / 32] >> (token % 32) & 1 == 1, allows, "{token}");
             }
             allowed.extend(allows.then_some(token));
+        }
+        if let (Ok(&[token]), true) = (matcher.forced_tokens(&mut [0]), filled && genuine) {
+            assert_eq!(mask[token as usize / 32] >> (token % 32) & 1, 1, "{token}");
         }
         assert_eq!(saved(matcher), before);
         if genuine {

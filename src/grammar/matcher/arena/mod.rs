@@ -2,13 +2,15 @@
 //!
 //! ```text
 //! | hash buckets | states → | draft →      free      ← frames |
-//! state: link, parse count, a transition per byte class, then the parses
+//! state: link, parse count, a transition per byte class, memos if there is a limit, then the parses
 //! frame: link, then the parse to resume
 //! ```
 //!
 //! Equal frames and equal states are stored once, so comparing addresses compares contents. A frame
 //! refers only to older ones, which have higher addresses. When the two ends meet, all that is not
 //! in use is dropped; until then it is the cache.
+
+mod collect;
 
 use crate::grammar::node::RETURN;
 
@@ -85,6 +87,10 @@ pub(super) struct Layout {
     buckets: usize,
     /// The words of a state that come before its parses.
     prefix: usize,
+    /// Where a state's memos start, which is at its parses if it has none.
+    memos_at: usize,
+    /// The words of the storage that are the arena's. A limit has the rest.
+    pub length: usize,
     states_end: usize,
     frames_start: usize,
     /// Parses in the draft: the state being put together at `states_end`.
@@ -146,6 +152,15 @@ impl<W: AsRef<[u16]>> Arena<W> {
         self.word(usize::from(state) + STATE_HEADER + usize::from(class))
     }
 
+    #[inline]
+    pub fn memo(&self, state: State, index: usize) -> u16 {
+        self.word(usize::from(state) + self.layout.memos_at + index)
+    }
+
+    pub fn shared(&self) -> Arena<&[u16]> {
+        Arena { words: self.words.as_ref(), layout: self.layout }
+    }
+
     /// The words that are in use as storage.
     pub fn size(&self) -> usize {
         self.words.as_ref().len().min(MAX_WORDS)
@@ -199,12 +214,15 @@ impl<W: AsRef<[u16]>> Arena<W> {
 
 impl<'w> Arena<&'w mut [u16]> {
     /// An empty arena for a grammar with `class_count` byte classes.
-    pub fn new(words: &'w mut [u16], class_count: u16) -> Self {
+    pub fn new(words: &'w mut [u16], class_count: u16, memos: usize) -> Self {
+        let memos_at = STATE_HEADER + usize::from(class_count);
         let size = words.len().min(MAX_WORDS);
         let buckets = (size / 256 + 1).next_power_of_two();
         let layout = Layout {
             buckets,
-            prefix: STATE_HEADER + usize::from(class_count),
+            prefix: memos_at + memos,
+            memos_at,
+            length: words.len(),
             states_end: 2 * buckets,
             frames_start: size,
             drafted: 0,
@@ -236,6 +254,12 @@ impl<'w> Arena<&'w mut [u16]> {
 
     pub fn set_transition(&mut self, state: State, class: u8, target: State) {
         self.set(usize::from(state) + STATE_HEADER + usize::from(class), target);
+    }
+
+    pub fn set_memo(&mut self, state: State, index: usize, value: u16) {
+        if state > DEAD {
+            self.set(usize::from(state) + self.layout.memos_at + index, value);
+        }
     }
 
     /// The end of the draft, if `words` more fit between it and the frames.
@@ -319,65 +343,5 @@ impl<'w> Arena<&'w mut [u16]> {
         self.set(at + 1, count as u16);
         self.link(bucket, at);
         Ok(at as State)
-    }
-
-    /// Drops all but the position and `kept`, and returns where `kept` now is.
-    #[cold]
-    pub fn collect(&mut self, kept: State) -> State {
-        let position = self.layout.position;
-        let (lower, upper) = (position.min(kept), position.max(kept));
-        let roots = [if lower == upper { DEAD } else { lower }, upper];
-        let frames = self.frames();
-
-        // A frame's link serves first as its mark, and then as its new address. Marking `BOTTOM`
-        // writes to a bucket, and those are cleared below.
-        frames.clone().for_each(|frame| self.set(frame.into(), 0));
-        for root in roots {
-            for index in 0..self.parse_count(root) {
-                self.set(self.parse(root, index).parent.into(), 1);
-            }
-        }
-        for frame in frames.clone() {
-            if self.word(frame.into()) != 0 {
-                self.frame(frame).below().into_iter().for_each(|below| self.set(below.into(), 1));
-            }
-        }
-        let mut address = self.size();
-        for frame in frames.clone().rev().map(usize::from) {
-            if self.word(frame) != 0 {
-                address -= FRAME_WORDS;
-                self.set(frame, address as u16);
-                self.set_parse(frame + 1, self.forwarded(self.frame(frame as u16)));
-            }
-        }
-
-        // States move down and frames up, in address order, so nothing unread is overwritten, and
-        // nothing can fail to fit.
-        self.clear(0, 2 * self.layout.buckets);
-        self.layout.states_end = 2 * self.layout.buckets;
-        let (first, second) = (self.relocate(roots[0]), self.relocate(roots[1]));
-        self.layout.drafted = 0;
-        self.layout.frames_start = self.size();
-        for frame in frames.rev() {
-            if self.word(frame.into()) != 0 {
-                _ = self.push_frame(self.frame(frame));
-            }
-        }
-        let moved = |state| if state == upper { second } else { first };
-        self.layout.position = moved(position);
-        self.layout.expanded.1 = UNKNOWN;
-        moved(kept)
-    }
-
-    fn forwarded(&self, parse: Parse) -> Parse {
-        parse.moved(|frame| if frame == BOTTOM { BOTTOM } else { self.word(frame.into()) })
-    }
-
-    fn relocate(&mut self, state: State) -> State {
-        self.layout.drafted = self.parse_count(state);
-        for index in 0..self.layout.drafted {
-            self.set_drafted(index, self.forwarded(self.parse(state, index)));
-        }
-        self.intern_draft().unwrap_or(DEAD)
     }
 }
