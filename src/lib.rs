@@ -15,7 +15,7 @@ extern crate std;
 // Beside the core, which uses none of them.
 #[cfg(feature = "grammar")]
 pub mod grammar;
-#[cfg(feature = "grammar")]
+#[cfg(any(feature = "grammar", feature = "config-files"))]
 mod heapsort;
 pub mod stop;
 #[cfg(feature = "grammar")]

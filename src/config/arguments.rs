@@ -45,7 +45,7 @@ impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
         &mut self,
         mut set: impl FnMut(&'static Setting, &'a str, &'a str) -> Result<(), Problem<'a>>,
     ) -> Result<Option<Argument<'a>>, FlagError<'a>> {
-        while let Some(flag) = self.next() {
+        while let Some(flag) = self.words.next().map(Argument::new) {
             let Some(setting) = TABLE.iter().find(|setting| flag.is(setting.flags)) else {
                 return Ok(Some(flag));
             };
@@ -58,17 +58,6 @@ impl<'a, I: Iterator<Item = &'a str>> Arguments<I> {
         }
         Ok(None)
     }
-
-    fn next(&mut self) -> Option<Argument<'a>> {
-        let word = self.words.next()?;
-        let equals = word.bytes().position(|byte| byte == b'=');
-        Some(match equals.and_then(|at| word.split_at_checked(at)) {
-            Some((name, value)) if word.starts_with('-') => {
-                Argument { name, attached: value.get(1..) }
-            }
-            _ => Argument { name: word, attached: None },
-        })
-    }
 }
 
 /// A flag, or a word that stands alone, such as a file's name.
@@ -79,6 +68,14 @@ pub struct Argument<'a> {
 }
 
 impl<'a> Argument<'a> {
+    pub(super) fn new(word: &'a str) -> Self {
+        let equals = word.bytes().position(|byte| byte == b'=');
+        match equals.and_then(|at| word.split_at_checked(at)) {
+            Some((name, value)) if word.starts_with('-') => Self { name, attached: value.get(1..) },
+            _ => Self { name: word, attached: None },
+        }
+    }
+
     /// Whether it is one of these flags. As in llama.cpp, `_` may be typed for `-` after `--`.
     pub fn is(&self, flags: &[&str]) -> bool {
         let is_long = self.name.starts_with("--");

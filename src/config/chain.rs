@@ -1,7 +1,7 @@
 //! From settings to a chain.
 
 use super::error::{FlagError, Problem};
-use super::recipe::{RECIPES, Recipe, Source};
+use super::recipe::{self, RECIPES, Recipe, Source};
 use super::settings::{Selector, Settings};
 use super::table::Key;
 use crate::name::Name;
@@ -20,19 +20,26 @@ impl<const BIASES: usize> Settings<BIASES> {
     /// [`Self::chain`] with a bias list that is kept elsewhere.
     pub(super) fn chain_for(&self, bias: &[(u32, f32)]) -> Chain {
         let mut chain = Chain::new();
+        self.each_stage(bias, &mut |stage| recipe::push(&mut chain, stage));
+        chain
+    }
+
+    /// Gives each stage that acts to `take`, in order.
+    pub(super) fn each_stage(&self, bias: &[(u32, f32)], take: &mut dyn FnMut(Stage)) {
+        let mut add = |name| self.stage(name).filter(Stage::acts).map(&mut *take);
         for recipe in RECIPES.iter().filter(|recipe| recipe.is_first) {
             if recipe.stage != Name::LogitBias || !bias.is_empty() {
-                self.add(recipe.stage, &mut chain);
+                add(recipe.stage);
             }
         }
         if self.whole(Key::MIROSTAT) == 0 {
-            let steps = self.order.iter().filter_map(|&step| self.stage_at(step));
-            steps.for_each(|stage| self.add(stage, &mut chain));
+            for stage in self.order.iter().filter_map(|&step| self.stage_at(step)) {
+                add(stage);
+            }
         } else {
-            self.add(Name::Temperature, &mut chain);
+            add(Name::Temperature);
         }
-        self.add(self.last_stage(), &mut chain);
-        chain
+        add(self.last_stage());
     }
 
     /// Checks the settings against a sampler's `HISTORY` and a model's vocabulary size. The
@@ -51,19 +58,13 @@ impl<const BIASES: usize> Settings<BIASES> {
         history: usize,
         vocabulary: usize,
     ) -> Result<(), FlagError<'static>> {
-        let chain = self.chain_for(bias);
-        for stage in chain.stages() {
-            let sources = Recipe::of(stage.id()).into_iter().flat_map(|recipe| &recipe.sources);
-            for ((field, word), source) in stage.values().zip(sources) {
-                let tokens = if word == Chain::WHOLE_HISTORY { 1 } else { word };
-                if let (Kind::Window | Kind::Length, Source::Setting(key)) = (field.kind, source)
-                    && tokens as usize > history
-                {
-                    return Err(Problem::BeyondHistory { tokens, history }.of(key.flag()));
-                }
-            }
-        }
-        if !chain.stages().any(Stage::is_selector) {
+        let (mut count, mut windows) = (0, Ok(()));
+        self.each_stage(bias, &mut |stage| {
+            count += 1;
+            windows = windows.and(check_windows(stage, history));
+        });
+        windows?;
+        if count > Chain::MAX_STAGES {
             return Err(Problem::TooManyStages.of(""));
         }
         match bias.iter().find(|&&(token, _)| token as usize >= vocabulary) {
@@ -100,9 +101,9 @@ impl<const BIASES: usize> Settings<BIASES> {
         }
     }
 
-    /// Adds a stage with the values of its settings, if it then acts.
-    fn add(&self, stage: Name, chain: &mut Chain) {
-        let Some(recipe) = Recipe::of(stage) else { return };
+    /// A stage with the values of its settings.
+    fn stage(&self, stage: Name) -> Option<Stage> {
+        let recipe = Recipe::of(stage)?;
         let mut words = [0; MOST_PARAMETERS];
         for ((word, field), &source) in words.iter_mut().zip(stage.fields()).zip(&recipe.sources) {
             // A window of −1 already has the bits of the whole history.
@@ -112,8 +113,19 @@ impl<const BIASES: usize> Settings<BIASES> {
                 Source::Fixed(word) => word,
             };
         }
-        if let Some(stage) = Stage::from_words(stage, words).filter(Stage::acts) {
-            chain.push(stage, recipe.run);
+        Stage::from_words(stage, words)
+    }
+}
+
+fn check_windows(stage: Stage, history: usize) -> Result<(), FlagError<'static>> {
+    let sources = Recipe::of(stage.id()).into_iter().flat_map(|recipe| &recipe.sources);
+    for ((field, word), source) in stage.values().zip(sources) {
+        let tokens = if word == Chain::WHOLE_HISTORY { 1 } else { word };
+        if let (Kind::Window | Kind::Length, Source::Setting(key)) = (field.kind, source)
+            && tokens as usize > history
+        {
+            return Err(Problem::BeyondHistory { tokens, history }.of(key.flag()));
         }
     }
+    Ok(())
 }

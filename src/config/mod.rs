@@ -48,7 +48,7 @@ mod table;
 pub use arguments::{Argument, Arguments};
 pub use error::FlagError;
 #[cfg(feature = "config-files")]
-pub use files::{Config, ConfigError, Dialect};
+pub use files::{Config, ConfigError, Constraint, Dialect};
 pub use flags::Flags;
 pub use settings::Settings;
 pub use split::split;

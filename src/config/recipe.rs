@@ -5,11 +5,11 @@ use super::table::Key;
 use crate::name::Name;
 use crate::stage::extract::from_rows;
 use crate::stage::{Declaration, MOST_PARAMETERS, Role, Run};
+use crate::{Chain, Stage};
 
 #[derive(Clone, Copy)]
 pub(super) struct Recipe {
     pub stage: Name,
-    pub run: Run,
     pub role: Role,
     /// Whether it runs before the stages that `--samplers` puts in order.
     pub is_first: bool,
@@ -24,10 +24,27 @@ pub(super) enum Source {
     Fixed(u32),
 }
 
-/// Settings cannot ask for what a call lends, so a program that reads them links none of that.
-pub(super) const RECIPES: &[Recipe] = from_rows!(Recipe, |row| {
-    if row.is_custom() || matches!(row.id, Name::Mask) { None } else { Some(Recipe::new(row)) }
+pub(super) const RECIPES: &[Recipe] =
+    from_rows!(Recipe, |row| if has_recipe(row) { Some(Recipe::new(row)) } else { None });
+
+/// Apart from the recipes, so that a program that only prints stages links none of their code.
+const RUNS: &[(Name, Run)] = from_rows!((Name, Run), |row| if has_recipe(row) {
+    Some((row.id, row.id.run()))
+} else {
+    None
 });
+
+/// Settings cannot ask for what a call lends, so a program that reads them links none of that.
+const fn has_recipe(row: &Declaration) -> bool {
+    !row.is_custom() && !matches!(row.id, Name::Mask)
+}
+
+/// Adds a stage that has a recipe.
+pub(super) fn push(chain: &mut Chain, stage: Stage) {
+    if let Some(&(_, run)) = RUNS.iter().find(|(name, _)| *name == stage.id()) {
+        chain.push(stage, run);
+    }
+}
 
 impl Recipe {
     pub fn of(stage: Name) -> Option<&'static Self> {
@@ -51,6 +68,6 @@ impl Recipe {
         let has_place = !row.samplers.is_empty();
         assert!(has_place || !matches!(row.role, Role::Cut), "a cut needs a name in `samplers`");
         let is_first = !has_place && matches!(row.role, Role::Edit | Role::Ban);
-        Self { stage: row.id, run: row.id.run(), role: row.role, is_first, sources }
+        Self { stage: row.id, role: row.role, is_first, sources }
     }
 }

@@ -51,9 +51,13 @@ impl Key {
     pub const MIROSTAT: Self = key("--mirostat");
     pub const SEED: Self = key("--seed");
 
+    pub fn setting(self) -> Option<&'static Setting> {
+        TABLE.get(usize::from(self.0))
+    }
+
     /// The usual spelling of its flag.
     pub fn flag(self) -> &'static str {
-        TABLE.get(usize::from(self.0)).and_then(|setting| setting.flags.first()).unwrap_or(&"")
+        self.setting().and_then(|setting| setting.flags.first()).unwrap_or(&"")
     }
 }
 

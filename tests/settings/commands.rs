@@ -30,7 +30,8 @@ fn a_command_is_found_however_it_was_pasted() {
 fn llama_cpps_other_flags_are_not_taken_for_misspellings() {
     let others = "--keep --tags --tools --top-k=40 --perf --port --props --slots --spec-type -sp -sps \
                   -st -sm -ts -tb -to -td -hft -fit --special --escape --no-escape --draft-min \
-                  --draft-p-min --prompt-cache --penalize-nl --repack --backend-sampling --mmap";
+                  --draft-p-min --prompt-cache --penalize-nl --repack --backend-sampling --mmap --dry-run \
+                  --reasoning-format --no-prefill-assistant --slot-prompt-similarity";
     assert_eq!(flags(others), "");
 }
 
@@ -63,7 +64,10 @@ fn faults_name_the_flag_as_typed() {
     assert_refused("--cfg-scale 2", "--cfg-scale", "no stage");
     assert_refused("llama-cli -p it's", "", "ends inside quotes");
     assert_refused("--top-k 1 \x1b[32m--temp 1", "", "colour codes");
-    assert_warns("ARGS='--temp 1'\nllama-cli $ARGS --top-k 1", "--temp is left out");
-    assert_warns("--temp 1 --grammar-file json.gbnf", "--grammar-file is left out");
+    assert_refused("--rep-pen 1.1", "--rep-pen", "write --repeat-penalty");
+    assert_warns(
+        "--temp 1 --max-tokens 9",
+        "--max-tokens is left out: llama.cpp ignores it; write",
+    );
     assert_warns("./run stories15M.bin -t 0.8 -p 0.9", "a file has no sampling settings");
 }

@@ -22,7 +22,7 @@ fn it_asks_only_where_the_result_would_differ() {
         layers(&["--top-k 3", text]).unwrap();
     }
     let mixed = r#"{"repeat_last_n": 9, "no_repeat_ngram_size": 2}"#;
-    assert!(layers(&["--top-k 3", mixed]).unwrap_err().needs_dialect());
+    assert!(layers(&[mixed]).unwrap_err().needs_dialect());
     assert!(!layers(&[r#"{"temperature": "hot"}"#]).unwrap_err().needs_dialect());
 
     let mut config = Config::new();
@@ -33,7 +33,7 @@ fn it_asks_only_where_the_result_would_differ() {
 
 #[test]
 fn other_texts_are_refused() {
-    assert_refused("temperature: 0.7\nstop:\n  - x", "", "not JSON, a Modelfile or");
+    assert_refused("Once upon a time", "", "not JSON, a Modelfile or");
     assert_refused("[0.7]", "", "not a JSON object");
     assert_refused("{\n\"top_k\": 1,\n}", "", "line 3");
     assert_refused("// --temp 1\n{}", "", "line 1: JSON has no comments");

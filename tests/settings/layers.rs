@@ -51,3 +51,64 @@ fn a_check_names_the_key_as_its_file_spells_it() {
     let config = load("PARAMETER repeat_penalty 2\nPARAMETER repeat_last_n 65");
     assert!(config.check(64, 9).unwrap_err().to_string().starts_with("repeat_last_n is 65"));
 }
+
+#[test]
+fn one_call_turns_a_greedy_model_into_seeded_sampling() {
+    let model = r#"{"bos_token_id": 1, "eos_token_id": 2, "transformers_version": "4.42.3"}"#;
+    let fields = r#""do_sample": true, "seed": 7, "stop": "b", "max_tokens": 9, "top_k": 3,
+        "dry_multiplier": 0.5, "no_repeat_ngram_size": 2"#;
+    let (call, request) = (format!("{{{fields}}}"), format!(r#"{{"prompt": "", {fields}}}"#));
+    for texts in [&[model, &call][..], &[model, &request], &[&call]] {
+        let config = layers(texts).unwrap();
+        let chain = Chain::new().dry(0.5, 1.75, 2, 64).no_repeat_ngram(2).top_k(3).dist();
+        assert_eq!((config.chain(), config.seed(), config.max_tokens()), (chain, Some(7), Some(9)));
+        assert_eq!((config.stops(), config.warnings()), (&["b".into()][..], vec![]));
+    }
+}
+
+#[test]
+fn a_later_layer_overrides_a_key_at_fault() {
+    for (faulty, cure) in [
+        (r#""num_beams": 4"#, r#"{"num_beams": 1}"#),
+        (r#""dola_layers": "high""#, r#"{"dola_layers": null}"#),
+        (r#""penalty_alpha": 0.6"#, r#"{"do_sample": true}"#),
+        (r#""top_p": 1.5"#, r#"{"top_p": 1}"#),
+        (r#""repetition_penalty": 0"#, "--repeat-penalty 1"),
+        (r#""do_sample": true, "temperature": 0"#, "PARAMETER temperature 1"),
+        (r#""do_sample": true, "temperature": 0"#, r#"{"do_sample": false, "temperature": 1}"#),
+    ] {
+        let model = format!(r#"{{"eos_token_id": 2, {faulty}}}"#);
+        assert_eq!(layers(&[&model, cure]).unwrap().warnings(), [""; 0], "{model}");
+        let error =
+            layers(&["--seed 1 --selector dist", r#"{"do_sample": false}"#, &model, "-n 9"])
+                .unwrap_err();
+        assert_eq!(error.layer(), Some(2), "{model}");
+    }
+    assert_eq!(
+        layers(&[MODEL, r#"{"num_beams": 1}"#, r#"{"num_beams": 2}"#]).unwrap_err().layer(),
+        Some(2)
+    );
+    // Within one layer, a wrong value is still a mistake.
+    layers(&["--top-p 2 --top-p 1"]).unwrap_err();
+}
+
+#[test]
+fn the_latest_length_counts() {
+    let lengths = |texts| layers(texts).map(|it| (it.max_tokens(), it.max_length())).unwrap();
+    assert_eq!(lengths(&[r#"{"max_length": 20}"#]), (None, Some(20)));
+    assert_eq!(lengths(&[r#"{"max_new_tokens": 9, "max_length": 20}"#]), (Some(9), None));
+    assert_eq!(lengths(&[r#"{"max_length": 20}"#, "-n 9"]), (Some(9), None));
+    assert_eq!(lengths(&["-n 9", r#"{"max_length": 20}"#]), (None, Some(20)));
+}
+
+#[test]
+fn a_window_that_the_text_will_outgrow_gets_a_warning() {
+    let config = load(r#"{"no_repeat_ngram_size": 3, "max_length": 142}"#);
+    let warnings = config.warnings_for(128);
+    assert!(
+        matches!(&warnings[..], [it] if it.starts_with("no_repeat_ngram") && it.contains("142"))
+    );
+    assert_eq!(config.warnings_for(142), [""; 0]);
+    assert_eq!(load("--repeat-penalty 2 --repeat-last-n -1 -n 200").warnings_for(128).len(), 1);
+    assert_eq!(load("--repeat-penalty 2 --repeat-last-n 64 -n 200").warnings_for(128).len(), 0);
+}

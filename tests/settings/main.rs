@@ -1,6 +1,7 @@
 //! Flags and settings files as a library, and chains as flags and through serde.
 
 mod commands;
+mod constraints;
 mod detection;
 mod flags;
 mod layers;
@@ -8,6 +9,7 @@ mod modelfiles;
 mod notation;
 mod printing;
 mod requests;
+mod scripts;
 mod split;
 mod support;
 mod table;

@@ -52,12 +52,21 @@ fn an_order_is_a_list_of_names_or_a_string_of_letters() {
 #[test]
 fn a_bias_has_several_forms() {
     for bias in
-        [r#"{"9": false, "2": "1.5", "Hi": -1}"#, r#"[["2", 1.5], ["Hi", -1], [9, -Infinity]]"#]
+        [r#"{"9": false, "2": "1.5", "Hi": -1}"#, r#"[[2, 1.5], ["Hi", -1], [9, -Infinity]]"#]
     {
         let config = load(&request(&format!(r#""logit_bias": {bias}"#)));
         assert_eq!(config.bias(), [(2, 1.5), (9, f32::NEG_INFINITY)]);
         assert_eq!(config.text_bias(), [("Hi".into(), -1.0)]);
     }
+    let config = load(&request(r#""logit_bias": [["42", 1], [42, 2]]"#));
+    assert_eq!(
+        (&config.bias()[..], config.text_bias()),
+        (&[(42, 2.0)][..], &[("42".into(), 1.0)][..])
+    );
+    assert_eq!(
+        load(&request(r#""logit_bias": {"3": 1, "1": 1, "3": 2}"#)).bias(),
+        [(1, 1.0), (3, 2.0)]
+    );
     for bias in ["[1, 2]", "[[1, true]]", "[[1.5, 1]]", r#"{"-1": 1}"#, "[[1, NaN]]", "3", "[[1]]"]
     {
         assert_refused(&request(&format!(r#""logit_bias": {bias}"#)), "logit_bias", "expected");
@@ -94,8 +103,13 @@ fn another_engines_key_is_never_dropped_in_silence() {
     for field in [
         r#""no_repeat_ngram_size": 3"#,
         r#""do_sample": false"#,
-        r#""grammar": "root ::= x""#,
-        r#""response_format": {"type": "json_object"}"#,
+        r#""max_length": 80"#,
+        r#""max_new_tokens": 80"#,
+        r#""stop_sequence": ["a"]"#,
+        r#""maxOutputTokens": 80"#,
+        r#""max_tokens": "lots""#,
+        r#""rep_pen_slope": 0.7"#,
+        r#""guided_regex": "a+""#,
         r#""options": {"temperature": 0}"#,
     ] {
         let key = field.split('"').nth(1).unwrap();
@@ -121,10 +135,37 @@ fn faults_name_the_key() {
         ("temp", "1", "write temperature"),
         ("topP", "1", "write top_p"),
         ("frequence_penalty", "1", "write frequency_penalty"),
+        ("rep_pen", "1.15", "write repeat_penalty"),
+        ("rep_pen_range", "320", "write repeat_last_n"),
+        ("sampler_order", "[6, 0]", "write samplers"),
+        ("max_token", "9", "write n_predict"),
         ("stops", "[]", "write stop"),
         ("use_beam_search", "true", "beam search"),
         ("smoothing_factor", "0.3", "no stage"),
     ] {
         assert_refused(&request(&format!(r#""{key}": {value}"#)), key, cause);
     }
+}
+
+#[test]
+fn of_several_lengths_llama_cpps_own_wins_wherever_it_stands() {
+    for fields in [
+        r#""n_predict": 9, "max_tokens": 50"#,
+        r#""max_tokens": 50, "n_predict": 9, "max_completion_tokens": 60"#,
+        r#""max_completion_tokens": 9, "max_tokens": 50, "n_predict": null"#,
+        r#""max_tokens": 0.9e1"#,
+    ] {
+        assert_eq!(load(&request(fields)).max_tokens(), Some(9), "{fields}");
+    }
+}
+
+#[test]
+fn a_string_is_unescaped_as_serde_json_does_it() {
+    let stop = r#""\"\\\/\b\f\n\r\t\u00e9\uD83D\ude00é😀\\u0041""#;
+    let expected: String = serde_json::from_str(stop).unwrap();
+    assert_eq!(
+        load(&request(&format!(r#""st\u006fp" : [ {stop} , "]" ]"#))).stops(),
+        [&expected, "]"]
+    );
+    assert_refused(&request(r#""stop": "\ud83d""#), "stop", "strings");
 }

@@ -5,8 +5,9 @@ pub fn layers(texts: &[&str]) -> Result<Config, ConfigError> {
     let mut config = Config::new();
     for text in texts {
         crate::invariants::of_file(text);
-        config.load(text, None)?;
+        config.load_base(text, None)?;
     }
+    config.check(usize::MAX, usize::MAX)?;
     Ok(config)
 }
 

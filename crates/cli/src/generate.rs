@@ -60,12 +60,13 @@ fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
     if !words.iter().any(|word| word.starts_with("--config") || word.starts_with("--dialect")) {
         return Ok(words.iter().map(|&word| word.into()).collect());
     }
-    let settings::Sorted { config, others, .. } = settings::read(words, TAKES_TEXT)?;
+    let settings::Sorted { config, others, .. } = settings::read(words, TAKES_TEXT, HISTORY)?;
     config.check(HISTORY, tiny_model::VOCABULARY).map_err(Failure::usage)?;
     if !config.end_tokens().is_empty() {
         remark("warning: the file's end tokens are another model's, and are left out\n");
     }
     settings::warn_of_text_bias(&config);
+    settings::warn_of_constraint(&config);
 
     let mut line = config.to_flags().map_err(Failure::usage)?.into_bytes();
     let mut flags: Vec<_> = split(&mut line).map_err(Failure::usage)?.map(String::from).collect();

@@ -21,9 +21,13 @@ pub struct Sorted<'a> {
     dialects: Vec<(usize, Dialect)>,
 }
 
-/// Reads the files and the sampling flags, and reports the files' warnings. The flags in
-/// `takes_text` are the command's own whose value may look like a flag.
-pub fn read<'a>(words: &[&'a str], takes_text: &[&str]) -> Result<Sorted<'a>, Failure> {
+/// Reads the files and the sampling flags, and reports their warnings for a sampler that holds
+/// `history` tokens. The flags in `takes_text` are the command's own whose value may look like a flag.
+pub fn read<'a>(
+    words: &[&'a str],
+    takes_text: &[&str],
+    history: usize,
+) -> Result<Sorted<'a>, Failure> {
     // The flags override the files wherever they stand, so the first reading only finds the files.
     let Sorted { files, dialects, .. } =
         sort(words, takes_text, Config::new()).map_err(Failure::usage)?;
@@ -31,17 +35,29 @@ pub fn read<'a>(words: &[&'a str], takes_text: &[&str]) -> Result<Sorted<'a>, Fa
         return Err(Failure::usage("--dialect needs a --config FILE"));
     }
     let mut config = Config::new();
-    for (count, file) in (1..).zip(files) {
+    for (count, file) in (1..).zip(&files) {
         // One that stands before all the files is the first one's.
         let dialect = dialects.iter().rfind(|&&(after, _)| after.max(1) == count);
         load(&mut config, file, dialect.map(|&(_, dialect)| dialect))
             .map_err(|cause| Failure::Refused(format!("{file:?}: {cause}")))?;
     }
     let sorted = sort(words, takes_text, config).map_err(Failure::usage)?;
-    for warning in sorted.config.warnings() {
+    // A later file or a flag may have overridden a key at fault, so only now is it refused.
+    if let Err(error) = sorted.config.check(usize::MAX, usize::MAX)
+        && let Some(file) = error.layer().and_then(|layer| files.get(layer))
+    {
+        return Err(Failure::Refused(format!("{file:?}: {error}")));
+    }
+    for warning in sorted.config.warnings_for(history) {
         remark(format_args!("warning: {warning}\n"));
     }
     Ok(sorted)
+}
+
+pub fn warn_of_constraint(config: &Config) {
+    if config.constraint().is_some() {
+        remark("warning: a schema or grammar is no part of a chain, and is left out\n");
+    }
 }
 
 pub fn warn_of_text_bias(config: &Config) {
@@ -78,7 +94,7 @@ fn sort<'a>(
 fn load(config: &mut Config, file: &str, dialect: Option<Dialect>) -> Result<(), String> {
     // A prompt or a comment in some other encoding does no harm.
     let (text, is_damaged) = files::text::read_lossy(file, Config::MAX_TEXT_BYTES)?;
-    config.load(&text, dialect).map_err(|error| match error.needs_dialect() {
+    config.load_base(&text, dialect).map_err(|error| match error.needs_dialect() {
         true => format!("{error}; add --dialect request, transformers, flags or ollama"),
         false => error.to_string(),
     })?;

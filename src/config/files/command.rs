@@ -5,81 +5,99 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::mem;
 
-use super::entries::check_count;
+use super::entries::Layer;
 use super::json::{self, Value};
-use super::{Config, ConfigError, Dialect, names, script};
-use crate::config::arguments::{Argument, Arguments};
-use crate::config::error::Problem;
+use super::names::Meaning;
+use super::programs::{self, Item, PASTE, is_flag, is_program};
+use super::script::{self, Word};
+use super::{Config, ConfigError, Dialect, curl};
+use crate::config::error::{Problem, Typed};
 use crate::config::kind::Kind;
 use crate::config::settings::parse_bias;
 use crate::config::split::unescaped;
-use crate::config::table::{Setting, TABLE};
-
-/// Flags whose value is free text, and so may look like a flag.
-const TEXT_FLAGS: &[&str] = &[
-    "-p",
-    "--prompt",
-    "-sys",
-    "--system-prompt",
-    "--in-prefix",
-    "--in-suffix",
-    "--chat-template",
-    "--reasoning-budget-message",
-    "-a",
-    "--alias",
-    "--api-key",
-    "-m",
-    "--model",
-    "-f",
-    "--file",
-];
-
-const PROGRAMS: &[&str] = &["llama-cli", "llama-server", "llama-completion", "llamafile"];
+use crate::config::table::Setting;
 
 impl Config {
-    pub(super) fn read_command(&mut self, text: &str, is_told: bool) -> Result<(), ConfigError> {
-        let commands = script::commands(text)?;
-        if let Some(body) = commands.iter().find_map(|words| curl_body(words)).filter(|_| !is_told)
-        {
-            return self.read_json(body, Some(Dialect::Request));
+    /// The environment, the command's flags and a request that the script sends are three layers, as
+    /// they are to llama.cpp's server.
+    pub(super) fn read_script(
+        &mut self,
+        text: &str,
+        told: Option<Dialect>,
+    ) -> Result<(), ConfigError> {
+        let all = script::commands(text)?;
+        let request = curl::request(&all)?;
+        let mut commands = Vec::from_iter(all.iter().map(Vec::as_slice));
+        commands.retain(|words| !curl::is_one(words) && !programs::is_message(words));
+        let words = programs::program_words(&commands)?;
+        commands.iter().try_for_each(|words| programs::refuse_hidden(words))?;
+        let variables = variables(&commands)?;
+
+        let items = programs::items(&words);
+        let is_sign = |item: &Item<'_>| match request {
+            Some(_) => item.meaning.is_some() && item.word.text.starts_with("--"),
+            None => is_flag(&item.word.text),
+        };
+        let is_run = items.iter().any(|item| is_sign(item) || is_program(&item.word.text));
+        if is_run || !variables.is_empty() || told == Some(Dialect::Flags) && all.is_empty() {
+            self.start(Dialect::Flags);
+            for (name, meaning, value) in variables {
+                let outcome = self.read_flag(meaning, name, value);
+                self.defer(outcome);
+            }
+            self.read_items(&items);
+        } else if request.is_none() && !all.is_empty() {
+            return Err(ConfigError::new(format!(
+                "it is not JSON, a Modelfile or a llama.cpp command line, and YAML and INI are not \
+                 read; {PASTE}"
+            )));
+        } else if request.is_none() && !self.has_engine {
+            return Err(ConfigError::unclear("it is empty, and each engine has its own defaults"));
         }
-        let had_engine = self.has_engine;
-        self.start(Dialect::Flags);
-        // As in llama.cpp, a flag overrides the environment.
-        commands.iter().flatten().try_for_each(|word| self.read_variable(word))?;
-        let words = program_words(&commands);
-        check_count(words.iter().filter(|word| is_flag(word)).count())?;
-        let is_sign = |word: &&str| is_flag(word) || is_program(word);
-        if !(is_told || self.top.has_anything || words.iter().any(is_sign)) {
-            return match (words.is_empty(), had_engine) {
-                (true, true) => Ok(()),
-                (true, false) => {
-                    Err(ConfigError::unclear("it is empty, and each engine has its own defaults"))
+        request.map_or(Ok(()), |request| self.read_request(request, told))
+    }
+
+    fn read_items(&mut self, items: &[Item<'_>]) {
+        let mut may_be_value = true;
+        for (nth, item) in items.iter().enumerate() {
+            let (name, text) = (item.argument.name, &item.word.text);
+            self.forgive(name);
+            let outcome = match (item.meaning, item.text()) {
+                (Some(meaning), _)
+                    if meaning != Meaning::MaxTokens
+                        && item.value.is_some_and(|it| it.has_variable) =>
+                {
+                    Err(unexpanded(name, item.text().unwrap_or_default()))
                 }
-                (false, _) => {
-                    Err(ConfigError::new("it is not JSON, a Modelfile or a llama.cpp command line"))
+                (Some(meaning), Some(value)) => self.read_flag(meaning, name, value),
+                (Some(meaning), None) => match meaning.kind() {
+                    Some(Kind::IgnoreEos) => self.read_flag(meaning, name, ""),
+                    kind => Err(Problem::NoValue(kind).of(name).into()),
+                },
+                (None, value) if is_flag(text) => {
+                    let next = items.get(nth + 1).map(|next| next.word.text.as_str());
+                    let value = json::quoted(value.or(next).unwrap_or("true"));
+                    let layer = Layer { dialect: Dialect::Flags, is_mixed: false, has: &|_| false };
+                    self.read_unknown(name, Value(&value), layer)
+                }
+                (None, _) => {
+                    if item.word.has_variable && text.starts_with('$') && !may_be_value {
+                        self.leave_out(text, "variables are not expanded");
+                    }
+                    Ok(())
                 }
             };
+            self.defer(outcome);
+            may_be_value = item.value.is_none() && (is_flag(text) || text.ends_with(['>', '<']));
         }
+    }
 
-        let (mut arguments, mut stops) = (Arguments::new(words.iter().copied()), Vec::new());
-        while let Some(other) = self.read(&mut arguments)? {
-            if other.is(&["-r", "--reverse-prompt", "--stop"]) {
-                stops.extend(escaped_text(arguments.value(other)?));
-            } else if other.is(&["-n", "--predict", "--n-predict"]) {
-                self.set_max_tokens(arguments.value(other)?);
-            } else if other.is(TEXT_FLAGS) {
-                let _ = arguments.value(other);
-            } else if is_flag(other.name) {
-                self.read_other_flag(other, &arguments)?;
-            } else if let Some(flag) = hidden_flag(other.name) {
-                self.warn(format!("{flag} is left out: it is inside quotes or a variable"));
-            }
+    fn read_flag(&mut self, meaning: Meaning, name: &str, value: &str) -> Result<(), ConfigError> {
+        if let Some(setting) = meaning.setting() {
+            return self.set_flag(setting, name, value).map_err(|problem| problem.of(name).into());
         }
-        if !stops.is_empty() {
-            self.set_stops(stops);
-        }
-        Ok(())
+        let stop = (meaning == Meaning::Stops).then(|| escaped_text(value)).flatten();
+        self.read_value(meaning, name, Value(&json::quoted(stop.as_deref().unwrap_or(value))))
     }
 
     pub(super) fn set_flag<'a>(
@@ -103,94 +121,30 @@ impl Config {
         self.note_given(setting.key, name);
         Ok(())
     }
+}
 
-    /// Reads a word such as `LLAMA_ARG_TOP_K=20`.
-    fn read_variable(&mut self, word: &str) -> Result<(), ConfigError> {
-        let Some((name, value)) = word.split_once('=') else { return Ok(()) };
-        let Some(flag) = name.strip_prefix("LLAMA_ARG_") else { return Ok(()) };
-        let flag = ["--", &flag.to_ascii_lowercase()].concat();
-        let flag = Argument { name: &flag, attached: None };
-        let Some(setting) = TABLE.iter().find(|setting| flag.is(setting.flags)) else {
-            return Ok(());
-        };
-        self.set_flag(setting, name, value).map_err(|problem| problem.of(name).into())
-    }
-
-    fn read_other_flag<'a>(
-        &mut self,
-        flag: Argument<'a>,
-        later: &Arguments<impl Iterator<Item = &'a str> + Clone>,
-    ) -> Result<(), ConfigError> {
-        let name = match flag.name {
-            "-j" | "-jf" => "json_schema".into(),
-            name => name.trim_start_matches('-').replace('-', "_"),
-        };
-        let value = later.clone().value(flag).unwrap_or("true");
-        let value = json::quoted(value);
-        if self.read_lacking(&name, flag.name, Value(&value))? {
-            return Ok(());
+/// The settings that the script puts in llama.cpp's environment.
+fn variables<'a>(commands: &[&'a [Word]]) -> Result<Vec<(&'a str, Meaning, &'a str)>, ConfigError> {
+    let mut found: Vec<(&str, Meaning, &str)> = Vec::new();
+    for word in commands.iter().copied().flatten() {
+        let Some((name, meaning, value)) = programs::variable(&word.text) else { continue };
+        match found.iter().find(|earlier| earlier.1 == meaning) {
+            _ if word.has_variable && meaning != Meaning::MaxTokens => {
+                return Err(unexpanded(name, value));
+            }
+            None => found.push((name, meaning, value)),
+            Some(earlier) if earlier.2 == value => {}
+            Some(_) => return Err(ConfigError::of(name, format_args!("has two values; {PASTE}"))),
         }
-        names::refuse_near_miss(Dialect::Flags, flag.name)
     }
+    Ok(found)
+}
+
+fn unexpanded(name: &str, value: &str) -> ConfigError {
+    let value = Typed(value);
+    ConfigError::of(name, format_args!("is '{value}', but variables are not expanded; {PASTE}"))
 }
 
 fn escaped_text(value: &str) -> Option<String> {
     String::from_utf8(unescaped(value).collect()).ok().filter(|text| !text.is_empty())
-}
-
-/// Also true of the dashes that a word processor makes of `--`, so that they are refused.
-fn is_flag(word: &str) -> bool {
-    let name = word.trim_start_matches(['-', '\u{2010}', '\u{2011}', '–', '—', '−']);
-    name.len() < word.len() && name.starts_with(|first: char| first.is_ascii_alphabetic())
-}
-
-fn file_name(word: &str) -> &str {
-    word.rsplit('/').next().unwrap_or(word).trim_end_matches(".exe")
-}
-
-/// Whether it is one of llama.cpp's programs or container images. A path from Windows has lost its
-/// backslashes by now.
-fn is_program(word: &str) -> bool {
-    let name = file_name(word);
-    name.starts_with("llama.cpp:") || PROGRAMS.iter().any(|program| name.ends_with(program))
-}
-
-fn is_long_sampling_flag(word: &str) -> bool {
-    let flag = Argument { name: word.split('=').next().unwrap_or(word), attached: None };
-    word.starts_with("--") && TABLE.iter().any(|setting| flag.is(setting.flags))
-}
-
-/// The first sampling flag within a word such as `ARGS="--temp 0.6"`.
-fn hidden_flag(word: &str) -> Option<&str> {
-    word.split([' ', '\n', '=', '(']).find(|part| is_long_sampling_flag(part))
-}
-
-/// The words meant for llama.cpp. A script's other commands and a wrapper such as `docker run` have
-/// short flags of their own, such as `-l` and `-s`, which must not be taken for its.
-fn program_words(commands: &[Vec<String>]) -> Vec<&str> {
-    // Flags may be listed one to a line, and so may their values.
-    let is_listed = |words: &[String]| match words {
-        [first, _, ..] => is_flag(first),
-        _ => true,
-    };
-    let start = |words: &[String]| {
-        let flag = words.iter().position(|word| is_long_sampling_flag(word));
-        let mut before = words.iter().take(flag.unwrap_or(words.len()));
-        before.position(|word| !is_listed(words) && is_program(word)).or(flag.map(|_| 0))
-    };
-    let is_found = commands.iter().any(|words| start(words).is_some());
-    let mut kept = Vec::new();
-    for words in commands {
-        let start = start(words);
-        if !is_found || is_listed(words) || start.is_some() {
-            kept.extend(words.iter().skip(start.unwrap_or(0)).map(String::as_str));
-        }
-    }
-    kept
-}
-
-/// The JSON that a `curl` command sends.
-fn curl_body(words: &[String]) -> Option<&str> {
-    let mut later = words.iter().skip_while(|word| file_name(word) != "curl");
-    later.find(|word| word.trim_start().starts_with('{')).map(String::as_str)
 }

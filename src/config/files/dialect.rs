@@ -2,8 +2,9 @@
 
 use core::str::FromStr;
 
-use super::json::{self, Entry};
-use super::{Config, ConfigError, modelfile, names};
+use super::entries::entries;
+use super::json::{self, Value};
+use super::{Config, ConfigError, curl, modelfile, names, ollama};
 use crate::config::order;
 use crate::config::settings::{Selector, Settings};
 use crate::config::table::Key;
@@ -18,7 +19,7 @@ pub enum Dialect {
     Request,
     /// A `generation_config.json` of Hugging Face transformers.
     Transformers,
-    /// An Ollama Modelfile, or Ollama's options as JSON.
+    /// An Ollama Modelfile, a request to Ollama, or its options alone.
     Ollama,
 }
 
@@ -82,68 +83,74 @@ impl Config {
         let mut lines = text.lines().map(str::trim_start).filter(|line| !line.is_empty());
         let is_json = lines
             .find(|line| !line.starts_with('#') && !line.starts_with("//"))
-            .is_some_and(|line| line.starts_with(['{', '[']) || line.starts_with("/*"));
+            .is_some_and(|line| match line.as_bytes() {
+                // A section of an INI file, or a shell's test.
+                [b'[', b'a'..=b'z' | b'A'..=b'Z' | b'*' | b'[' | b' ', ..] => false,
+                start => matches!(start, [b'{' | b'[', ..] | [b'/', b'*', ..]),
+            });
         match dialect {
-            Some(Dialect::Request | Dialect::Transformers) => self.read_json(text, dialect),
-            None | Some(Dialect::Ollama) if is_json => self.read_json(text, dialect),
             Some(Dialect::Flags) if is_json => Err(ConfigError::new("it is JSON, and not flags")),
+            _ if is_json => self.read_json(text, dialect),
+            Some(Dialect::Transformers) => self.read_json(text, dialect),
+            None | Some(Dialect::Ollama) if modelfile::is_one(text) => self.read_modelfile(text),
+            Some(Dialect::Request | Dialect::Ollama) if curl::is_in(text) => {
+                self.read_script(text, dialect)
+            }
+            Some(Dialect::Request) => self.read_json(text, dialect),
             Some(Dialect::Ollama) => self.read_modelfile(text),
-            None if modelfile::is_one(text) => self.read_modelfile(text),
-            Some(Dialect::Flags) | None => self.read_command(text, dialect.is_some()),
+            Some(Dialect::Flags) | None => self.read_script(text, dialect),
         }
     }
 
     pub(super) fn read_json(
         &mut self,
         text: &str,
-        dialect: Option<Dialect>,
+        told: Option<Dialect>,
     ) -> Result<(), ConfigError> {
         let text = json::prepare(text)?;
-        let entries = json::entries(&text)?;
-        let unclear = ConfigError::unclear(
-            "it could be a request, or a generation_config.json of transformers, \
-             and their chains differ",
-        );
-        match dialect.map_or_else(|| of_keys(&entries), Sign::Of) {
-            Sign::Of(dialect) => self.read_entries(entries, dialect),
-            Sign::Both => Err(unclear),
+        let body = Value::new(&text)?;
+        let entries = entries(body)?;
+        let has = |name: &str| entries.iter().any(|entry| entry.key == name);
+        let is_saved = names::SAVED_BY_TRANSFORMERS.iter().any(|name| has(name));
+        let is_a_models = is_saved || names::SPECIAL_TOKENS.iter().any(|name| has(name));
+        let has_own = |own, other| {
+            entries.iter().any(|it| names::knows(own, &it.key) && !names::knows(other, &it.key))
+        };
+        let (request, transformers) = (Dialect::Request, Dialect::Transformers);
+        let dialect = match (has_own(request, transformers), has_own(transformers, request)) {
+            _ if told.is_some() => told,
+            _ if ollama::is_request(body, &has) => Some(Dialect::Ollama),
+            _ if has("prompt") || has("messages") => Some(request),
+            _ if is_a_models || has("do_sample") => Some(transformers),
+            (true, false) => Some(request),
+            (false, true) => Some(transformers),
             // The keys that both dialects have mean the same in both. Only their defaults differ.
-            Sign::Neither => {
-                let had_engine = self.has_engine;
-                self.read_entries(entries, Dialect::Request)?;
-                had_engine.then_some(()).ok_or(unclear)
-            }
+            _ => None,
+        };
+        if dialect == Some(Dialect::Ollama) {
+            return self.read_ollama_json(body);
         }
+        // A call's object is meant for us, whichever engines its names come from.
+        let is_call = !is_a_models && has("do_sample") && CALL_KEYS.iter().any(|name| has(name));
+        let had_engine = self.has_engine;
+        let is_mixed = told.is_none() && !is_saved && (had_engine || is_call || dialect.is_none());
+        self.read_entries(entries, dialect.unwrap_or(request), is_mixed);
+        if dialect.is_none() && !had_engine {
+            self.check_keys()?;
+            return Err(ConfigError::unclear(
+                "it could be a request, or a generation_config.json of transformers, \
+                 and their chains differ",
+            ));
+        }
+        Ok(())
     }
 }
+
+/// What a call gives beside `do_sample`, and a model's file does not.
+const CALL_KEYS: &[&str] = &["seed", "stop", "max_tokens", "max_completion_tokens", "n_predict"];
 
 /// What is inside a Markdown fence, with the first line left empty so that the lines keep their numbers.
 fn without_fence(text: &str) -> &str {
     let inside = text.trim().strip_prefix("```").and_then(|rest| rest.strip_suffix("```"));
     inside.and_then(|inside| inside.get(inside.find('\n')?..)).unwrap_or(text)
-}
-
-/// Which of the two JSON dialects an object has keys of, apart from those that they share.
-enum Sign {
-    Of(Dialect),
-    Both,
-    Neither,
-}
-
-fn of_keys(entries: &[Entry<'_>]) -> Sign {
-    let has = |is_meant: &dyn Fn(&str) -> bool| entries.iter().any(|entry| is_meant(&entry.key));
-    let has_own = |own, other| has(&|key| names::knows(own, key) && !names::knows(other, key));
-    if has(&|key| matches!(key, "prompt" | "messages")) {
-        return Sign::Of(Dialect::Request);
-    }
-    if has(&|key| names::SAVED_BY_TRANSFORMERS.contains(&key)) {
-        return Sign::Of(Dialect::Transformers);
-    }
-    let (request, transformers) = (Dialect::Request, Dialect::Transformers);
-    match (has_own(request, transformers), has_own(transformers, request)) {
-        (true, false) => Sign::Of(request),
-        (false, true) => Sign::Of(transformers),
-        (true, true) => Sign::Both,
-        (false, false) => Sign::Neither,
-    }
 }

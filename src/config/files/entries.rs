@@ -1,111 +1,153 @@
 //! Keys and values, from JSON or a Modelfile.
 
-use alloc::collections::BTreeSet;
+use alloc::borrow::Cow;
 use alloc::format;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
+use core::mem;
 
 use super::json::{Entry, Value};
 use super::names::{self, Meaning};
-use super::{Config, ConfigError, Dialect, lacking, lists};
-use crate::config::error::Problem;
+use super::token_set::TokenSet;
+use super::{Config, ConfigError, Dialect, lists};
+use crate::config::error::{Problem, Typed};
 use crate::config::kind::Kind;
 use crate::config::settings::{Selector, parse_whole};
 use crate::config::table::{Key, Setting};
 use crate::config::{decimal, order};
 
-/// Keys under which other programs keep their settings.
-const WRAPPERS: &[&str] = &[
-    "options",
-    "extra_body",
-    "parameters",
-    "params",
-    "sampling_params",
-    "generation_config",
-    "generationConfig",
-    "generation_settings",
-];
-
 /// More than any engine has, and few enough that looking for misspellings is quick.
 const MAX_KEYS: usize = 4096;
+
+/// How to read a layer's keys.
+#[derive(Clone, Copy)]
+pub(super) struct Layer<'a> {
+    pub dialect: Dialect,
+    /// Whether a request's keys and transformers' both count.
+    pub is_mixed: bool,
+    /// Whether it gives a key.
+    pub has: &'a dyn Fn(&str) -> bool,
+}
+
+impl Layer<'_> {
+    /// The answer of its own dialect, or else of the other one that counts.
+    fn ask<T>(self, question: impl Fn(Dialect) -> Option<T>) -> Option<T> {
+        let is_transformers = self.dialect == Dialect::Transformers;
+        let other = if is_transformers { Dialect::Request } else { Dialect::Transformers };
+        [self.dialect, other].into_iter().take(1 + usize::from(self.is_mixed)).find_map(question)
+    }
+
+    /// The key that counts, of those that it gives for `meaning`.
+    fn key_for(self, meaning: Meaning) -> Option<&'static str> {
+        self.ask(|dialect| names::name(dialect, meaning, self.has))
+    }
+}
 
 impl Config {
     pub(super) fn read_entries(
         &mut self,
-        mut entries: Vec<Entry<'_>>,
+        entries: Vec<Entry<'_>>,
         dialect: Dialect,
-    ) -> Result<(), ConfigError> {
+        is_mixed: bool,
+    ) {
         self.start(dialect);
-        if dialect == Dialect::Ollama {
-            let options = entries.iter().find(|entry| entry.key == "options");
-            entries = options.and_then(|options| options.value.object()).unwrap_or(entries);
+        let has = |name: &str| entries.iter().any(|it| it.key == name && !it.value.is_null());
+        let layer = Layer { dialect, is_mixed, has: &has };
+        // A ban depends on the end tokens, so it comes last.
+        for is_ban in [false, true] {
+            for entry in entries.iter().filter(|entry| (entry.key == "bad_words_ids") == is_ban) {
+                let outcome = self.read_entry(&entry.key, entry.value, layer);
+                self.defer(outcome);
+            }
         }
-        check_count(entries.len())?;
-        entries.retain(|entry| !entry.value.is_null());
-        let is_sampling = |entry: &Entry<'_>| entry.key == "do_sample" && entry.value.0 == "true";
-        if dialect == Dialect::Transformers && entries.iter().any(is_sampling) {
-            // It counts only when transformers does not sample.
-            entries.retain(|entry| entry.key != "penalty_alpha");
-        }
-        // A ban depends on the end tokens.
-        entries.sort_by_key(|entry| entry.key == "bad_words_ids");
-
-        let has = |name: &str| entries.iter().any(|entry| entry.key == name);
-        ConfigError::gather(entries.iter().map(|entry| self.read_entry(entry, dialect, &has)))?;
         let is_frozen = self.settings.real(Key::TEMPERATURE) == 0.0 && has("temperature");
-        if dialect == Dialect::Transformers && is_frozen && self.settings.selector == Selector::Dist
-        {
+        if dialect == Dialect::Transformers && is_frozen {
             let fault = "must be above 0 for transformers to sample; or set do_sample to false";
-            return Err(ConfigError::of("temperature", fault));
+            self.defer_while(Selector::Dist, ConfigError::of("temperature", fault));
         }
-        Ok(())
     }
 
-    /// `has` tells whether the file also gives some other key.
     pub(super) fn read_entry(
         &mut self,
-        entry: &Entry<'_>,
-        dialect: Dialect,
-        has: &dyn Fn(&str) -> bool,
+        key: &str,
+        value: Value<'_>,
+        layer: Layer<'_>,
     ) -> Result<(), ConfigError> {
-        let (key, value) = (entry.key.as_str(), entry.value);
-        let Some(meaning) = names::meaning(dialect, key) else {
-            return self.read_unknown(key, value, dialect, has);
-        };
-        let bias = match meaning {
-            Meaning::Setting(setting) => return self.set_entry(setting, key, value),
-            Meaning::SequenceBias => lists::sequence_bias(key, value)?,
-            Meaning::BadWords => lists::bad_words(key, value, &self.end_tokens)?,
-            Meaning::SuppressedTokens => lists::bans(lists::tokens(key, value)?),
-            Meaning::Stops => return lists::texts(key, value).map(|stops| self.set_stops(stops)),
-            Meaning::EndTokens => {
-                (self.end_tokens, self.top.has_anything) = (lists::tokens(key, value)?, true);
-                return Ok(());
+        self.forgive(key);
+        if value.is_null() {
+            return Ok(());
+        }
+        match layer.ask(|dialect| names::meaning(dialect, key)) {
+            // Contrastive search counts only when transformers does not sample.
+            None if key == "penalty_alpha" && layer.dialect == Dialect::Transformers => {
+                if let Err(fault) = self.read_unknown(key, value, layer) {
+                    self.defer_while(Selector::Unsampled, fault);
+                }
+                Ok(())
             }
+            None => self.read_unknown(key, value, layer),
+            Some(meaning) if layer.key_for(meaning) != Some(key) => Ok(()),
+            Some(Meaning::MaxLength) if layer.key_for(Meaning::MaxTokens).is_some() => Ok(()),
+            Some(meaning) => self.read_value(meaning, key, value),
+        }
+    }
+
+    pub(super) fn read_value(
+        &mut self,
+        meaning: Meaning,
+        key: &str,
+        value: Value<'_>,
+    ) -> Result<(), ConfigError> {
+        self.top.has_anything = true;
+        match meaning {
+            Meaning::Setting(which) => {
+                which.setting().map_or(Ok(()), |setting| self.set_entry(setting, key, value))?;
+            }
+            Meaning::SequenceBias => self.add_bias(key, lists::sequence_bias(key, value)?),
+            Meaning::BadWords => {
+                self.add_bias(key, lists::bad_words(key, value, &self.end_tokens)?)
+            }
+            Meaning::SuppressedTokens => {
+                self.add_bias(key, lists::bans(lists::tokens(key, value)?))
+            }
+            Meaning::Stops => self.add_stops(lists::texts(key, value)?),
+            Meaning::EndTokens => self.end_tokens = lists::tokens(key, value)?,
             Meaning::MoreEndTokens => {
-                let mut known: BTreeSet<u32> = self.end_tokens.iter().copied().collect();
+                let mut known = TokenSet::new(&self.end_tokens);
                 let more = lists::tokens(key, value)?.into_iter();
                 self.end_tokens.extend(more.filter(|&token| known.insert(token)));
-                self.top.has_anything = true;
-                return Ok(());
             }
             Meaning::MaxTokens => {
-                self.set_max_tokens(&value.word());
-                return Ok(());
+                (self.max_tokens, self.max_length) = (self.limit(key, value), None)
             }
-        };
-        self.top.bias.extend(bias);
-        self.note_given(Key::LOGIT_BIAS, key);
+            Meaning::MaxLength => {
+                (self.max_tokens, self.max_length) = (None, self.limit(key, value))
+            }
+            Meaning::Constraint(form) => self.read_constraint(form, key, value)?,
+        }
         Ok(())
     }
 
-    pub(super) fn set_stops(&mut self, stops: Vec<String>) {
-        (self.stops, self.top.has_anything) = (stops, true);
+    fn add_bias(&mut self, key: &str, bias: Vec<(u32, f32)>) {
+        self.top.bias.extend(bias);
+        self.note_given(Key::LOGIT_BIAS, key);
     }
 
-    /// The length is not about choosing a token, so what is no count is no limit, and no error.
-    pub(super) fn set_max_tokens(&mut self, count: &str) {
-        self.max_tokens = parse_whole(count.trim()).and_then(|count| count.try_into().ok());
+    fn add_stops(&mut self, stops: Vec<String>) {
+        if !mem::replace(&mut self.top.has_stops, true) {
+            self.stops.clear();
+        }
+        self.stops.extend(stops);
+    }
+
+    /// Engines write "no limit" as a negative or an infinite number.
+    fn limit(&mut self, key: &str, value: Value<'_>) -> Option<u32> {
+        let word = plain(value);
+        let count = parse_whole(word.trim_ascii());
+        if count.is_none() && decimal::parse(&word).is_none_or(f32::is_finite) {
+            self.leave_out(key, &format!("'{}' is no number of tokens", Typed(&word)));
+        }
+        count?.try_into().ok()
     }
 
     fn set_entry(
@@ -133,57 +175,33 @@ impl Config {
                 let order = letters.map_or_else(|| order::from_names(&names), Ok);
                 self.settings.order = order.map_err(refuse)?;
             }
-            Kind::Whole(_) if value.0.contains(['e', 'E']) && value.text().is_none() => {
-                let plain = decimal::parse(value.0).map_or(value.0.into(), |it| it.to_string());
-                self.settings.set(setting, &plain).map_err(refuse)?;
-            }
+            Kind::Whole(_) => self.settings.set(setting, &plain(value)).map_err(refuse)?,
             _ => self.settings.set(setting, &value.word()).map_err(refuse)?,
         }
         self.note_given(setting.key, key);
         Ok(())
     }
+}
 
-    fn read_unknown(
-        &mut self,
-        key: &str,
-        value: Value<'_>,
-        dialect: Dialect,
-        has: &dyn Fn(&str) -> bool,
-    ) -> Result<(), ConfigError> {
-        if self.read_lacking(key, key, value)? || names::knows(dialect, key) {
-            return Ok(());
-        }
-        let is_setting = |entry: &Entry<'_>| names::meaning(dialect, &entry.key).is_some();
-        if WRAPPERS.contains(&key) && value.object().is_some_and(|it| it.iter().any(is_setting)) {
-            self.warn(format!("{key} is left out: only settings at the top level are read"));
-            return Ok(());
-        }
-        let other =
-            if dialect == Dialect::Transformers { Dialect::Request } else { Dialect::Transformers };
-        let own_name = match names::meaning(other, key) {
-            None => return names::refuse_near_miss(dialect, key),
-            Some(Meaning::MaxTokens) => return Ok(()),
-            Some(_) if key != "do_sample" && lacking::is_empty(value) => return Ok(()),
-            Some(Meaning::Setting(setting)) if is_off(setting, value) => return Ok(()),
-            Some(Meaning::Setting(setting)) => names::name(dialect, setting),
-            Some(_) => None,
-        };
-        match own_name {
-            // Programs that talk to several engines send a value under each of its names.
-            Some(name) if has(name) => {}
-            Some(name) => return Err(names::misspelt(dialect, key, name)),
-            None => self.warn(format!("{key} is left out: {} ignores it", dialect.engine())),
-        }
-        Ok(())
+/// A whole number without its exponent, as 20 for `2e1`.
+fn plain(value: Value<'_>) -> Cow<'_, str> {
+    match decimal::parse(value.0).filter(|_| value.0.contains(['e', 'E'])) {
+        Some(real) if real as i64 as f32 == real => (real as i64).to_string().into(),
+        _ => value.word(),
     }
 }
 
-/// Whether another engine's key asks for nothing.
-fn is_off(setting: &Setting, value: Value<'_>) -> bool {
-    match (setting.kind, decimal::parse(&value.word())) {
-        (Kind::Selector, _) => value.switch() == Some(true),
-        (_, given) => given.is_some() && given == decimal::parse(setting.default),
+/// An object's entries in order. Of a key that repeats, the engines keep the last.
+pub(super) fn entries(object: Value<'_>) -> Result<Vec<Entry<'_>>, ConfigError> {
+    let refusal = || ConfigError::new("it is not a JSON object: put it in {...}");
+    let all = object.object().ok_or_else(refusal)?;
+    check_count(all.len())?;
+    let mut last: Vec<Entry<'_>> = Vec::new();
+    for entry in all {
+        last.retain(|earlier| earlier.key != entry.key);
+        last.push(entry);
     }
+    Ok(last)
 }
 
 pub(super) fn check_count(keys: usize) -> Result<(), ConfigError> {

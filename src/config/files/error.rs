@@ -12,6 +12,7 @@ use crate::config::error::{FlagError, Typed};
 pub struct ConfigError {
     message: String,
     key: Option<String>,
+    layer: Option<usize>,
     needs_dialect: bool,
 }
 
@@ -21,13 +22,19 @@ impl ConfigError {
         self.key.as_deref()
     }
 
+    /// Which text it is about, counting from 0 those that were loaded. None if it is about flags or
+    /// the settings as a whole.
+    pub fn layer(&self) -> Option<usize> {
+        self.layer
+    }
+
     /// Whether the text could be of two dialects that give different chains. Name one to load it.
     pub fn needs_dialect(&self) -> bool {
         self.needs_dialect
     }
 
     pub(super) fn new(message: impl Into<String>) -> Self {
-        Self { message: message.into(), key: None, needs_dialect: false }
+        Self { message: message.into(), key: None, layer: None, needs_dialect: false }
     }
 
     /// The message is the key, followed by `fault`.
@@ -43,12 +50,13 @@ impl ConfigError {
         Self { message: format!("line {line}: {}", self.message), ..self }
     }
 
-    /// The first few faults as one, so that a file can be mended in one go.
-    pub(super) fn gather(outcomes: impl Iterator<Item = Result<(), Self>>) -> Result<(), Self> {
-        const MOST_FAULTS: usize = 8;
-        let faults = outcomes.filter_map(Result::err).take(MOST_FAULTS);
-        let join = |all: Self, next: Self| Self { message: format!("{all}. Also, {next}"), ..all };
-        faults.reduce(join).map_or(Ok(()), Err)
+    pub(super) fn in_layer(self, layer: usize) -> Self {
+        Self { layer: Some(layer), ..self }
+    }
+
+    /// Both as one, so that a file can be mended in one go.
+    pub(super) fn and(self, next: &Self) -> Self {
+        Self { message: format!("{self}. Also, {next}"), ..self }
     }
 }
 

@@ -1,14 +1,14 @@
 //! JSON, read only as deep as a setting needs.
+//!
+//! serde_json checks the text and finds where each value ends. Its typed readers are not used, as
+//! their messages would link the parsing and printing of floats: a fifth of the WebAssembly module.
 
 use alloc::borrow::Cow;
-use alloc::collections::BTreeSet;
 use alloc::format;
 use alloc::string::String;
 use alloc::vec::Vec;
-use core::fmt;
 
-use serde_core::de::{Deserializer, MapAccess, Visitor};
-use serde_json::value::RawValue;
+use serde_core::de::IgnoredAny;
 
 use super::ConfigError;
 
@@ -24,8 +24,26 @@ pub(super) struct Entry<'a> {
 }
 
 impl<'a> Value<'a> {
+    /// Checks a text that has been [prepared](prepare).
+    pub fn new(text: &'a str) -> Result<Self, ConfigError> {
+        match serde_json::from_str(text) {
+            Ok(IgnoredAny) => Ok(Self(text.trim_ascii())),
+            Err(cause) => Err(ConfigError::new(format!("it is not a JSON object: {cause}"))),
+        }
+    }
+
     pub fn is_null(self) -> bool {
         self.0 == "null"
+    }
+
+    pub fn is_object(self) -> bool {
+        self.0.starts_with('{')
+    }
+
+    /// Whether it is one of the ways to ask for nothing, numbers apart.
+    pub fn is_empty(self) -> bool {
+        let inside = self.0.strip_prefix(['[', '{']).map(str::trim_ascii);
+        matches!(self.0, "null" | "false" | r#""""#) || matches!(inside, Some("]" | "}"))
     }
 
     pub fn switch(self) -> Option<bool> {
@@ -33,7 +51,25 @@ impl<'a> Value<'a> {
     }
 
     pub fn text(self) -> Option<String> {
-        serde_json::from_str(self.0).ok()
+        let mut characters = self.0.strip_prefix('"')?.strip_suffix('"')?.chars();
+        let mut units = Vec::new();
+        while let Some(character) = characters.next() {
+            let character = match (character == '\\').then(|| characters.next()).flatten() {
+                Some('u') => {
+                    let digits = characters.by_ref().take(4).filter_map(|it| it.to_digit(16));
+                    units.push(digits.fold(0, |unit, digit| unit << 4 | digit as u16));
+                    continue;
+                }
+                Some('b') => '\x08',
+                Some('f') => '\x0c',
+                Some('n') => '\n',
+                Some('r') => '\r',
+                Some('t') => '\t',
+                escaped => escaped.unwrap_or(character),
+            };
+            units.extend_from_slice(character.encode_utf16(&mut [0; 2]));
+        }
+        String::from_utf16(&units).ok()
     }
 
     /// What a string holds, or else the value as it is written. So a quoted number is that number.
@@ -42,8 +78,7 @@ impl<'a> Value<'a> {
     }
 
     pub fn list(self) -> Option<Vec<Self>> {
-        let items: Vec<&RawValue> = serde_json::from_str(self.0).ok()?;
-        Some(items.into_iter().map(|item| Self(item.get())).collect())
+        self.0.strip_prefix('[').map(parts)
     }
 
     /// A list's items, or else the value alone.
@@ -51,48 +86,35 @@ impl<'a> Value<'a> {
         self.list().unwrap_or_else(|| [self].into())
     }
 
+    /// An object's entries in order, with any key that repeats.
     pub fn object(self) -> Option<Vec<Entry<'a>>> {
-        entries(self.0).ok()
+        let entry = |&[key, value]: &[Self; 2]| Entry { key: key.word().into(), value };
+        Some(parts(self.0.strip_prefix('{')?).as_chunks().0.iter().map(entry).collect())
+    }
+
+    /// An object's value for `key`, unless it is null.
+    pub fn get(self, key: &str) -> Option<Self> {
+        let entry = self.object()?.into_iter().rfind(|entry| entry.key == key)?;
+        Some(entry.value).filter(|value| !value.is_null())
+    }
+}
+
+/// The values, and any keys, that follow an opening bracket.
+fn parts(mut rest: &str) -> Vec<Value<'_>> {
+    let mut parts = Vec::new();
+    loop {
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter();
+        let Some(Ok(IgnoredAny)) = values.next() else { return parts };
+        let (part, later) = rest.split_at_checked(values.byte_offset()).unwrap_or_default();
+        parts.push(Value(part.trim_ascii()));
+        // Past the comma, colon or closing bracket.
+        rest = later.trim_ascii_start().get(1..).unwrap_or_default();
     }
 }
 
 /// The text of the [`Value`] that is this string.
 pub(super) fn quoted(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
-}
-
-/// An object's entries in order. Of a key that repeats, the engines keep the last.
-pub(super) fn entries(text: &str) -> Result<Vec<Entry<'_>>, ConfigError> {
-    let mut json = serde_json::Deserializer::from_str(text);
-    let entries = json.deserialize_map(Entries).and_then(|entries| json.end().map(|()| entries));
-    let entries = entries.map_err(|error| {
-        // serde_json would quote all of a string that stands where the object should.
-        let cause: &dyn fmt::Display = if error.is_data() { &"put it in {...}" } else { &error };
-        ConfigError::new(format!("it is not a JSON object: {cause}"))
-    })?;
-    let mut seen = BTreeSet::new();
-    let mut last: Vec<_> = entries.into_iter().rev().collect();
-    last.retain(|entry| seen.insert(entry.key.clone()));
-    last.reverse();
-    Ok(last)
-}
-
-struct Entries;
-
-impl<'a> Visitor<'a> for Entries {
-    type Value = Vec<Entry<'a>>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut entries = Vec::new();
-        while let Some((key, value)) = map.next_entry::<String, &RawValue>()? {
-            entries.push(Entry { key, value: Value(value.get()) });
-        }
-        Ok(entries)
-    }
 }
 
 /// Refuses comments and deep nesting, and puts quotes round the `Infinity` and `NaN` that Python writes.
@@ -110,7 +132,7 @@ pub(super) fn prepare(text: &str) -> Result<String, ConfigError> {
                 return Err(ConfigError::new(message));
             }
             '/' | '#' => {
-                let line = prepared.matches('\n').count() + 1;
+                let line = prepared.bytes().filter(|&byte| byte == b'\n').count() + 1;
                 return Err(ConfigError::new("JSON has no comments; remove it").on_line(line));
             }
             '[' | '{' => depth += 1,

@@ -1,11 +1,9 @@
 //! Other engines' ways of choosing a token that have no stage here.
 
-use alloc::format;
-
+use super::ConfigError;
 use super::json::Value;
-use super::{Config, ConfigError};
+use super::unknown::is_among;
 use crate::config::decimal;
-use crate::config::error::Typed;
 
 const BEAMS: &str = "beam search, which has no stage; remove it to sample a token at a time";
 const OTHER: &str = "a method that has no stage; remove it to do without";
@@ -43,40 +41,19 @@ const METHODS: &[(&str, Option<f32>, &str)] = &[
     ("forced_bos_token_id", None, FORCE),
     ("forced_eos_token_id", None, FORCE),
     ("forced_decoder_ids", None, FORCE),
+    (
+        "grammar_lazy",
+        None,
+        "a grammar that waits for a trigger, which settings cannot hold; remove it",
+    ),
     ("allowed_token_ids", None, ALLOW),
 ];
 
-/// These constrain the text, and run beside a chain.
-const GRAMMARS: &[&str] =
-    &["grammar", "grammar_file", "json_schema", "json_schema_file", "response_format"];
-
-impl Config {
-    /// Refuses or warns of a key that is turned on. Returns whether it is one of this file's.
-    /// `name` is the key as a request would spell it.
-    pub(super) fn read_lacking(
-        &mut self,
-        name: &str,
-        typed: &str,
-        value: Value<'_>,
-    ) -> Result<bool, ConfigError> {
-        if let Some(&(_, off, what)) = METHODS.iter().find(|method| method.0 == name) {
-            let is_off = is_empty(value) || off.is_some() && decimal::parse(&value.word()) == off;
-            let refusal = || ConfigError::of(typed, format_args!("asks for {what}"));
-            return is_off.then_some(true).ok_or_else(refusal);
-        }
-        if !GRAMMARS.contains(&name) {
-            return Ok(false);
-        }
-        let is_plain_text = |entry: &super::json::Entry<'_>| entry.value.0 == r#""text""#;
-        if !is_empty(value) && !value.object().is_some_and(|it| it.iter().all(is_plain_text)) {
-            self.warn(format!("{} is left out: a grammar is no part of a chain", Typed(typed)));
-        }
-        Ok(true)
-    }
-}
-
-pub(super) fn is_empty(value: Value<'_>) -> bool {
-    matches!(value.0, "null" | "false" | r#""""#)
-        || value.list().is_some_and(|items| items.is_empty())
-        || value.object().is_some_and(|entries| entries.is_empty())
+/// Refuses a method that is turned on. Returns whether the key or flag is one of this file's.
+pub(super) fn check(key: &str, value: Value<'_>) -> Result<bool, ConfigError> {
+    let Some(&(_, off, what)) = METHODS.iter().find(|method| is_among(method.0, key)) else {
+        return Ok(false);
+    };
+    let is_off = value.is_empty() || off.is_some() && decimal::parse(&value.word()) == off;
+    is_off.then_some(true).ok_or_else(|| ConfigError::of(key, format_args!("asks for {what}")))
 }

@@ -5,10 +5,12 @@ use alloc::vec::Vec;
 
 use super::ConfigError;
 use super::json::Value;
+use super::token_set::TokenSet;
 use crate::MAX_VOCABULARY;
 use crate::config::decimal;
 use crate::config::error::Problem;
 use crate::config::settings::parse_whole;
+use crate::heapsort::heapsort;
 
 const TOKEN: &str = "a token id from 0 to 2^24 - 1";
 
@@ -33,13 +35,13 @@ pub(super) fn bans(tokens: Vec<u32>) -> Vec<(u32, f32)> {
 }
 
 fn token(key: &str, word: &str) -> Result<u32, ConfigError> {
-    let id = parse_whole(word.trim()).and_then(|id| u32::try_from(id).ok());
+    let id = parse_whole(word.trim_ascii()).and_then(|id| u32::try_from(id).ok());
     id.filter(|&id| (id as usize) < MAX_VOCABULARY).ok_or_else(|| wrong(key, Value(word), TOKEN))
 }
 
 fn amount(key: &str, value: Value<'_>) -> Result<f32, ConfigError> {
     let ban = (value.switch() == Some(false)).then_some(f32::NEG_INFINITY);
-    let amount = ban.or_else(|| decimal::parse(value.word().trim()));
+    let amount = ban.or_else(|| decimal::parse(value.word().trim_ascii()));
     amount.ok_or_else(|| wrong(key, value, "a number, or false for a ban"))
 }
 
@@ -52,19 +54,24 @@ pub(super) struct Bias {
 /// `{"198": 1.5}` or `[[198, 1.5]]`, where a text may stand for the id.
 pub(super) fn logit_bias(key: &str, value: Value<'_>) -> Result<Bias, ConfigError> {
     let mut bias = Bias::default();
-    for (target, value) in pairs(key, value, r#"{"198": 1.5} or [[198, 1.5]]"#)? {
-        let amount = amount(key, value)?;
+    for (target, given) in pairs(key, value, r#"{"198": 1.5} or [[198, 1.5]]"#)? {
+        let amount = amount(key, given)?;
         match target {
-            Target::Text(text) if parse_whole(text.trim()).is_none() => {
-                bias.by_text.push((text, amount));
+            // An object's keys can only be strings, but in a pair a string is always a text.
+            Target::Text(id) if value.is_object() && parse_whole(id.trim_ascii()).is_some() => {
+                bias.by_id.push((token(key, &id)?, amount));
             }
-            Target::Text(id) => bias.by_id.push((token(key, &id)?, amount)),
+            Target::Text(text) => bias.by_text.push((text, amount)),
             Target::Other(id) => bias.by_id.push((token(key, id.0)?, amount)),
         }
     }
-    // An object's keys have no order, and programs that save one again may change it.
-    if value.0.starts_with('{') {
-        bias.by_id.sort_by_key(|&(token, _)| token);
+    // An object's keys have no order, and programs that save one again may change it. Of a key that
+    // repeats, the last counts.
+    if value.is_object() {
+        let mut sorted = Vec::from_iter(bias.by_id.iter().copied().enumerate());
+        heapsort(&mut sorted, |(place, (a, _)), (later, (b, _))| (a, later) < (b, place));
+        sorted.dedup_by_key(|(_, (token, _))| *token);
+        bias.by_id = sorted.into_iter().map(|(_, entry)| entry).collect();
     }
     Ok(bias)
 }
@@ -93,8 +100,8 @@ pub(super) fn bad_words(
     let words = value.list().ok_or_else(|| wrong(key, value, "a list such as [[198], [13]]"))?;
     let words = words.into_iter().map(|word| only_token(key, &tokens(key, word)?));
     let mut banned = words.collect::<Result<Vec<_>, _>>()?;
-    let end_tokens: alloc::collections::BTreeSet<_> = end_tokens.iter().collect();
-    banned.retain(|token| !end_tokens.contains(token));
+    let end_tokens = TokenSet::new(end_tokens);
+    banned.retain(|&token| !end_tokens.contains(token));
     Ok(bans(banned))
 }
 

@@ -1,31 +1,37 @@
 //! Settings files of four dialects, in layers.
 
 mod command;
+mod constraint;
+mod curl;
 mod dialect;
 mod entries;
 mod error;
 mod json;
 mod lacking;
+mod layers;
 mod lists;
 mod modelfile;
 mod names;
+mod ollama;
 mod output;
+mod programs;
 mod script;
+mod token_set;
+mod unknown;
+mod warnings;
 
-use alloc::collections::{BTreeMap, BTreeSet};
-use alloc::format;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::vec::Vec;
-use core::mem;
 
+pub use constraint::Constraint;
 pub use dialect::Dialect;
 pub use error::ConfigError;
+use layers::{Fault, TopLayer};
+use token_set::TokenSet;
 
-use super::arguments::{Argument, Arguments};
-use super::error::FlagError;
-use super::settings::{Selector, Settings};
+use super::settings::Settings;
 use super::table::{Key, TABLE};
-use crate::Chain;
+use crate::{Chain, Stage};
 
 /// Settings from files and flags. Each layer overrides those before it, and the first one's engine
 /// gives the defaults and the order. `docs/settings.md` has the rules.
@@ -49,24 +55,22 @@ pub struct Config {
     /// All but the lists, which have no fixed room here.
     settings: Settings<0>,
     has_engine: bool,
+    has_ollama_layer: bool,
+    /// How many texts have been loaded.
+    texts: usize,
+    faults: Vec<Fault>,
     /// The settings that were given, each as it was last spelt.
-    spellings: BTreeMap<Key, String>,
+    spellings: Vec<(Key, String)>,
     lower_bias: Vec<(u32, f32)>,
     text_bias: Vec<(String, f32)>,
     breakers: Vec<String>,
     stops: Vec<String>,
     end_tokens: Vec<u32>,
     max_tokens: Option<u32>,
+    max_length: Option<u32>,
+    constraint: Option<Constraint>,
     warnings: Vec<String>,
     top: TopLayer,
-}
-
-/// What the newest layer has given. Within a layer, lists add up.
-#[derive(Clone, Debug, Default)]
-struct TopLayer {
-    bias: Vec<(u32, f32)>,
-    has_breakers: bool,
-    has_anything: bool,
 }
 
 impl Config {
@@ -80,63 +84,34 @@ impl Config {
             breakers: settings.breakers().map(String::from).collect(),
             settings,
             has_engine: false,
-            spellings: BTreeMap::new(),
+            has_ollama_layer: false,
+            texts: 0,
+            faults: Vec::new(),
+            spellings: Vec::new(),
             lower_bias: Vec::new(),
             text_bias: Vec::new(),
             stops: Vec::new(),
             end_tokens: Vec::new(),
             max_tokens: None,
+            max_length: None,
+            constraint: None,
             warnings: Vec::new(),
             top: TopLayer::default(),
         }
-    }
-
-    /// Adds a file's text as a layer. Without a `dialect`, it is told from the text.
-    ///
-    /// # Errors
-    ///
-    /// If the text is too long or malformed, [could be of two dialects](ConfigError::needs_dialect),
-    /// or has a wrong value, a misspelt key or a method that has no stage. Nothing changes then.
-    pub fn load(&mut self, text: &str, dialect: Option<Dialect>) -> Result<(), ConfigError> {
-        if text.len() > Self::MAX_TEXT_BYTES {
-            let limit = Self::MAX_TEXT_BYTES;
-            return Err(ConfigError::new(format!("it is larger than the limit of {limit} bytes")));
-        }
-        let mut next = self.clone();
-        next.close_layer();
-        next.read_file(text.trim_start_matches('\u{feff}'), dialect)?;
-        if !next.top.has_anything {
-            next.warn("a file has no sampling settings".into());
-        }
-        next.close_layer();
-        next.check(usize::MAX, crate::MAX_VOCABULARY)?;
-        *self = next;
-        Ok(())
-    }
-
-    /// As [`Settings::read`]. The flags between two calls of [`Self::load`] are one layer. Load
-    /// the files first: flags that come before them choose llama.cpp as the engine, and give way.
-    ///
-    /// # Errors
-    ///
-    /// If a value is missing or wrong. That flag then changes nothing.
-    pub fn read<'a>(
-        &mut self,
-        arguments: &mut Arguments<impl Iterator<Item = &'a str>>,
-    ) -> Result<Option<Argument<'a>>, FlagError<'a>> {
-        arguments.read_settings(|setting, name, value| self.set_flag(setting, name, value))
     }
 
     /// Checks the settings against a sampler's `HISTORY` and a model's vocabulary size.
     ///
     /// # Errors
     ///
-    /// As [`Settings::check`], but naming the key as its file spells it.
+    /// As [`Settings::check`], but naming the key as its file spells it. Also if a key that
+    /// [`Self::load_base`] found at fault is still in force.
     pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), ConfigError> {
+        self.check_keys()?;
         self.settings.check_for(&self.bias(), history, vocabulary).map_err(|error| {
             let setting = TABLE.iter().find(|setting| setting.key.flag() == error.flag);
-            let spelling = setting.and_then(|setting| self.spellings.get(&setting.key));
-            error.problem.of(spelling.map_or(error.flag, String::as_str)).into()
+            let spelling = setting.and_then(|setting| self.spelling(setting.key));
+            error.problem.of(spelling.unwrap_or(error.flag)).into()
         })
     }
 
@@ -153,8 +128,9 @@ impl Config {
     /// The list for [`Sampler::set_bias`](crate::Sampler::set_bias), in the order given. A layer's
     /// entries replace earlier layers' for the same token.
     pub fn bias(&self) -> Vec<(u32, f32)> {
-        let replaced: BTreeSet<u32> = self.top.bias.iter().map(|&(token, _)| token).collect();
-        let kept = self.lower_bias.iter().filter(|(token, _)| !replaced.contains(token));
+        let mut replaced = TokenSet::default();
+        self.top.bias.iter().for_each(|&(token, _)| _ = replaced.insert(token));
+        let kept = self.lower_bias.iter().filter(|&&(token, _)| !replaced.contains(token));
         kept.chain(&self.top.bias).copied().collect()
     }
 
@@ -190,48 +166,32 @@ impl Config {
         self.max_tokens
     }
 
-    /// A line for the user about each setting that was given but has no effect.
-    pub fn warnings(&self) -> Vec<String> {
-        let mut seen = alloc::collections::BTreeSet::new();
-        let mut warnings =
-            Vec::from_iter(self.warnings.iter().filter(|it| seen.insert(*it)).cloned());
-        let mut sampled = self.settings.clone();
-        if mem::replace(&mut sampled.selector, Selector::Dist) == Selector::Unsampled {
-            let usual = Dialect::Transformers.defaults();
-            let is_idle = |key| {
-                let mut changed = sampled.clone();
-                changed.set_bits(key, usual.whole(key).cast_unsigned());
-                let is_lost = changed.chain() != sampled.chain();
-                changed.selector = Selector::Unsampled;
-                is_lost && changed.chain() == self.settings.chain()
-            };
-            let idle = self.spellings.iter().filter(|&(&key, _)| is_idle(key));
-            warnings.extend(idle.map(|(_, name)| {
-                format!("{name} is left out: transformers is greedy unless do_sample is true")
-            }));
-        }
-        warnings
+    /// The most tokens with the prompt, if a file set that in place of [`Self::max_tokens`], as
+    /// transformers' `max_length` does.
+    pub fn max_length(&self) -> Option<u32> {
+        self.max_length
     }
 
-    /// Takes the defaults of `dialect`'s engine, if this is the first layer.
-    fn start(&mut self, dialect: Dialect) {
-        if !mem::replace(&mut self.has_engine, true) {
-            self.settings = dialect.defaults();
-        }
+    /// The schema or grammar that the text must follow, if a layer gave one.
+    pub fn constraint(&self) -> Option<&Constraint> {
+        self.constraint.as_ref()
     }
 
-    fn close_layer(&mut self) {
-        self.lower_bias = self.bias();
-        self.top = TopLayer::default();
+    /// The stages of [`Self::chain`], without linking their code.
+    fn stages(&self) -> Vec<Stage> {
+        self.settings.stages(&self.bias())
     }
 
-    fn note_given(&mut self, key: Key, spelling: &str) {
-        self.spellings.insert(key, spelling.to_string());
-        (self.has_engine, self.top.has_anything) = (true, true);
+    fn spelling(&self, key: Key) -> Option<&str> {
+        self.spellings.iter().find(|(given, _)| *given == key).map(|(_, name)| name.as_str())
     }
+}
 
-    fn warn(&mut self, warning: String) {
-        self.warnings.push(warning);
+impl Settings<0> {
+    fn stages(&self, bias: &[(u32, f32)]) -> Vec<Stage> {
+        let mut stages = Vec::new();
+        self.each_stage(bias, &mut |stage| stages.push(stage));
+        stages
     }
 }
 

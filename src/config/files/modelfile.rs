@@ -1,10 +1,9 @@
 //! Ollama's Modelfiles.
 
-use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::entries::check_count;
-use super::json::{self, Entry, Value};
+use super::entries::{Layer, check_count};
+use super::json::{self, Value};
 use super::{Config, ConfigError, Dialect, script};
 
 const INSTRUCTIONS: &[&str] = &[
@@ -20,6 +19,13 @@ const INSTRUCTIONS: &[&str] = &[
     "requires",
     "draft",
 ];
+
+#[derive(Default)]
+struct Modelfile<'a> {
+    /// What `FROM` names.
+    base: Option<&'a str>,
+    parameters: Vec<Parameter<'a>>,
+}
 
 struct Parameter<'a> {
     line: usize,
@@ -40,26 +46,22 @@ fn is_instruction(word: &str) -> bool {
 
 impl Config {
     pub(super) fn read_modelfile(&mut self, text: &str) -> Result<(), ConfigError> {
-        self.start(Dialect::Ollama);
         let text = script::with_plain_line_ends(text);
-        let parameters = parameters(&text)?;
+        let Modelfile { base, parameters } = parse(&text)?;
         check_count(parameters.len())?;
-        let (stops, others): (Vec<_>, Vec<_>) = parameters.iter().partition(|it| it.name == "stop");
-        if !stops.is_empty() {
-            let stops = stops.iter().map(|stop| stop.value).filter(|stop| !stop.is_empty());
-            self.set_stops(stops.map(String::from).collect());
-        }
+        self.start_ollama(base);
         let has = |name: &str| parameters.iter().any(|parameter| parameter.name == name);
-        ConfigError::gather(others.iter().map(|&&Parameter { line, name, value }| {
-            let json = json::quoted(value);
-            let entry = Entry { key: name.into(), value: Value(&json) };
-            self.read_entry(&entry, Dialect::Ollama, &has).map_err(|error| error.on_line(line))
-        }))
+        let layer = Layer { dialect: Dialect::Ollama, is_mixed: false, has: &has };
+        for &Parameter { line, name, value } in &parameters {
+            let outcome = self.read_entry(name, Value(&json::quoted(value)), layer);
+            self.defer(outcome.map_err(|error| error.on_line(line)));
+        }
+        Ok(())
     }
 }
 
-fn parameters(mut rest: &str) -> Result<Vec<Parameter<'_>>, ConfigError> {
-    let (mut parameters, mut line) = (Vec::new(), 1);
+fn parse(mut rest: &str) -> Result<Modelfile<'_>, ConfigError> {
+    let (mut file, mut line) = (Modelfile::default(), 1);
     while !rest.is_empty() {
         let (word, after) = first_word(rest);
         let is_parameter = word.eq_ignore_ascii_case("parameter");
@@ -72,7 +74,9 @@ fn parameters(mut rest: &str) -> Result<Vec<Parameter<'_>>, ConfigError> {
             let (value, later) = value(after, is_parameter && name != "stop")
                 .ok_or_else(|| unclosed().on_line(line))?;
             if is_parameter {
-                parameters.push(Parameter { line, name, value });
+                file.parameters.push(Parameter { line, name, value });
+            } else if word.eq_ignore_ascii_case("from") {
+                file.base = Some(without_comment(value));
             }
             later
         } else {
@@ -82,7 +86,7 @@ fn parameters(mut rest: &str) -> Result<Vec<Parameter<'_>>, ConfigError> {
         line += rest.get(..rest.len() - later.len()).unwrap_or_default().matches('\n').count();
         rest = later;
     }
-    Ok(parameters)
+    Ok(file)
 }
 
 /// The value that `text` starts with, and the lines after it. As in Ollama, a quoted value runs to

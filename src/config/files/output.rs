@@ -17,8 +17,8 @@ impl Config {
     /// listed as none, since here they are texts and not tokens.
     pub fn to_json(&self) -> String {
         let bias: Vec<_> = self.bias().into_iter().map(|(id, bias)| (id, Real(bias))).collect();
-        let chain = self.chain();
-        let stages: Vec<_> = chain.stages().map(|stage| Listed { stage, bias: &bias }).collect();
+        let stages = self.stages();
+        let stages: Vec<_> = stages.iter().map(|stage| Listed { stage, bias: &bias }).collect();
         // Only a writer or a key that is no string could fail.
         serde_json::to_string(&stages).unwrap_or_default()
     }
@@ -32,7 +32,7 @@ impl Config {
     pub fn to_flags(&self) -> Result<String, ConfigError> {
         self.check(usize::MAX, crate::MAX_VOCABULARY)?;
         let mut flags = Vec::from([Flags::new(&self.chain(), &self.bias())?.to_string()]);
-        if self.spellings.contains_key(&Key::DRY_BREAKER) {
+        if self.spelling(Key::DRY_BREAKER).is_some() {
             let none = self.breakers.is_empty().then(|| "none".into());
             let values = self.breakers.iter().map(|text| quoted(text)).chain(none);
             flags.extend(values.map(|value| format!("{} {value}", Key::DRY_BREAKER.flag())));

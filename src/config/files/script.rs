@@ -8,14 +8,24 @@ use core::mem;
 use super::ConfigError;
 use crate::config::split::{Piece, Quotes};
 
+#[derive(Clone)]
+pub(super) struct Word {
+    pub text: String,
+    /// Whether a shell would put something in place of a part of it, as of `$HEAT`.
+    pub has_variable: bool,
+}
+
 pub(super) fn with_plain_line_ends(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
+    let mut lines = text.split('\r');
+    let mut plain = String::from(lines.next().unwrap_or_default());
+    lines.for_each(|line| plain.extend(["\n", line.strip_prefix('\n').unwrap_or(line)]));
+    plain
 }
 
 /// Quoting is [`split`](crate::config::split())'s. This adds comments, the ends of commands, and the
 /// line continuations of Windows.
-pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, ConfigError> {
-    if text.contains("\x1b[") {
+pub(super) fn commands(text: &str) -> Result<Vec<Vec<Word>>, ConfigError> {
+    if text.as_bytes().windows(2).any(|pair| pair == b"\x1b[") {
         return Err(ConfigError::new("it has a terminal's colour codes; save it without them"));
     }
     let text = with_plain_line_ends(text);
@@ -27,6 +37,9 @@ pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, ConfigError> {
         {
             rest = later;
             continue;
+        }
+        if let (Quotes::None | Quotes::Double, [b'$', next, ..]) = (quotes, rest) {
+            script.has_variable |= next.is_ascii_alphanumeric() || b"_{(@*".contains(next);
         }
         let piece = quotes.piece(rest);
         let piece = piece.map_err(|reason| ConfigError::new(format!("the command {reason}")))?;
@@ -45,9 +58,10 @@ pub(super) fn commands(text: &str) -> Result<Vec<Vec<String>>, ConfigError> {
 
 #[derive(Default)]
 struct Script {
-    commands: Vec<Vec<String>>,
-    words: Vec<String>,
+    commands: Vec<Vec<Word>>,
+    words: Vec<Word>,
     word: Option<Vec<u8>>,
+    has_variable: bool,
 }
 
 impl Script {
@@ -64,6 +78,8 @@ impl Script {
                 self.end_word();
                 Some(later)
             }
+            // An item of a list, in YAML or Markdown.
+            [b'-', b' ', later @ ..] if is_first => Some(later),
             [b'#', ..] if is_between_words => Some(from_line_end(text)),
             [b':', b':', ..] | [b'r' | b'R', b'e' | b'E', b'm' | b'M', b' ', ..] if is_first => {
                 Some(from_line_end(text))
@@ -95,7 +111,10 @@ impl Script {
     }
 
     fn end_word(&mut self) {
-        self.words.extend(self.word.take().map(|word| String::from_utf8_lossy(&word).into()));
+        // Only ASCII was removed or added, so it is still UTF-8.
+        let text = self.word.take().and_then(|word| String::from_utf8(word).ok());
+        let has_variable = mem::take(&mut self.has_variable);
+        self.words.extend(text.map(|text| Word { text, has_variable }));
     }
 
     fn end_command(&mut self) {

@@ -34,6 +34,12 @@ export interface Settings {
   ignore_eos: boolean;
   /** The most new tokens, if there is a limit. */
   max_tokens: number | undefined;
+  /** The most tokens with the prompt, if transformers' `max_length` sets the limit instead. */
+  max_length?: number;
+  /** The JSON Schema that the text must follow, as written. It is not in `options`: compile it. */
+  json_schema?: string;
+  /** The same for a GBNF grammar. */
+  grammar?: string;
   /** DRY's breakers as texts. They are not in `options`, which takes tokens. */
   breakers: string[];
   /**
@@ -45,9 +51,22 @@ export interface Settings {
   warnings: string[];
 }
 
-type Rest = [string[], number[], boolean, number | null, string[], [string, string][], string[]];
+type Rest = [
+  [stops: string[], breakers: string[], biased: string[], warnings: string[]],
+  end_tokens: number[],
+  ignore_eos: boolean,
+  [max_tokens: number | null, max_length: number | null],
+  [json_schema: string | null, grammar: string | null],
+];
 
-const real = (text: string): number => Number(text.replace("inf", "Infinity"));
+/** How many tokens a sampler remembers. */
+const HISTORY = 4096;
+
+/** The shortest decimal that rounds to this 32-bit float, as 0.1 for 0.100000001. */
+function shortest(real: number): number {
+  const rounded = Array.from({ length: 9 }, (_, digits) => Number(real.toPrecision(digits + 1)));
+  return rounded.find((short) => Math.fround(short) === real) ?? real;
+}
 
 /**
  * Reads settings as their own engine would, with its defaults and in its order.
@@ -61,8 +80,11 @@ export async function readSettings(source: Source, options: ReadOptions = {}): P
   await init();
   const layers = new Layers();
   try {
-    layers.load(toText(source, "source", Layers.limit()), dialect);
-    for (const layer of overrides) layers.load(toText(layer, "overrides", Layers.limit()));
+    layers.load(toText(source, "source", Layers.limit()), dialect, !overrides.length);
+    for (const [nth, layer] of overrides.entries()) {
+      const isLast = nth === overrides.length - 1;
+      layers.load(toText(layer, "overrides", Layers.limit()), undefined, isLast);
+    }
     return describe(layers);
   } finally {
     layers.free();
@@ -73,16 +95,20 @@ function describe(layers: Layers): Settings {
   const options: Settings["options"] = { chain: JSON.parse(layers.chain()) as Chain };
   const seed = layers.seed();
   if (seed !== undefined) options.seed = seed > Number.MAX_SAFE_INTEGER ? seed : Number(seed);
-  const rest = JSON.parse(layers.rest()) as Rest;
-  const [stops, end_tokens, ignore_eos, max_tokens, breakers, text_bias, warnings] = rest;
+  const [texts, end_tokens, ignore_eos, lengths, constraints] = JSON.parse(layers.rest(HISTORY)) as Rest;
+  const [[stops, breakers, biased, warnings], [max_tokens, max_length]] = [texts, lengths];
+  const [json_schema, grammar] = constraints;
   return {
     options,
     stops,
     end_tokens,
     ignore_eos,
     max_tokens: max_tokens ?? undefined,
+    ...(max_length !== null && { max_length }),
+    ...(json_schema !== null && { json_schema }),
+    ...(grammar !== null && { grammar }),
     breakers,
-    text_bias: text_bias.map(([text, bias]) => [text, real(bias)]),
+    text_bias: Array.from(layers.amounts(), (bias, nth) => [biased[nth] ?? "", shortest(bias)]),
     warnings,
   };
 }

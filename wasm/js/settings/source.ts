@@ -39,6 +39,8 @@ function toJson(source: unknown, option: string): string {
 
 /** Keeps what JSON would refuse or lose. A quoted number is that number. */
 function asJson(_key: string, value: unknown): unknown {
+  // In a pair of `logit_bias`, a quoted id would be a text.
+  if (typeof value === "bigint" && Number.isSafeInteger(Number(value))) return Number(value);
   const isOdd = typeof value === "bigint" || (typeof value === "number" && !isFinite(value));
   if (isOdd) return String(value);
   const isList = typeName(value) === "Map" || ArrayBuffer.isView(value);

@@ -33,7 +33,13 @@ for (const [name, expected] of Object.entries(JSON.parse(read("expected.json")))
         await assert.rejects(readSettings(source), { option: expected.error });
         continue;
       }
-      const { options } = await readSettings(source);
+      // Shell, YAML and INI are not read, so these may say what to paste instead.
+      const mayRefuse = /^flags-(compose|shell)-|\.ini$/.test(name);
+      const { options, message } = await readSettings(source).catch((error) => error);
+      if (!options) {
+        assert.ok(mayRefuse && message.includes("; paste the"), message);
+        continue;
+      }
       assert.deepEqual(plain(options.chain), plain(expected));
       const sampler = await createSampler(options);
       assert.equal(sampler.sample(new Float32Array(3000).fill(99, 7, 8)), 7);
@@ -83,4 +89,50 @@ test("refusals say what to change", async () => {
   const cycle = {};
   cycle.self = cycle;
   await assert.rejects(readSettings(cycle), /cannot be written as JSON/);
+});
+
+test("one call turns a greedy model with beams into seeded sampling", async () => {
+  const model = { eos_token_id: 2, num_beams: 4, transformers_version: "4.42.3" };
+  const call = { do_sample: true, seed: 7, stop: "b", max_tokens: 9, dry_multiplier: 0.5 };
+  await assert.rejects(readSettings(model, { overrides: [call] }), { option: "num_beams" });
+  const settings = await readSettings(model, { overrides: [call, { num_beams: 1 }] });
+  const { options, stops, max_tokens, warnings } = settings;
+  assert.deepEqual([options.seed, stops, max_tokens, warnings], [7, ["b"], 9, []]);
+  assert.deepEqual(options.chain.map(({ stage }) => stage), ["dry", "top_k", "dist"]);
+});
+
+test("schemas and grammars are handed back as text", async () => {
+  const schema = { properties: { z: {}, a: {} } };
+  const response_format = { type: "json_schema", json_schema: { name: "x", schema } };
+  for (const request of [{ response_format }, { format: schema, options: {} }]) {
+    assert.equal((await readSettings(request)).json_schema, JSON.stringify(schema));
+  }
+  assert.equal((await readSettings({ grammar: 'root ::= "a"' })).grammar, 'root ::= "a"');
+  assert.match((await readSettings("--grammar-file a")).warnings[0], /left out/);
+});
+
+test("in a pair, only a string is a text", async () => {
+  const logit_bias = [["42", 0.1], [42n, 2]];
+  const { options, text_bias } = await readSettings({ logit_bias });
+  assert.deepEqual([options.chain[0].bias, text_bias], [[[42, 2]], [["42", 0.1]]]);
+});
+
+test("a length past the sampler's history gets a warning, and no other does", async () => {
+  const sampler = await createSampler();
+  sampler.accept(new Uint32Array(20_000));
+  const read = (max_length) => readSettings({ max_length, no_repeat_ngram_size: 3 });
+  const held = sampler.history.length;
+  assert.deepEqual((await read(held)).warnings, []);
+  const { warnings, max_length } = await read(held + 1);
+  assert.match(warnings[0], /^no_repeat_ngram should see the whole text/);
+  assert.equal(max_length, held + 1);
+});
+
+test("scripts and Modelfiles say what they cannot know", async () => {
+  await assert.rejects(readSettings("llama-cli --temp 1\nllama-cli --top-k 2"), /several commands/);
+  const derived = "FROM house\nPARAMETER seed 1";
+  assert.match((await readSettings(derived)).warnings[0], /base model house/);
+  const base = "FROM ./house.gguf\nPARAMETER top_k 1";
+  assert.deepEqual((await readSettings(base, { overrides: [derived] })).warnings, []);
+  assert.equal((await readSettings({ n_predict: 9, max_tokens: 50 })).max_tokens, 9);
 });

@@ -14,7 +14,9 @@ use crate::{
 /// Checks the checkout's files through the npm package, and any in `shared` through `sample` too.
 pub fn run(shared: Option<&Path>) -> Result<()> {
     let mut folders = vec![paths::root().join("tests/data/configs")];
-    if let Some(folder) = shared.map(|shared| shared.join("configs")) {
+    for folder in
+        shared.iter().flat_map(|shared| ["configs", "reports"].map(|name| shared.join(name)))
+    {
         let test =
             ["test", "--quiet", "--package=picosampler-cli", "--test=cli", "config::each_file"];
         cargo().args(test).env("PICOSAMPLER_CONFIGS", &folder).run()?;

@@ -23,7 +23,8 @@ use crate::settings;
 const USUAL_ROWS: u64 = 16;
 
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
-    let sorted = settings::read(words, &["--row", "--top", "--history", "--scale"])?;
+    let sorted = settings::read(words, &["--row", "--top", "--history", "--scale"], HISTORY)?;
+    settings::warn_of_constraint(&sorted.config);
     let options = Options::parse(sorted.config, &sorted.others).map_err(Failure::usage)?;
     let mut out = io::stdout().lock();
     if options.help {

@@ -1,0 +1,214 @@
+//! Finds what in a script is meant for llama.cpp, and refuses where that is not plain.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::constraint::Form;
+use super::entries::check_count;
+use super::names::{self, Meaning};
+use super::script::Word;
+use super::unknown::is_among;
+use super::{ConfigError, Dialect};
+use crate::config::arguments::Argument;
+use crate::config::kind::Kind;
+
+pub(super) const PASTE: &str =
+    "paste the one llama.cpp command that runs, with its values written out, as in --temp 0.7";
+
+const PROGRAMS: &[&str] = &["llama-cli", "llama-server", "llama-completion", "llamafile"];
+const MODEL_FLAGS: &[&str] = &["-m", "--model", "-hf", "--hf-repo"];
+
+/// Other flags whose value is free text, and so may look like a flag.
+const TEXT_FLAGS: &[&str] = &[
+    "-p",
+    "--prompt",
+    "-sys",
+    "--system-prompt",
+    "--in-prefix",
+    "--in-suffix",
+    "--chat-template",
+    "--reasoning-budget-message",
+    "-a",
+    "--alias",
+    "--api-key",
+    "-f",
+    "--file",
+];
+
+/// A word of a command, with the value that it takes if it is a flag that we know.
+pub(super) struct Item<'a> {
+    pub word: &'a Word,
+    pub argument: Argument<'a>,
+    pub meaning: Option<Meaning>,
+    /// The word itself, if the value follows its `=`.
+    pub value: Option<&'a Word>,
+}
+
+impl<'a> Item<'a> {
+    pub fn text(&self) -> Option<&'a str> {
+        self.argument.attached.or(self.value.map(|word| word.text.as_str()))
+    }
+
+    fn is_long_setting(&self) -> bool {
+        self.meaning.is_some() && self.word.text.starts_with("--")
+    }
+}
+
+pub(super) fn items(mut words: &[Word]) -> Vec<Item<'_>> {
+    let mut items = Vec::new();
+    while let Some(word) = words.split_off_first() {
+        let (argument, meaning) = (Argument::new(&word.text), flag_meaning(&word.text));
+        let takes_value = match meaning {
+            Some(meaning) => meaning.kind() != Some(Kind::IgnoreEos),
+            None => is_flag(&word.text) && (argument.is(TEXT_FLAGS) || argument.is(MODEL_FLAGS)),
+        };
+        let value = match argument.attached {
+            None if takes_value => words.split_off_first(),
+            attached => attached.map(|_| word),
+        };
+        items.push(Item { word, argument, meaning, value });
+    }
+    items
+}
+
+/// The words of the command that runs llama.cpp. A script's other commands and a wrapper such as
+/// `docker run` have short flags of their own, such as `-l` and `-s`, which are not its.
+pub(super) fn program_words(commands: &[&[Word]]) -> Result<Vec<Word>, ConfigError> {
+    check_count(commands.iter().copied().flatten().filter(|word| is_flag(&word.text)).count())?;
+    let mut runs = joined(commands);
+    for words in &mut runs {
+        let mut before = words.iter().take_while(|word| !is_long_setting(&word.text));
+        let start = before.position(|word| is_program(&word.text));
+        words.drain(..start.filter(|_| !starts_with_flag(words)).unwrap_or(0));
+    }
+    let best = runs.iter().map(|words| likelihood(words)).max();
+    runs.retain(|words| Some(likelihood(words)) == best);
+    let first = runs.pop().unwrap_or_default();
+    if runs.iter().any(|other| settings(other) != settings(&first)) {
+        return Err(ConfigError::new(format!(
+            "it has several commands or lists of flags, and their settings differ; {PASTE}"
+        )));
+    }
+    Ok(first)
+}
+
+/// Flags may be listed one to a line, and so may their values. Such lines join the command above,
+/// unless they give one of its settings again, as a second recipe would.
+fn joined(commands: &[&[Word]]) -> Vec<Vec<Word>> {
+    let (mut runs, mut given) = (Vec::<Vec<Word>>::new(), Vec::new());
+    for &words in commands {
+        let mut settings = Vec::from_iter(items(words).iter().filter_map(|item| item.meaning));
+        settings.retain(|it| {
+            *it != Meaning::Stops && !matches!(it.kind(), Some(Kind::Bias | Kind::Breaker))
+        });
+        let latest = runs.last().and_then(|run| run.last());
+        let is_value = words.len() == 1 && latest.is_some_and(|word| is_flag(&word.text));
+        let is_listed = is_value || starts_with_flag(words);
+        match runs.last_mut().filter(|_| is_listed && !settings.iter().any(|it| given.contains(it)))
+        {
+            Some(run) => run.extend_from_slice(words),
+            None => {
+                runs.push(words.into());
+                given.clear();
+            }
+        }
+        given.append(&mut settings);
+    }
+    runs
+}
+
+/// How sure it is that a command runs llama.cpp.
+fn likelihood(words: &[Word]) -> u8 {
+    let is_named = starts_with_flag(words) || words.first().is_some_and(|it| is_program(&it.text));
+    let is_sure = |item: &Item<'_>| match item.meaning {
+        // `cmake --target llama-server -j 8`
+        Some(Meaning::Constraint(Form::Schema)) => item.is_long_setting(),
+        Some(_) => is_named || item.is_long_setting(),
+        None => {
+            let is_gguf = item.text().is_some_and(|model| model.ends_with(".gguf"));
+            item.argument.is(MODEL_FLAGS) && (is_named || is_gguf)
+        }
+    };
+    match items(words).iter().any(is_sure) {
+        true => 3,
+        false if is_named => 2,
+        false => words.iter().any(|word| is_flag(&word.text)).into(),
+    }
+}
+
+fn settings(words: &[Word]) -> Vec<(Meaning, Option<&str>)> {
+    items(words).iter().filter_map(|item| Some((item.meaning?, item.text()))).collect()
+}
+
+/// Refuses a setting that is written in some way that is not read: within quotes, an array or a
+/// list, or as a key of YAML or INI.
+pub(super) fn refuse_hidden(words: &[Word]) -> Result<(), ConfigError> {
+    let refuse = |name| {
+        let fault = "is inside quotes, a variable, an array, YAML or INI, which are not read";
+        Err(ConfigError::of(name, format_args!("{fault}; {PASTE}")))
+    };
+    if let [key, next, ..] = words
+        && let Some(name) = key.text.strip_suffix(':').or((next.text == "=").then_some(&key.text))
+        && (flag_meaning(&format!("--{name}")).is_some() || names::any_meaning(name).is_some())
+    {
+        return refuse(name);
+    }
+    for item in items(words).iter().filter(|item| item.meaning.is_none()) {
+        let text = &item.word.text;
+        if item.value.is_some() && item.argument.is(TEXT_FLAGS) || variable(text).is_some() {
+            continue;
+        }
+        for part in text.split(|it: char| !it.is_ascii_alphanumeric() && it != '-' && it != '_') {
+            let is_short_in_list = text.ends_with(',') && flag_meaning(part).is_some();
+            if is_long_setting(part) || is_short_in_list || variable_meaning(part).is_some() {
+                return refuse(part);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// The name, meaning and value of a word such as `LLAMA_ARG_TOP_K=20`.
+pub(super) fn variable(word: &str) -> Option<(&str, Meaning, &str)> {
+    let (name, value) = word.split_once('=')?;
+    Some((name, variable_meaning(name)?, value))
+}
+
+fn variable_meaning(name: &str) -> Option<Meaning> {
+    flag_meaning(&format!("--{}", name.strip_prefix("LLAMA_ARG_")?.to_ascii_lowercase()))
+}
+
+fn flag_meaning(word: &str) -> Option<Meaning> {
+    is_flag(word).then(|| names::meaning(Dialect::Flags, word))?
+}
+
+fn is_long_setting(word: &str) -> bool {
+    word.starts_with("--") && flag_meaning(word).is_some()
+}
+
+/// Also true of the dashes that a word processor makes of `--`, so that they are refused.
+pub(super) fn is_flag(word: &str) -> bool {
+    let name = word.trim_start_matches(['-', '\u{2010}', '\u{2011}', '–', '—', '−']);
+    name.len() < word.len() && name.starts_with(|first: char| first.is_ascii_alphabetic())
+}
+
+fn starts_with_flag(words: &[Word]) -> bool {
+    words.first().is_some_and(|word| is_flag(&word.text))
+}
+
+pub(super) fn file_name(word: &str) -> &str {
+    let name = word.rsplit('/').next().unwrap_or(word);
+    name.strip_suffix(".exe").unwrap_or(name)
+}
+
+/// Whether it is one of llama.cpp's programs or container images. A path from Windows has lost its
+/// backslashes by now.
+pub(super) fn is_program(word: &str) -> bool {
+    let name = file_name(word);
+    name.starts_with("llama.cpp:") || PROGRAMS.iter().any(|program| name.ends_with(program))
+}
+
+/// Whether a command only shows text, such as a usage line.
+pub(super) fn is_message(words: &[Word]) -> bool {
+    words.first().is_some_and(|word| is_among("echo printf write-host", &word.text))
+}

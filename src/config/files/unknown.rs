@@ -1,0 +1,162 @@
+//! Keys that the file's engine does not have: another engine's, misspelt, or nothing to do with us.
+
+use alloc::format;
+use alloc::vec::Vec;
+
+use super::entries::Layer;
+use super::json::Value;
+use super::names::{self, Meaning};
+use super::{Config, ConfigError, Dialect, lacking};
+use crate::config::decimal;
+use crate::config::kind::Kind;
+use crate::config::spelling::letters;
+use crate::config::table::Key;
+
+/// Keys under which other programs keep their settings.
+const WRAPPERS: &str = "options extra_body parameters params sampling_params generation_config \
+                        generation_settings";
+
+/// One of our keys, and then what KoboldCpp, text-generation-webui, TabbyAPI, MLX and the hosted
+/// services call it.
+const ALIASES: &[(&str, &str)] = &[
+    ("repeat_penalty", "rep_pen rep_penalty"),
+    (
+        "repeat_last_n",
+        "rep_pen_range repetition_penalty_range repetition_range penalty_range repetition_context_size",
+    ),
+    ("dry_penalty_last_n", "dry_range dry_penalty_range"),
+    ("top_n_sigma", "nsigma"),
+    ("tfs_z", "tail_free_sampling"),
+    ("mirostat", "mirostat_mode"),
+    ("samplers", "sampler_order sampler_priority temperature_last"),
+    ("seed", "sampler_seed random_seed"),
+    ("ignore_eos", "ban_eos_token use_default_badwordsids"),
+    ("logit_bias", "custom_token_bans"),
+    ("stop", "stop_sequence stop_sequences stopping_strings custom_stopping_strings"),
+    ("max_tokens", "max_output_tokens max_gen_len max_tokens_to_sample"),
+];
+
+/// A key with one of these words in it is likely to choose tokens in some engine.
+const TELLING_WORDS: &str = "penalty pen repeat repetition temp temperature dynatemp sampler samplers \
+    mirostat dry xtc cutoff bias ban bans banned suppress stop seed guided structured grammar regex";
+
+/// Real keys that look like misspellings, or have a telling word.
+const LOOKALIKES: &str = "speed step top_n text beta meta samples dry_run length_penalty \
+                          diversity_penalty include_stop_str_in_output";
+
+const LONGEST_NAME: usize = 32;
+
+impl Config {
+    pub(super) fn read_unknown(
+        &mut self,
+        key: &str,
+        value: Value<'_>,
+        layer: Layer<'_>,
+    ) -> Result<(), ConfigError> {
+        let Layer { dialect, has, .. } = layer;
+        if lacking::check(key, value)? {
+            self.top.has_anything = true;
+            return Ok(());
+        }
+        if names::knows(dialect, key) || is_among(LOOKALIKES, key) || key.ends_with("_token_id") {
+            return Ok(());
+        }
+        let mut inner = value.object().into_iter().flatten();
+        if is_among(WRAPPERS, key) && inner.any(|it| names::any_meaning(&it.key).is_some()) {
+            self.leave_out(key, "only settings at the top level are read");
+            return Ok(());
+        }
+        let alias = || ALIASES.iter().find(|(_, aliases)| is_among(aliases, key));
+        let dashless = |flag: &str| flag.split('-').collect::<Vec<_>>().join("_");
+        let as_key = key.strip_prefix("--").map_or(key.into(), dashless);
+        let exact = names::any_meaning(&as_key).or_else(|| names::any_meaning(alias()?.0));
+        let Some(meaning) = exact.or_else(|| nearest(dialect, key)) else {
+            let mut words = key.split(['_', '-']);
+            if !is_nothing(value) && words.any(|word| is_among(TELLING_WORDS, word)) {
+                self.leave_out(key, "it is unknown, though it looks like a setting");
+            }
+            return Ok(());
+        };
+        self.top.has_anything = true;
+        // Programs that talk to several engines send a value under each of its names.
+        if exact.is_some()
+            && (is_off(meaning, value) || names::name(dialect, meaning, has).is_some())
+        {
+            return Ok(());
+        }
+        let engine = dialect.engine();
+        match (names::name(dialect, meaning, &|_| true), meaning) {
+            (None, _) => self.leave_out(key, &format!("{engine} ignores it")),
+            (Some(name), Meaning::MaxTokens | Meaning::Stops) if exact.is_some() => {
+                self.leave_out(key, &format!("{engine} ignores it; write {name}"));
+            }
+            (Some(name), _) => {
+                let fault = format_args!("is unknown to {engine}; write {name}, or remove it");
+                return Err(ConfigError::of(key, fault));
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Whether it is one of these names, whatever its case and punctuation.
+pub(super) fn is_among(names: &str, key: &str) -> bool {
+    names.split(' ').any(|name| letters(name).eq(letters(key)))
+}
+
+fn is_nothing(value: Value<'_>) -> bool {
+    value.is_empty() || decimal::parse(&value.word()) == Some(0.0)
+}
+
+/// Whether another engine's key asks for nothing.
+fn is_off(meaning: Meaning, value: Value<'_>) -> bool {
+    match (meaning.setting(), decimal::parse(&value.word())) {
+        (Some(setting), _) if setting.kind == Kind::Selector => value.switch() == Some(true),
+        (Some(setting), given) if setting.key == Key::SEED && given == Some(-1.0) => true,
+        (Some(setting), Some(given)) => Some(given) == decimal::parse(setting.default),
+        _ => value.is_empty(),
+    }
+}
+
+/// What a key nearly spells, in any dialect.
+fn nearest(dialect: Dialect, typed: &str) -> Option<Meaning> {
+    let bare = |name| Vec::from_iter(letters(name).take(LONGEST_NAME));
+    let typed_letters = bare(typed);
+    let most_edits = match typed_letters.len() {
+        ..3 | LONGEST_NAME.. => return None,
+        // llama.cpp has dozens of short flags, each a letter away from some name.
+        _ if dialect == Dialect::Flags && !typed.starts_with("--") => 0,
+        ..10 => 1,
+        _ => 2,
+    };
+    let dialects = [dialect, Dialect::Flags, Dialect::Request, Dialect::Transformers];
+    for edits in 0..=most_edits {
+        for (name, meaning) in dialects.into_iter().flat_map(names::keys) {
+            // `formats`, `predicts` and the like are more often real keys than slips.
+            let is_distinct = !matches!(name, "format" | "--predict");
+            if is_distinct && is_within(edits, &typed_letters, &bare(name)) {
+                return Some(meaning);
+            }
+        }
+    }
+    None
+}
+
+/// Whether so many letters added, dropped, changed or swapped turn one name into the other.
+fn is_within(edits: usize, one: &[u8], other: &[u8]) -> bool {
+    match (one, other) {
+        _ if one.len().abs_diff(other.len()) > edits => false,
+        ([], _) | (_, []) => true,
+        ([a, one @ ..], [b, other @ ..]) if a == b => is_within(edits, one, other),
+        _ if edits == 0 => false,
+        ([a, b, one @ ..], [c, d, other @ ..])
+            if (a, b) == (d, c) && is_within(edits - 1, one, other) =>
+        {
+            true
+        }
+        ([_, one_rest @ ..], [_, other_rest @ ..]) => {
+            let shorter = [(one_rest, other), (one, other_rest), (one_rest, other_rest)];
+            shorter.into_iter().any(|(one, other)| is_within(edits - 1, one, other))
+        }
+    }
+}
