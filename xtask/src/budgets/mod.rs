@@ -72,17 +72,16 @@ pub fn run(args: &[String]) -> Result<()> {
         }
     }
     if options.recorded {
-        print!("{}", recorded_table(&options.filters)?);
+        print!("{}", recorded_table(select(&options.filters)?)?);
     } else {
         check(&options)?;
     }
     if options.write { pages::write() } else { Ok(()) }
 }
 
-/// The table of the recorded figures whose keys have every filter.
-pub fn recorded_table(filters: &[&str]) -> Result<String> {
+fn recorded_table(figures: impl IntoIterator<Item = Figure>) -> Result<String> {
     let record = Record::read()?;
-    let recorded = select(filters)?.into_iter().map(|figure| Ok((figure, record.value(figure)?)));
+    let recorded = figures.into_iter().map(|figure| Ok((figure, record.value(figure)?)));
     Ok(table::markdown(&recorded.collect::<Result<Vec<_>>>()?, record.toolchain()))
 }
 

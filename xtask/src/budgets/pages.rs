@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 use serde_json::Value;
 
 use super::{figures::Figure, record::Record, recorded_table, table::with_commas};
-use crate::{manual, wasm};
+use crate::{firmware::measure::SIZE, manual, wasm};
 
 const SORTING: &str = "Softmax and sort";
 
@@ -48,10 +48,22 @@ pub fn write() -> Result<()> {
     let (simd, plain) = (download("simd.wasm")?, download("plain.wasm")?);
     table += &format!("| The npm package's download, gzipped, bytes | {simd} |  |\n");
 
-    manual::write("docs/firmware.md", "budgets", &recorded_table(&[])?)?;
+    manual::write(
+        "docs/firmware.md",
+        "budgets",
+        &recorded_table(Figure::all().filter(is_in_manual))?,
+    )?;
     let sentence = format!("A page downloads {simd} bytes with simd128, or {plain} without.");
     manual::write("docs/browser.md", "download", &sentence)?;
     manual::write("README.md", "footprint", &table)
+}
+
+/// The manual leaves out stand-ins, and rows that differ little from their neighbours.
+fn is_in_manual(figure: &Figure) -> bool {
+    let is_minor = ["synthetic", "c16", "f16", "gpt2"].iter().any(|word| figure.matches(&[word]));
+    let is_at_size = figure.quantity.builds.iter().any(|build| build.level == SIZE);
+    let is_per_logit = figure.quantity.heading.contains(" per ");
+    !is_minor && (figure.level == SIZE) == (is_at_size && !is_per_logit)
 }
 
 /// From the record that `cargo xtask test wasm-size` holds the package to.
