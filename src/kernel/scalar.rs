@@ -11,7 +11,7 @@ pub trait Encoding {
     fn score(&self, raw: Self::Raw) -> f32;
 
     /// The values as they lie, if they are scores. At opt-level s a loop would copy them singly.
-    #[inline(always)]
+    #[inline]
     fn as_scores(_raw: &[Self::Raw]) -> Option<&[f32]> {
         None
     }

@@ -118,7 +118,7 @@ impl Softmax {
         unrank((rank(floor) + u32::from(was_rounded_down)).min(rank(self.max)))
     }
 
-    #[inline(always)]
+    #[inline]
     fn depth(&self, score: f32) -> f32 {
         let depth = match self.factor {
             Some(factor) => product(self.max - score, factor),
@@ -142,7 +142,7 @@ impl Softmax {
         self.weigh(score)
     }
 
-    #[inline(always)]
+    #[inline]
     fn weigh(&self, score: f32) -> (u32, u32) {
         let depth = truncate(self.depth(score).to_bits());
         (depth, truncate(power_bits(depth, |constant| constant)))
@@ -157,7 +157,7 @@ impl Softmax {
 }
 
 /// The whole part of the float with these bits, in 0..2³¹, without a call into soft float.
-#[inline(always)]
+#[inline]
 fn truncate(bits: u32) -> u32 {
     if cfg!(target_abi = "eabihf") {
         return f32::from_bits(bits) as u32;

@@ -53,17 +53,17 @@ fn half_gate(floor: f32, dropped: u32, magnitude: impl Fn(u32) -> u32) -> Gate {
 impl Encoding for F32 {
     type Raw = f32;
 
-    #[inline(always)]
+    #[inline]
     fn score(&self, raw: f32) -> f32 {
         raw
     }
 
-    #[inline(always)]
+    #[inline]
     fn as_scores(raw: &[f32]) -> Option<&[f32]> {
         Some(raw)
     }
 
-    #[inline(always)]
+    #[inline]
     fn word(raw: f32) -> i32 {
         raw.to_bits() as i32
     }
@@ -88,7 +88,7 @@ impl F16 {
 impl Encoding for F16 {
     type Raw = u16;
 
-    #[inline(always)]
+    #[inline]
     fn score(&self, raw: u16) -> f32 {
         let magnitude = u32::from(raw) & 0x7fff;
         let rebiased = (magnitude << 13) + Self::REBIAS;
@@ -102,7 +102,7 @@ impl Encoding for F16 {
         f32::from_bits(bits | (u32::from(raw) & 0x8000) << 16)
     }
 
-    #[inline(always)]
+    #[inline]
     fn word(raw: u16) -> i32 {
         i32::from(raw as i16)
     }
@@ -121,12 +121,12 @@ impl Encoding for F16 {
 impl Encoding for Bf16 {
     type Raw = u16;
 
-    #[inline(always)]
+    #[inline]
     fn score(&self, raw: u16) -> f32 {
         f32::from_bits(u32::from(raw) << 16)
     }
 
-    #[inline(always)]
+    #[inline]
     fn word(raw: u16) -> i32 {
         i32::from(raw as i16)
     }
@@ -160,12 +160,12 @@ impl<T> Scaled<T> {
 impl<T: Integer> Encoding for Scaled<T> {
     type Raw = T;
 
-    #[inline(always)]
+    #[inline]
     fn score(&self, raw: T) -> f32 {
         product(raw.into().saturating_sub(self.zero_point) as f32, self.scale)
     }
 
-    #[inline(always)]
+    #[inline]
     fn word(raw: T) -> i32 {
         raw.into()
     }
