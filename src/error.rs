@@ -63,6 +63,7 @@ pub enum Bounds {
     Probability,
     NotNegative,
     Positive,
+    Degree,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -89,6 +90,11 @@ pub enum Problem {
     UnknownStage,
     NanBias {
         token: u32,
+    },
+    BadList,
+    EntryTooLong {
+        needed: usize,
+        capacity: usize,
     },
     ListsFull {
         needed: usize,
@@ -127,6 +133,10 @@ pub enum Problem {
     },
     NothingToOverride,
     NotLent,
+    /// Something that the caller must provide, to follow "it needs".
+    Needs {
+        what: &'static str,
+    },
     NotACandidate {
         token: u32,
     },
@@ -154,6 +164,9 @@ pub enum Problem {
 
     Unreadable(TableError),
     NoCandidates,
+    ForcedButMasked {
+        token: u32,
+    },
     Refused {
         reason: &'static str,
     },
@@ -203,6 +216,8 @@ impl Error {
             | NoSuchStage
             | UnknownStage
             | NanBias { .. }
+            | BadList
+            | EntryTooLong { .. }
             | ListsFull { .. }
             | HistoryTooLong { .. } => ErrorKind::InvalidConfig,
             NoLogits
@@ -217,6 +232,7 @@ impl Error {
             | MaskTooShort { .. }
             | NothingToOverride
             | NotLent
+            | Needs { .. }
             | NotACandidate { .. }
             | BadDraft
             | DraftImpossible
@@ -228,7 +244,7 @@ impl Error {
             | StepEnded
             | BufferTooSmall { .. } => ErrorKind::InvalidRequest,
             Unreadable(_) => ErrorKind::InvalidState,
-            NoCandidates => ErrorKind::NoCandidates,
+            NoCandidates | ForcedButMasked { .. } => ErrorKind::NoCandidates,
             Refused { .. } => ErrorKind::StageFailed,
             StreamFailed => ErrorKind::StreamFailed,
             Interrupted | Waiting => ErrorKind::Internal,
@@ -292,6 +308,7 @@ impl fmt::Display for Error {
                     Bounds::Probability => " must be from 0 to 1",
                     Bounds::NotNegative => " must be finite and at least 0",
                     Bounds::Positive => " must be finite and above 0",
+                    Bounds::Degree => " must be from 1 to 3",
                 })
             }
             WindowTooLong { window, capacity } => write!(
@@ -320,6 +337,11 @@ impl fmt::Display for Error {
             NanBias { token } => {
                 write!(f, "the bias of token {token} is NaN; give a number or an infinity")
             }
+            BadList => f.write_str("an entry is empty, or not of the kind that this list holds"),
+            EntryTooLong { needed, capacity } => write!(
+                f,
+                "an entry looks back {needed} tokens but the history holds {capacity}; raise the history capacity"
+            ),
             ListsFull { needed, capacity } => write!(
                 f,
                 "the lists need {needed} words but the sampler holds {capacity}; raise its LISTS capacity or lend the list with each request"
@@ -361,6 +383,11 @@ impl fmt::Display for Error {
                 "the chain has no such stage to override; add it, with a neutral value if need be",
             ),
             NotLent => f.write_str("the request does not lend this stage; lend it with every call"),
+            Needs { what } => f.write_str("it needs ").and_then(|()| f.write_str(what)),
+            ForcedButMasked { token } => write!(
+                f,
+                "it forces token {token}, which the grammar or mask forbids; allow it there, or lend the tokens' texts if it has none"
+            ),
             NotACandidate { token } => {
                 write!(f, "token {token} is not a candidate; choose among those that are left")
             }

@@ -51,16 +51,18 @@ mod kernel;
 mod name;
 mod table;
 
-pub use candidates::{Candidate, Candidates, CustomSelector, CustomStage, Draft, Mask, Verdict};
+pub use candidates::{
+    Candidate, Candidates, CustomSelector, CustomStage, Draft, Mask, TokenTexts, Verdict,
+};
 pub use chain::Chain;
 pub use error::{Error, ErrorKind};
 pub use machine::{Observer, State};
 pub use request::Request;
 pub use sampler::{Counters, Finish, Pushed, Sampler};
 pub use source::{
-    Bf16, F16, F32, Format, Logits, Row, Scaled, Stream, Tiles, TryLogits, TryStream,
+    Bf16, F16, F32, Format, Logits, Row, Scaled, SecondRow, Stream, Tiles, TryLogits, TryStream,
 };
-pub use stage::Stage;
+pub use stage::{List, Stage};
 
 /// The table of stages as data, for this project's own front ends, generators and tests. It is no
 /// part of the stable interface.

@@ -1,8 +1,7 @@
-//! The bias lists and DRY breakers that a sampler owns, packed into one array of words.
+//! The lists that a sampler owns, packed into one array of words.
 //!
 //! Each list is a record: a header (the list's name in the top byte, then its length in words)
-//! and a body. A bias entry is a token and the bits of its value, sorted by token. A breaker is a
-//! length and that many tokens.
+//! and a body. The name is the [`List`]'s code, and its [`Kind`] says what the body holds.
 
 use core::ops::Range;
 use core::{iter, mem};
@@ -10,12 +9,13 @@ use core::{iter, mem};
 use heapless::VecView;
 
 use crate::error::Problem;
+use crate::stage::{Kind, List};
 use crate::{MAX_STAGES, MAX_VOCABULARY};
 
 const LENGTH_BITS: u32 = 24;
 pub(crate) const MAX_LIST_WORDS: usize = (1 << LENGTH_BITS) - 1;
 /// Set in the name of a list of breakers. The rest of a name counts stages of that kind.
-const BREAKERS: u8 = 0x80;
+const BREAKERS: u8 = List::Breakers.code();
 
 #[derive(Clone, Copy)]
 pub(crate) struct Lists<'a>(pub &'a [u32]);
@@ -34,7 +34,7 @@ impl<'a> Lists<'a> {
         0..0
     }
 
-    fn body(self, name: u8) -> &'a [u32] {
+    pub fn body(self, name: u8) -> &'a [u32] {
         let record = self.find(name);
         self.0.get(record.start + 1..record.end).unwrap_or_default()
     }
@@ -43,14 +43,16 @@ impl<'a> Lists<'a> {
         self.body(nth).as_chunks().0
     }
 
-    pub fn breakers(self, nth: u8) -> Breakers<'a> {
-        Breakers(self.body(BREAKERS | nth))
+    pub fn breakers(self, nth: u8) -> Sequences<'a> {
+        Sequences(self.body(BREAKERS | nth))
     }
 }
 
-pub(crate) struct Breakers<'a>(&'a [u32]);
+/// The entries of a list in which each starts with its length.
+#[derive(Clone)]
+pub(crate) struct Sequences<'a>(pub &'a [u32]);
 
-impl<'a> Iterator for Breakers<'a> {
+impl<'a> Iterator for Sequences<'a> {
     type Item = &'a [u32];
 
     fn next(&mut self) -> Option<&'a [u32]> {
@@ -141,32 +143,72 @@ pub(crate) fn check_bias_entry(token: u32, value: f32, vocabulary: usize) -> Res
     Problem::check_token(token, vocabulary)
 }
 
-/// Whether saved words are records as [`set_bias`] and [`set_breakers`] write them.
-pub(crate) fn are_sound(mut words: impl Iterator<Item = u32>) -> bool {
-    let mut names = 0_u32;
+/// Checks the words of a list of this kind, and that its tokens are in the vocabulary.
+pub(crate) fn check(
+    kind: Kind,
+    words: &mut dyn Iterator<Item = u32>,
+    vocabulary: usize,
+) -> Result<(), Problem> {
+    let require = |holds: bool| if holds { Ok(()) } else { Err(Problem::BadList) };
+    let mut token = 0;
+    while let Some(first) = words.next() {
+        let len = match kind {
+            Kind::Tokens | Kind::Bias => {
+                require(first >= mem::replace(&mut token, first) || kind == Kind::Tokens)?;
+                Problem::check_token(token, vocabulary)?;
+                u32::from(kind == Kind::Bias)
+            }
+            Kind::Positions => require(first == 2).map(|()| 2)?,
+            _ => require(first > u32::from(kind == Kind::SequenceBias)).map(|()| first)?,
+        };
+        for left in (0..len).rev() {
+            let word = words.next().ok_or(Problem::BadList)?;
+            match (kind, left) {
+                (Kind::Breakers, _) | (Kind::Positions, 1) => {}
+                (Kind::Texts, _) => require(word <= u8::MAX.into())?,
+                (Kind::Bias | Kind::SequenceBias, 0) => {
+                    check_bias_entry(token, f32::from_bits(word), vocabulary)?;
+                }
+                _ => {
+                    token = word;
+                    Problem::check_token(token, vocabulary)?;
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Whether saved words are records as the setters write them.
+pub(crate) fn are_sound(mut words: impl ExactSizeIterator<Item = u32>) -> bool {
+    let mut names = 0_u64;
     while let Some(header) = words.next() {
-        let name = (header >> LENGTH_BITS) as u8;
-        let (nth, are_breakers) = (usize::from(name & !BREAKERS), name & BREAKERS != 0);
-        let bit = 1 << (nth % MAX_STAGES + MAX_STAGES * usize::from(are_breakers));
-        if nth >= MAX_STAGES || names & bit != 0 {
+        let (name, len) = ((header >> LENGTH_BITS) as u8, header as usize & MAX_LIST_WORDS);
+        let first_of_kind = List::of_code(name & !(MAX_STAGES as u8 - 1));
+        let list = first_of_kind.filter(|list| list.is_numbered()).or(List::of_code(name));
+        // The breakers' names follow all the others, which are below 48.
+        let bit = 1 << (if name < BREAKERS { name } else { name - (BREAKERS - 48) } % 64);
+        let is_sound = names & bit == 0
+            && len <= words.len()
+            && list.is_some_and(|list| {
+                check(list.kind(), &mut words.by_ref().take(len), MAX_VOCABULARY).is_ok()
+            });
+        if !is_sound {
             return false;
         }
         names |= bit;
-        let (mut left, mut previous) = (header as usize & MAX_LIST_WORDS, 0);
-        while left > 0 {
-            let (Some(first), Some(second)) = (words.next(), words.next()) else { return false };
-            let len = if are_breakers { (first as usize).saturating_add(1) } else { 2 };
-            let is_sound = if are_breakers {
-                first > 0 && len <= left && (2..len).all(|_| words.next().is_some())
-            } else {
-                first >= mem::replace(&mut previous, first)
-                    && check_bias_entry(first, f32::from_bits(second), MAX_VOCABULARY).is_ok()
-            };
-            let Some(rest) = left.checked_sub(len).filter(|_| is_sound) else { return false };
-            left = rest;
-        }
     }
     true
+}
+
+/// Replaces the list of this name with checked words.
+pub(crate) fn set(
+    words: &mut VecView<u32>,
+    (list, nth): (List, u8),
+    body: impl Iterator<Item = u32> + Clone,
+) -> Result<(), Problem> {
+    check(list.kind(), &mut body.clone(), MAX_VOCABULARY)?;
+    replace(words, list.code() + nth, &|put| body.clone().for_each(put)).map(drop)
 }
 
 /// Swaps in a record with this body, or changes nothing if it does not fit.

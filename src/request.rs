@@ -2,17 +2,20 @@
 
 use core::fmt;
 
-use crate::candidates::{CustomSelector, CustomStage, Draft, Lent, LentDraft, Mask, SURVEY};
+use crate::candidates::{
+    CustomSelector, CustomStage, Draft, Lent, LentDraft, Mask, SURVEY, TokenTexts,
+};
 use crate::chain::Chain;
 use crate::machine::{Observer, PRELUDE, Prelude};
 use crate::overrides::Overrides;
 use crate::random::Randomness;
-use crate::source::{Logits, Tiles};
+use crate::source::{Logits, SecondRow, Tiles};
 
 /// The logits of one step, with values, lists and callbacks that hold for that step only.
 ///
-/// Calling a builder twice keeps the second value. Lists of more than 256 entries must be sorted
-/// by token; they are read where they lie, so they can stay in flash.
+/// Calling a builder twice keeps only the second value: give several ban lists with
+/// [`Self::ban_lists`], and several masks with [`Self::masks`]. Lists of more than 256 entries must be
+/// sorted by token; they are read where they lie, so they can stay in flash.
 ///
 /// ```
 /// use picosampler::{Chain, Request, Sampler};
@@ -88,10 +91,18 @@ impl<'a, L> Request<'a, L> {
         self
     }
 
-    /// Removes these tokens before any stage runs.
+    /// Removes these tokens before any stage runs. A second call replaces them; to add more, use
+    /// [`Self::ban_lists`].
     #[inline]
     pub fn ban(mut self, tokens: &'a [u32]) -> Self {
         self.lent().bans = tokens;
+        self
+    }
+
+    /// Removes the tokens of all these lists, beside those of [`Self::ban`].
+    #[inline]
+    pub fn ban_lists(mut self, lists: &'a [&'a [u32]]) -> Self {
+        self.lent().more_bans = lists;
         self
     }
 
@@ -111,10 +122,34 @@ impl<'a, L> Request<'a, L> {
         self
     }
 
-    /// Allows only the tokens that `mask` allows, asking about as few as it can.
+    /// Allows only the tokens that `mask` allows, asking about as few as it can. A second call
+    /// replaces it; to add more, use [`Self::masks`].
     #[inline]
     pub fn mask(mut self, mask: &'a dyn Mask) -> Self {
         self.lent().mask = Some(mask);
+        self
+    }
+
+    /// Allows only the tokens that all these masks allow, and [`Self::mask`] and [`Self::allow`] too.
+    #[inline]
+    pub fn masks(mut self, masks: &'a [&'a dyn Mask]) -> Self {
+        self.lent().more_masks = masks;
+        self
+    }
+
+    /// Lends the tokens' bytes. [`Chain::banned_phrases`] needs them. With them a reasoning budget
+    /// waits for the end of a character, and a forced token that has none passes the masks by. A
+    /// constrained sampler with a grammar lends its vocabulary by itself.
+    #[inline]
+    pub fn texts(mut self, texts: &'a dyn TokenTexts) -> Self {
+        self.options.lent.texts = Some(texts);
+        self
+    }
+
+    /// Lends the row that [`Chain::guidance`] needs.
+    #[inline]
+    pub fn second_row(mut self, row: &'a SecondRow<impl Logits>) -> Self {
+        self.lent().second_row = Some(row);
         self
     }
 
@@ -254,8 +289,14 @@ impl Options<'_> {
 #[cfg(feature = "grammar")]
 impl Request<'_, Tiles> {
     /// The request for one call of a pushed step, with a grammar's mask beside the caller's masks.
-    pub(crate) fn lend_with<'s>(&'s mut self, grammar: &'s dyn Mask) -> Request<'s, Tiles> {
-        Request { logits: self.logits, options: self.options.reborrow() }.grammar(grammar)
+    pub(crate) fn lend_with<'s>(
+        &'s mut self,
+        grammar: &'s dyn Mask,
+        texts: &'s dyn TokenTexts,
+    ) -> Request<'s, Tiles> {
+        Request { logits: self.logits, options: self.options.reborrow() }
+            .grammar(grammar)
+            .or_texts(texts)
     }
 }
 
@@ -267,20 +308,32 @@ impl<'a, L> Request<'a, L> {
         self
     }
 
+    /// Lends the grammar's vocabulary, unless the caller has lent texts.
+    fn or_texts(mut self, texts: &'a dyn TokenTexts) -> Self {
+        self.options.lent.texts.get_or_insert(texts);
+        self
+    }
+
     /// Calls `sample` with a grammar's lazy mask beside the caller's masks.
     pub(crate) fn with_grammar<R>(
         self,
         mask: &dyn Mask,
+        texts: &dyn TokenTexts,
         sample: impl FnOnce(Request<'_, L>) -> R,
     ) -> R {
         let Self { logits, mut options } = self;
-        sample(Request { logits, options: options.reborrow() }.grammar(mask))
+        sample(Request { logits, options: options.reborrow() }.grammar(mask).or_texts(texts))
     }
 
     /// Calls `sample` with a grammar's whole mask.
-    pub(crate) fn with_bits<R>(self, words: &[u32], sample: impl FnOnce(Request<'_, L>) -> R) -> R {
+    pub(crate) fn with_bits<R>(
+        self,
+        words: &[u32],
+        texts: &dyn TokenTexts,
+        sample: impl FnOnce(Request<'_, L>) -> R,
+    ) -> R {
         let Self { logits, mut options } = self;
-        sample(Request { logits, options: options.reborrow() }.allow(words))
+        sample(Request { logits, options: options.reborrow() }.allow(words).or_texts(texts))
     }
 
     /// Whether [`Self::allow`] is still free, and this many words cover the row.

@@ -5,6 +5,9 @@ use core::fmt;
 /// Bytes before a table's body.
 pub(crate) const HEADER: usize = 16;
 
+/// Where the header has its version.
+pub(crate) const VERSION_AT: usize = 4;
+
 /// Why bytes were refused as a table.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]

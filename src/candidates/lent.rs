@@ -3,6 +3,8 @@
 use core::ops::Range;
 
 use super::{Candidates, FindNucleus, LentDraft};
+use crate::history::History;
+use crate::source::SecondSource;
 
 /// Says which tokens may come next, when asked. A grammar is one.
 ///
@@ -43,8 +45,35 @@ impl<F: Fn(u32) -> bool> Mask for F {
     }
 }
 
+/// The bytes of a model's tokens, for the stages that go by text. A `Vocabulary` has them, and so
+/// does an array or a slice of texts.
+pub trait TokenTexts {
+    /// The token's bytes, which are none for a special or an unknown token.
+    fn text(&self, token: u32) -> &[u8];
+}
+
+impl<T: AsRef<[u8]>> TokenTexts for &[T] {
+    fn text(&self, token: u32) -> &[u8] {
+        self.get(token as usize).map_or(&[], T::as_ref)
+    }
+}
+
+impl<T: AsRef<[u8]>, const N: usize> TokenTexts for [T; N] {
+    fn text(&self, token: u32) -> &[u8] {
+        self.get(token as usize).map_or(&[], T::as_ref)
+    }
+}
+
+impl History<'_> {
+    /// The remembered text, newest byte first.
+    pub(crate) fn bytes_backwards(&self, texts: &dyn TokenTexts) -> impl Iterator<Item = u8> {
+        self.recent.iter().rev().flat_map(|&token| texts.text(token).iter().rev().copied())
+    }
+}
+
 /// A stage of your own. Place it with [`Chain::custom`](crate::Chain::custom), and lend it with
-/// [`Request::stages`](crate::Request::stages). Keep any state in `Cell`s.
+/// [`Request::stages`](crate::Request::stages). Keep any state in `Cell`s, and change it only in
+/// [`accept`](Self::accept) and [`reset`](Self::reset): a step may fail, or be made twice.
 ///
 /// ```
 /// use picosampler::{Candidates, Chain, CustomStage, Request, Sampler, Verdict};
@@ -82,11 +111,23 @@ pub trait CustomStage {
         Ok(Verdict::Adjust)
     }
 
-    /// The token's new logit, after [`Verdict::Adjust`]; NaN or −∞ removes it. This is replayed in
-    /// every later pass, so the answer must not change during a step.
+    /// The token's new logit, after a verdict that asks for it; NaN or −∞ removes it. This is
+    /// replayed in every later pass, so the answer must not change during a step.
     fn adjust(&self, _token: u32, logit: f32) -> f32 {
         logit
     }
+
+    /// The lowest token from `from` on that [`Verdict::AdjustSome`] adjusts. By default, each.
+    fn next_adjusted(&self, from: u32) -> Option<u32> {
+        Some(from)
+    }
+
+    /// [`Sampler::accept_with`](crate::Sampler::accept_with) has committed `token`, which is new if
+    /// it follows the [prompt's end](crate::Sampler::end_prompt).
+    fn accept(&self, _token: u32, _is_new: bool) {}
+
+    /// The text starts again, as by [`Sampler::reset_with`](crate::Sampler::reset_with).
+    fn reset(&self) {}
 }
 
 /// What a [`CustomStage`] does to the candidates.
@@ -102,6 +143,10 @@ pub enum Verdict {
     KeepAtLeast(f32),
     /// Keep this many of the best, and at least one.
     KeepBest(u32),
+    /// As [`Self::Adjust`], for just the tokens that [`CustomStage::next_adjusted`] names.
+    AdjustSome,
+    /// As [`Self::Adjust`], but no logit rises, so only the tokens that could matter are asked about.
+    Lower,
 }
 
 /// A selector of your own. End the chain with
@@ -127,14 +172,18 @@ pub trait CustomSelector {
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lent<'a> {
     pub bans: &'a [u32],
+    pub more_bans: &'a [&'a [u32]],
     pub bias: &'a [(u32, f32)],
     pub allowed: Option<&'a [u32]>,
     pub mask: Option<&'a dyn Mask>,
+    pub more_masks: &'a [&'a dyn Mask],
     /// A second lazy mask, so that a constrained step keeps the caller's.
     pub grammar: Option<&'a dyn Mask>,
     pub breakers: &'a [&'a [u32]],
     pub stages: &'a [&'a dyn CustomStage],
     pub selector: Option<&'a dyn CustomSelector>,
+    pub texts: Option<&'a dyn TokenTexts>,
+    pub second_row: Option<&'a dyn SecondSource>,
     pub draft: Option<LentDraft<'a>>,
     /// Set with streamed logits, so that firmware that has only rows links no survey.
     pub survey: Option<FindNucleus>,
@@ -142,6 +191,10 @@ pub(crate) struct Lent<'a> {
 
 impl<'a> Lent<'a> {
     pub fn lazy_masks(&self) -> impl Iterator<Item = &'a dyn Mask> + use<'a> {
-        self.grammar.into_iter().chain(self.mask)
+        self.grammar.into_iter().chain(self.mask).chain(self.more_masks.iter().copied())
+    }
+
+    pub fn ban_lists(&self) -> impl Iterator<Item = &'a [u32]> + use<'a> {
+        core::iter::once(self.bans).chain(self.more_bans.iter().copied())
     }
 }

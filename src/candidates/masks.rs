@@ -3,7 +3,7 @@
 use core::ops::Range;
 
 use super::log::Skipping;
-use super::{Candidates, Context, Mask, Operation, arguments};
+use super::{Candidates, Context, Lent, Mask, Operation, arguments};
 use crate::kernel::{Entries, ROOMY, is_live};
 
 const WORD: usize = u32::BITS as usize;
@@ -19,7 +19,35 @@ arguments! {
     }
 }
 
+impl Lent<'_> {
+    /// Whether all the masks allow `token`.
+    pub fn allows(&self, token: u32) -> bool {
+        self.allowed.is_none_or(|words| has_bit(words, token))
+            && self.lazy_masks().all(|mask| mask.allows(token))
+    }
+}
+
+#[inline]
+fn has_bit(words: &[u32], token: u32) -> bool {
+    words.get(token as usize / WORD).is_some_and(|word| word >> (token as usize % WORD) & 1 == 1)
+}
+
 impl Candidates<'_> {
+    /// Whether the masks allow some token that is not one of these. It reads no logit.
+    pub(crate) fn masks_allow_other_than(&self, tokens: &[u32]) -> bool {
+        let (context, end) = (self.context(), self.vocabulary());
+        let mut from = 0;
+        while from < end {
+            let run = Masks { follows_runs: true, skips_words: true }.next_run(context, from..end);
+            let mut ids = run.start as u32..run.end as u32;
+            if ids.any(|id| !tokens.contains(&id) && context.lent.allows(id)) {
+                return true;
+            }
+            from = run.end.max(from + 1);
+        }
+        false
+    }
+
     pub(crate) fn apply_masks(&mut self) {
         let lent = self.context().lent;
         if lent.allowed.is_none() && lent.lazy_masks().next().is_none() {
@@ -48,10 +76,7 @@ impl Candidates<'_> {
 impl Operation for Masks {
     fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
         if let Some(words) = context.lent.allowed {
-            entries.remove_if(|id, _| {
-                let word = words.get(id as usize / WORD);
-                word.is_none_or(|word| word >> (id as usize % WORD) & 1 == 0)
-            });
+            entries.remove_if(|id, _| !has_bit(words, id));
         }
         for mask in context.lent.lazy_masks() {
             entries.remove_if(|id, score| is_live(score) && !mask.allows(id));

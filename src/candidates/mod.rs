@@ -39,7 +39,7 @@ pub use draft::Draft;
 pub(crate) use draft::LentDraft;
 pub(crate) use draw::{Drawn, Weights};
 pub(crate) use lent::Lent;
-pub use lent::{CustomSelector, CustomStage, Mask, Verdict};
+pub use lent::{CustomSelector, CustomStage, Mask, TokenTexts, Verdict};
 use log::Log;
 use notes::Notes;
 use nucleus::FindNucleus;
@@ -79,13 +79,15 @@ struct Standing {
     scale: f32,
     /// Whether a temperature of 0 has settled the choice.
     is_decided: bool,
+    /// Whether the best candidate is the only one, whatever the source says.
+    is_forced: bool,
 }
 
 /// No candidate has this key.
 const UNKNOWN: Key = Key(0);
 
 impl Standing {
-    const INITIAL: Self = Self { best: UNKNOWN, scale: 1.0, is_decided: false };
+    const INITIAL: Self = Self { best: UNKNOWN, scale: 1.0, is_decided: false, is_forced: false };
 }
 
 /// The memory that a view needs for as long as its step lasts.
@@ -198,6 +200,14 @@ impl<'a> Candidates<'a> {
         }
     }
 
+    /// Makes `token` the only candidate, with a logit of 0. No operation may follow.
+    pub(crate) fn force(&mut self, token: u32) {
+        self.standing =
+            Standing { best: Key::new(0.0, token), is_forced: true, ..Standing::INITIAL };
+        self.buffer.begin(f32::MIN);
+        self.buffer.push(token, 0.0);
+    }
+
     /// The stage's one draw, which `next` gives if the choice is still open.
     pub(crate) fn draw(&mut self, next: impl FnOnce() -> u64) -> u64 {
         match &mut self.notes {
@@ -282,6 +292,9 @@ impl Candidates<'_> {
         self.scanner.log.restore(hidden);
         self.buffer.unload();
         (self.standing, self.notes) = (standing, notes);
+        if standing.is_forced {
+            self.force(standing.best.id());
+        }
         answer
     }
 }

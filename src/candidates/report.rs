@@ -62,6 +62,11 @@ impl Candidates<'_> {
         self.scanner.context.history.recent
     }
 
+    /// How many tokens follow the [prompt's end](crate::Sampler::end_prompt), if that is marked.
+    pub fn new_tokens(&self) -> Option<u32> {
+        self.scanner.context.history.progress.new_tokens()
+    }
+
     /// How many candidates there are, however improbable.
     pub fn count(&mut self) -> usize {
         self.tally(f32::MIN, Count(0)).0

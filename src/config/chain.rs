@@ -78,7 +78,7 @@ impl<const BIASES: usize> Settings<BIASES> {
     /// The stage that runs at a step of the order, if any does.
     fn stage_at(&self, step: Name) -> Option<Name> {
         match Recipe::of(step)?.role {
-            Role::Edit | Role::Ban => Some(step),
+            Role::Edit | Role::Ban | Role::Force => Some(step),
             Role::Selector => None,
             _ if self.selector == Selector::Unsampled => None,
             _ if step == Name::Temperature && self.real(Key::DYNATEMP_RANGE) > 0.0 => {

@@ -14,6 +14,8 @@ pub(super) enum Wholes {
     Count,
     /// −1 is the whole history.
     Window,
+    /// −1 is no limit.
+    Budget,
     MirostatVersion,
 }
 
@@ -22,7 +24,7 @@ impl Wholes {
         match self {
             Self::Limit => true,
             Self::Count => value >= 0,
-            Self::Window => value >= -1,
+            Self::Window | Self::Budget => value >= -1,
             Self::MirostatVersion => (0..=2).contains(&value),
         }
     }
@@ -46,6 +48,7 @@ impl Kind {
     pub const MIROSTAT_VERSION: Self = Self::Whole(Wholes::MirostatVersion);
 
     /// How a parameter of this kind is typed.
+    #[allow(clippy::panic, reason = "at compile time")]
     pub const fn of(parameter: stage::Kind) -> Self {
         use stage::Kind::*;
         match parameter {
@@ -53,11 +56,16 @@ impl Kind {
             Probability => Self::Real(Bounds::Probability),
             NotNegative => Self::Real(Bounds::NotNegative),
             Positive => Self::Real(Bounds::Positive),
+            Degree => Self::Real(Bounds::Degree),
+            Budget => Self::Whole(Wholes::Budget),
             Count | Length | MinKeep | Slot => Self::Whole(Wholes::Count),
             Limit => Self::Whole(Wholes::Limit),
             Window => Self::Whole(Wholes::Window),
             Bias => Self::Bias,
             Breakers => Self::Breaker,
+            Tokens | Sequences | SequenceBias | Positions | Texts => {
+                panic!("no flag can give a list of this kind")
+            }
         }
     }
 }
@@ -70,6 +78,8 @@ impl fmt::Display for Kind {
             Self::Real(Bounds::Probability) => "a number from 0 to 1, such as 0.5",
             Self::Real(Bounds::NotNegative) => "a finite number of at least 0, such as 0.5",
             Self::Real(Bounds::Positive) => "a finite number above 0, such as 1.1",
+            Self::Real(Bounds::Degree) => "a number from 1 to 3, such as 1.5",
+            Self::Whole(Wholes::Budget) => "a number of tokens, or -1 for no limit",
             Self::Whole(Wholes::Limit) => "a whole number below 2^31, or 0 for off",
             Self::Whole(Wholes::Count) => "a whole number from 0 to 2^31 - 1",
             Self::Whole(Wholes::Window) => "a number of tokens, or -1 for the whole history",

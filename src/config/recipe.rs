@@ -67,7 +67,10 @@ impl Recipe {
         }
         let has_place = !row.samplers.is_empty();
         assert!(has_place || !matches!(row.role, Role::Cut), "a cut needs a name in `samplers`");
-        let is_first = !has_place && matches!(row.role, Role::Edit | Role::Ban);
+        // No flag turns on a stage that has only lists, but for the bias.
+        let has_flag = !row.parameters.is_empty() || matches!(row.id, Name::LogitBias);
+        let is_first =
+            has_flag && !has_place && matches!(row.role, Role::Edit | Role::Ban | Role::Force);
         Self { stage: row.id, role: row.role, is_first, sources }
     }
 }

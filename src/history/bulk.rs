@@ -28,13 +28,13 @@ impl History<'_> {
         }
         self.recent.truncate(kept);
         let newest = tokens.iter().skip(tokens.len().saturating_sub(capacity));
-        self.append(newest.copied(), self.accepted.wrapping_add(tokens.len() as u64));
+        self.append(newest.copied(), self.progress.accepted.wrapping_add(tokens.len() as u64));
     }
 
     /// Remembers these tokens, which must fit, as the last of `accepted`.
     pub fn append(&mut self, tokens: impl Iterator<Item = u32>, accepted: u64) {
         tokens.for_each(|token| _ = self.recent.push(token));
-        *self.accepted = accepted;
+        self.progress.accepted = accepted;
         self.index();
     }
 
@@ -49,7 +49,7 @@ impl History<'_> {
     /// [`Self::rewind`], if few tokens need to change.
     fn take_back<'t>(&mut self, transcript: &'t [u32]) -> Option<&'t [u32]> {
         let len = self.recent.len();
-        let forgotten = usize::try_from(self.accepted.checked_sub(len as u64)?).ok()?;
+        let forgotten = usize::try_from(self.progress.accepted.checked_sub(len as u64)?).ok()?;
         let (older, newer) = transcript.split_at_checked(forgotten)?;
         let kept =
             self.recent.iter().zip(newer).take_while(|(ours, theirs)| ours == theirs).count();
@@ -68,7 +68,7 @@ impl History<'_> {
         let row = self.first_row(token + 1).saturating_sub(1);
         self.recent.pop();
         move_gap(self.stamps, row, self.recent.len(), 0);
-        *self.accepted = self.accepted.wrapping_sub(1);
+        self.progress.accepted = self.progress.accepted.wrapping_sub(1);
     }
 
     fn push_oldest(&mut self, token: u32) {
@@ -80,7 +80,7 @@ impl History<'_> {
     }
 
     fn oldest_stamp(&self) -> u16 {
-        (*self.accepted as u16).wrapping_sub(self.recent.len() as u16)
+        (self.progress.accepted as u16).wrapping_sub(self.recent.len() as u16)
     }
 
     /// Sorts the stamps by a digit of their tokens at a time, lowest first, which keeps equal

@@ -1,10 +1,12 @@
 //! The newest accepted tokens, in order and indexed by token.
 
 mod bulk;
+mod progress;
 
 use core::mem;
 
 use heapless::VecView;
+pub(crate) use progress::Progress;
 
 use crate::kernel::{Entries, ROOMY};
 
@@ -24,25 +26,25 @@ pub(crate) struct History<'a> {
     pub repeats: &'a mut [u16],
     /// The window that `repeats` covers.
     pub repeats_window: usize,
-    /// Tokens accepted since the last reset, the forgotten ones included.
-    pub accepted: &'a mut u64,
+    pub progress: &'a mut Progress,
 }
 
 impl History<'_> {
     pub fn reborrow(&mut self) -> History<'_> {
-        let Self { recent, stamps, repeats, accepted, .. } = self;
-        History { recent, stamps, repeats, repeats_window: 0, accepted }
+        let Self { recent, stamps, repeats, progress, .. } = self;
+        History { recent, stamps, repeats, repeats_window: 0, progress }
     }
 
     pub fn clear(&mut self) {
         self.recent.clear();
-        *self.accepted = 0;
+        self.progress.accepted = 0;
     }
 
     /// What follows the accepted tokens in `transcript`, if it starts with them as far as they are
     /// remembered.
     pub fn rest_of<'t>(&self, transcript: &'t [u32]) -> Option<&'t [u32]> {
-        let (old, new) = transcript.split_at_checked(usize::try_from(*self.accepted).ok()?)?;
+        let (old, new) =
+            transcript.split_at_checked(usize::try_from(self.progress.accepted).ok()?)?;
         old.iter().rev().zip(self.recent.iter().rev()).all(|(a, b)| a == b).then_some(new)
     }
 
@@ -54,15 +56,15 @@ impl History<'_> {
             place -= usize::from(vacated < place);
             move_gap(self.recent, 0, len.saturating_sub(1), token);
         }
-        move_gap(self.stamps, vacated, place, *self.accepted as u16);
-        *self.accepted = self.accepted.wrapping_add(1);
+        move_gap(self.stamps, vacated, place, self.progress.accepted as u16);
+        self.progress.accepted = self.progress.accepted.wrapping_add(1);
     }
 
     /// The token of this row of the index.
     #[inline]
     fn token_at(&self, row: usize) -> Option<u32> {
         let len = self.recent.len();
-        let age = (*self.accepted as u16).wrapping_sub(*self.stamps.get(..len)?.get(row)?);
+        let age = (self.progress.accepted as u16).wrapping_sub(*self.stamps.get(..len)?.get(row)?);
         self.recent.get(len.wrapping_sub(age.into())).copied()
     }
 
@@ -75,6 +77,15 @@ impl History<'_> {
             (row, left) = (row + half * usize::from(is_below), left - half);
         }
         row
+    }
+
+    pub fn ends_with(&self, tokens: &[u32]) -> bool {
+        let mut newest = self.recent.iter().rev();
+        tokens.iter().rev().all(|token| newest.next() == Some(token))
+    }
+
+    pub fn has_forgotten(&self) -> bool {
+        self.progress.accepted > self.recent.len() as u64
     }
 
     pub fn largest_token(&self) -> Option<u32> {
@@ -176,8 +187,9 @@ impl Iterator for Ages<'_> {
     fn next(&mut self) -> Option<usize> {
         while self.history.token_at(self.row)? == self.token {
             let stamp = *self.history.stamps.get(self.row)?;
-            let age =
-                usize::from((*self.history.accepted as u16).wrapping_sub(stamp).wrapping_sub(1));
+            let age = usize::from(
+                (self.history.progress.accepted as u16).wrapping_sub(stamp).wrapping_sub(1),
+            );
             self.row += 1;
             if age < self.window {
                 return Some(age);

@@ -47,6 +47,13 @@ impl<'a> Entries<'a> {
         }
     }
 
+    /// The score of `token`, if it is among the entries.
+    #[inline]
+    pub fn score_mut(&mut self, token: u32) -> Option<&mut f32> {
+        let is_within = (*self.ids.first()?..=*self.ids.last()?).contains(&token);
+        self.scores.get_mut(is_within.then(|| self.ids.binary_search(&token))?.ok()?)
+    }
+
     /// Marks the entries that `removed` picks by their id and score.
     #[inline]
     pub fn remove_if(&mut self, removed: impl Fn(u32, f32) -> bool) {

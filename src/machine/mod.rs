@@ -4,7 +4,7 @@ mod prelude;
 mod sampling;
 mod state;
 
-pub(crate) use prelude::{PRELUDE, Prelude};
+pub(crate) use prelude::{FORCING, PRELUDE, Prelude};
 pub(crate) use sampling::Sampling;
 pub use state::{Observer, State};
 

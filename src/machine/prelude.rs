@@ -1,10 +1,12 @@
-//! What acts before the first stage: bans, and the masks and biases that the chain gives no place.
+//! What acts before the first stage: forced tokens, bans, and the masks and biases that the chain
+//! gives no place.
 
+use super::Sampling;
 use crate::candidates::Mask;
-use crate::chain::Chain;
+use crate::chain::Slot;
 use crate::error::{Error, Problem};
 use crate::name::Name;
-use crate::stage::{Pass, Stage, bias, custom};
+use crate::stage::{Pass, Reading, Stage, bans, bias, custom};
 
 /// The origins of the operations recorded here. A stage's origin is its position.
 const BANS: u8 = u8::MAX;
@@ -15,12 +17,14 @@ const BIAS: u8 = u8::MAX - 2;
 /// that has none links none of it.
 pub(crate) struct Prelude {
     pub(super) check: fn(&Pass<'_>) -> Result<(), Error>,
-    pub(super) apply: fn(&mut Pass<'_>, &Chain),
+    pub(super) apply: fn(&mut Sampling<'_>),
     pub(super) check_mask: fn(&Pass<'_>) -> Result<(), Error>,
     pub(super) explain: fn(Error, usize, Option<&Stage>, &Pass<'_>) -> Error,
 }
 
 pub(crate) static PRELUDE: Prelude = Prelude { check, apply, check_mask, explain };
+/// The same for a sampler whose lists may hold tokens to force.
+pub(crate) static FORCING: Prelude = Prelude { check, apply: force_or_apply, check_mask, explain };
 
 fn check(pass: &Pass<'_>) -> Result<(), Error> {
     let candidates = &pass.candidates;
@@ -28,19 +32,43 @@ fn check(pass: &Pass<'_>) -> Result<(), Error> {
     if let Some(words) = candidates.context().lent.allowed.filter(|words| words.len() < needed) {
         return Err(Problem::MaskTooShort { words: words.len(), needed }.alone());
     }
-    for (list, name) in
-        [(bias::BANS, Name::Ban), (0, Name::LogitBias), (bias::LENT, Name::LogitBias)]
-    {
-        bias::check(candidates, list).map_err(|problem| problem.of(name))?;
+    bans::check(candidates).map_err(|problem| problem.of(Name::Ban))?;
+    for list in [0, bias::LENT] {
+        bias::check(candidates, list).map_err(|problem| problem.of(Name::LogitBias))?;
     }
     let draft = candidates.context().lent.draft;
     draft.map_or(Ok(()), |draft| draft.check(candidates.vocabulary()).map_err(Problem::alone))
 }
 
-fn apply(pass: &mut Pass<'_>, chain: &Chain) {
+/// Runs the stages that force, ahead of all others, so that none can fail the step or draw. The
+/// last in the chain that has a token wins.
+fn force_or_apply(step: &mut Sampling<'_>) {
+    let (chain, capacity) = (step.chain, step.history_capacity());
+    let overrides = step.overrides;
+    let acting = chain.slots().iter().copied().enumerate().filter_map(|(position, mut slot)| {
+        let acts = overrides.apply(&mut slot, capacity).unwrap_or(chain.acts_at(position));
+        acts.then_some((position, slot))
+    });
+    step.pass.is_greedy = acting.clone().any(|(_, slot)| {
+        matches!(slot.stage.reads(), Reading::Best(1)) && !matches!(slot.stage, Stage::Gumbel {})
+    });
+    for (position, Slot { stage, run }) in acting.rev().filter(|(_, slot)| slot.stage.forces()) {
+        if let Err(problem) = run(&stage, &mut step.pass) {
+            let error = problem.at(position, stage.id());
+            return step.result = Err(explain(error, position, None, &step.pass));
+        }
+        if step.pass.token.is_ok() {
+            return;
+        }
+    }
+    apply(step);
+}
+
+fn apply(Sampling { pass, chain, .. }: &mut Sampling<'_>) {
     let has = |name| chain.stages().any(|stage| stage.id() == name);
     pass.candidates.credit(BANS);
-    let mut outcome = bias::record(pass, bias::BANS);
+    let mut outcome = bans::check(&pass.candidates)
+        .map(|bans| bans.into_iter().for_each(|op| pass.candidates.record(op)));
     if !has(Name::Mask) {
         pass.candidates.credit(MASK);
         pass.candidates.apply_masks();
@@ -53,7 +81,11 @@ fn apply(pass: &mut Pass<'_>, chain: &Chain) {
 }
 
 fn check_mask(pass: &Pass<'_>) -> Result<(), Error> {
-    let mut masks = pass.candidates.context().lent.lazy_masks();
+    let lent = pass.candidates.context().lent;
+    if let Some(row) = lent.second_row {
+        row.checked_len().map_err(|problem| problem.of(Name::Guidance))?;
+    }
+    let mut masks = lent.lazy_masks();
     masks.try_for_each(Mask::check).map_err(|reason| Problem::Refused { reason }.of(Name::Mask))
 }
 

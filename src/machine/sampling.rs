@@ -25,7 +25,7 @@ pub(crate) struct Sampling<'a> {
 }
 
 impl Sampling<'_> {
-    fn history_capacity(&self) -> usize {
+    pub(super) fn history_capacity(&self) -> usize {
         self.pass.candidates.context().history.recent.capacity()
     }
 
@@ -64,7 +64,7 @@ impl Sampling<'_> {
 
     pub(super) fn prepare(&mut self, observer: Option<&mut (dyn Observer + '_)>) {
         if let Some(prelude) = self.prelude {
-            (prelude.apply)(&mut self.pass, self.chain);
+            (prelude.apply)(self);
         }
         if let Some(observer) = observer {
             observer.prepared(&mut self.pass.candidates);
@@ -87,7 +87,7 @@ impl Sampling<'_> {
     }
 
     pub(super) fn call_stage(&mut self) {
-        if self.acts {
+        if self.acts && self.pass.token.is_err() {
             let earlier = self.chain.stages().take(self.position);
             self.pass.nth =
                 earlier.filter(|other| other.id() == self.slot.stage.id()).count() as u8;

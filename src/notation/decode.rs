@@ -85,9 +85,13 @@ impl<'de> Visitor<'de> for After<'_> {
         while let Some(key) = map.next_key_seed(Word(key))? {
             match key {
                 "stage" if stage.is_none() => stage = Some(map.next_value_seed(Word(named))?),
-                "bias" | "breakers" => map.next_value::<[u8; 0]>().map(drop).map_err(|_| {
-                    A::Error::custom(format_args!("a chain holds no {key}; give it to the sampler"))
-                })?,
+                _ if LISTS.contains(&key) => {
+                    map.next_value::<[u8; 0]>().map(drop).map_err(|_| {
+                        A::Error::custom(format_args!(
+                            "a chain holds no {key}; give it to the sampler"
+                        ))
+                    })?
+                }
                 _ if key == "stage" || given.iter().any(|&(name, _)| name == key) => {
                     return Err(A::Error::duplicate_field(key));
                 }
@@ -147,13 +151,24 @@ impl fmt::Display for List {
 
 const NAMES: &[Name] = from_rows!(Name, |row| Some(row.id));
 
+/// The keys of the lists, which a chain may have only as empty ones.
+#[allow(clippy::indexing_slicing, reason = "at compile time")]
+const LISTS: [&str; crate::List::ALL.len()] = {
+    let (mut keys, mut nth) = ([""; _], 0);
+    while nth < keys.len() {
+        keys[nth] = crate::List::ALL[nth].parameter().field.name;
+        nth += 1;
+    }
+    keys
+};
+
 fn named(name: &str) -> Option<Name> {
     NAMES.iter().copied().find(|stage| stage.as_str() == name)
 }
 
 fn key(key: &str) -> Option<&'static str> {
     let parameters = NAMES.iter().copied().flat_map(Name::fields).map(|field| field.name);
-    ["stage", "bias", "breakers"].into_iter().chain(parameters).find(|&name| name == key)
+    ["stage"].into_iter().chain(LISTS).chain(parameters).find(|&name| name == key)
 }
 
 /// Looks a string up, so that it need be neither borrowed nor kept.
@@ -230,6 +245,7 @@ impl Number {
         match (self, kind) {
             (Self::Bits(word), _) => Some(word),
             (Self::All | Self::Written(-1.0), Kind::Window) => Some(Chain::WHOLE_HISTORY),
+            (Self::Written(-1.0), Kind::Budget) => Some(u32::MAX),
             (Self::All, _) => None,
             // Below zero is off, like zero.
             (Self::Written(..0.0), Kind::Limit | Kind::Length) => Some(0),

@@ -14,14 +14,17 @@ use crate::machine::{self, Event, Prelude, Sampling, State};
 use crate::random::Generator;
 use crate::request::Options;
 use crate::source::Source;
+use crate::stage::reasoning::Follow;
 use crate::stage::{Feedback, Pass};
 
 /// The part of a sampler whose size is fixed.
 #[derive(Clone)]
 pub(crate) struct Core {
     pub chain: Chain,
-    /// Set once there is a bias list.
+    /// Set once there is a list.
     pub prelude: Option<&'static Prelude>,
+    /// Set once there is a tag that starts reasoning.
+    pub follow: Option<Follow>,
     pub seed: u64,
     pub generator: Generator,
     pub feedback: Feedback,
@@ -55,6 +58,7 @@ impl Core {
         Self {
             chain,
             prelude: None,
+            follow: None,
             seed,
             generator: Generator::new(seed),
             feedback: Feedback::INITIAL,
@@ -129,7 +133,11 @@ impl Engine<'_> {
         {
             self.core.feedback = feedback;
         }
-        remember(&mut self.storage.history);
+        let Storage { history, lists, .. } = &mut self.storage;
+        if let Some(follow) = self.core.follow {
+            follow(history.progress, Lists(lists), history.recent, tokens);
+        }
+        remember(history);
         self.core
             .counters
             .add_accepts(tokens.len(), Core::now(self.core.clock).wrapping_sub(started));
@@ -143,6 +151,9 @@ impl Engine<'_> {
         let rest = self.storage.history.rewind(transcript);
         self.core.forget_feedback();
         self.commit(transcript, |history| history.extend(rest));
+        let progress = &mut self.storage.history.progress;
+        progress.set_prompt(progress.prompt().filter(|&len| len as usize <= transcript.len()));
+        self.retrace(Some(transcript));
         Ok(())
     }
 }
@@ -168,11 +179,12 @@ pub(super) fn begin<'a>(
             generator: core.generator,
             feedback: core.feedback,
             nth: 0,
+            is_greedy: false,
             token: Err(0),
         },
         chain: &core.chain,
         overrides: &options.overrides,
-        prelude: options.prelude.or(core.prelude),
+        prelude: core.prelude.or(options.prelude),
         vocabulary: options.vocabulary,
         position: 0,
         slot: Slot::UNUSED,

@@ -2,10 +2,9 @@
 
 use super::{Counters, Memory, Sampler};
 use crate::chain::Chain;
-use crate::error::{Error, Problem};
-use crate::lists;
-use crate::machine::{self, Event, Observer, PRELUDE};
-use crate::name::Name;
+use crate::error::Error;
+use crate::history::Progress;
+use crate::machine::{self, Event, Observer};
 use crate::random::Generator;
 
 /// The history.
@@ -54,16 +53,17 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
         self.history().iter().rev().nth(age).copied()
     }
 
-    /// Starts a new text: empties the history, restarts the generator from its seed, and restarts
+    /// Starts a new text: empties the history, unmarks the prompt's end, restarts the generator from its seed, and restarts
     /// Mirostat and adaptive-p. The chain, the lists and the counters stay.
     pub fn reset(&mut self) {
         self.engine().storage.history.clear();
+        self.progress = Progress::START;
         self.core.forget_feedback();
         self.reseed(self.seed());
     }
 }
 
-/// The chain and its lists.
+/// The chain.
 impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
     Sampler<CANDIDATES, HISTORY, LISTS, M>
 {
@@ -108,94 +108,6 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
         machine::handle(&mut self.state, event, observer)?;
         self.core.forget_feedback();
         Ok(())
-    }
-
-    /// Replaces the list of (token, value) that is added to the logits at each step. A token's
-    /// entries add up; −∞ bans it, and +∞ forces it. [`Chain::logit_bias`] says where it acts.
-    ///
-    /// # Errors
-    ///
-    /// If a value is NaN, an id is too large, or the lists do not fit in `LISTS` words.
-    pub fn set_bias(&mut self, bias: &[(u32, f32)]) -> Result<(), Error> {
-        self.set_nth_bias(0, bias)
-    }
-
-    /// [`Self::set_bias`] for the chain's `nth` `logit_bias` stage, counting from 0.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::set_bias`], and if `nth` is above 0, the chain has no such stage and the
-    /// list is not empty.
-    pub fn set_nth_bias(&mut self, nth: usize, bias: &[(u32, f32)]) -> Result<(), Error> {
-        self.set_nth_bias_from(nth, |add| bias.iter().copied().for_each(add))
-    }
-
-    /// [`Self::set_nth_bias`] for a list that is not in memory. `list` is called a few times, and
-    /// must give its argument the same entries each time.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::set_nth_bias`].
-    pub fn set_nth_bias_from(
-        &mut self,
-        nth: usize,
-        list: impl Fn(&mut dyn FnMut((u32, f32))),
-    ) -> Result<(), Error> {
-        self.list_number(nth, Name::LogitBias, |each| list(&mut |_| each()))
-            .and_then(|nth| lists::set_bias(self.memory.slices().lists, nth, &list))
-            .map_err(|problem| problem.of(Name::LogitBias))?;
-        self.core.prelude = Some(&PRELUDE);
-        Ok(())
-    }
-
-    /// Replaces the token sequences over which no repeat reaches, for the first `dry` stage.
-    ///
-    /// # Errors
-    ///
-    /// If the lists do not fit in `LISTS` words.
-    pub fn set_breakers(&mut self, breakers: &[&[u32]]) -> Result<(), Error> {
-        self.set_nth_breakers(0, breakers)
-    }
-
-    /// [`Self::set_breakers`] for the chain's `nth` `dry` stage, counting from 0.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::set_breakers`], and if `nth` is above 0, the chain has no such stage and the
-    /// list is not empty.
-    pub fn set_nth_breakers(&mut self, nth: usize, breakers: &[&[u32]]) -> Result<(), Error> {
-        self.set_nth_breakers_from(nth, |add| breakers.iter().copied().for_each(add))
-    }
-
-    /// [`Self::set_nth_breakers`] for a list that is not in memory. `list` is called a few times,
-    /// and must give its argument the same breakers each time.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::set_nth_breakers`].
-    pub fn set_nth_breakers_from(
-        &mut self,
-        nth: usize,
-        list: impl Fn(&mut dyn FnMut(&[u32])),
-    ) -> Result<(), Error> {
-        self.list_number(nth, Name::Dry, |each| list(&mut |_| each()))
-            .and_then(|nth| lists::set_breakers(self.memory.slices().lists, nth, &list))
-            .map_err(|problem| problem.of(Name::Dry))
-    }
-
-    /// A list outlives its stage when the chain is replaced, so any list can be emptied.
-    fn list_number(
-        &self,
-        nth: usize,
-        kind: Name,
-        list: impl FnOnce(&mut dyn FnMut()),
-    ) -> Result<u8, Problem> {
-        let stages = self.chain().stages().filter(|stage| stage.id() == kind).count();
-        let mut is_allowed = nth < Chain::MAX_STAGES;
-        if nth >= stages.max(1) {
-            list(&mut || is_allowed = false);
-        }
-        if is_allowed { Ok(nth as u8) } else { Err(Problem::NoSuchStage) }
     }
 }
 

@@ -8,7 +8,7 @@ use super::Sampler;
 use super::engine::Core;
 use crate::chain::Chain;
 use crate::error::Error;
-use crate::history::MAX_HISTORY;
+use crate::history::{MAX_HISTORY, Progress};
 use crate::lists::MAX_LIST_WORDS;
 use crate::machine::State;
 
@@ -149,6 +149,11 @@ impl<'a> Slices<'a> {
     #[inline]
     pub fn into_sampler(self, mut chain: Chain, seed: u64) -> Result<LentSampler<'a>, Error> {
         chain.settle(self.recent.capacity())?;
-        Ok(Sampler { state: State::Ready, core: Core::new(chain, seed), accepted: 0, memory: self })
+        Ok(Sampler {
+            state: State::Ready,
+            core: Core::new(chain, seed),
+            progress: Progress::START,
+            memory: self,
+        })
     }
 }

@@ -2,9 +2,12 @@
 
 mod counters;
 mod engine;
+mod hooks;
 mod lifecycle;
+mod lists;
 mod memory;
 mod passes;
+mod prompt;
 mod pushed;
 mod saved;
 
@@ -20,7 +23,7 @@ pub use pushed::{Finish, Pushed};
 use crate::candidates::Candidates;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
-use crate::history::History;
+use crate::history::{History, Progress};
 use crate::machine::State;
 use crate::request::Request;
 use crate::source::Logits;
@@ -34,9 +37,8 @@ use crate::source::Logits;
 ///   number of passes over the logits, never the token.
 /// - `HISTORY` (8 bytes each, at most 65,535) is how many accepted tokens are remembered. No
 ///   stage's window may be longer.
-/// - `LISTS` (4 bytes each) is the room for the sampler's own bias lists and DRY breakers: one word
-///   for each list, two for a bias entry, and for a breaker one more than its length. The default
-///   holds 16 bias entries.
+/// - `LISTS` (4 bytes each) is the room for the sampler's own [lists](crate::List): a word for
+///   each list, sequence, token, value and byte of a phrase. The default holds 16 bias entries.
 /// - `M` is where those arrays are. Leave it out: only the C interface has another.
 ///
 /// A clone goes on exactly as the original does, with its counters at zero.
@@ -48,7 +50,7 @@ pub struct Sampler<
 > {
     state: State,
     core: Core,
-    accepted: u64,
+    progress: Progress,
     memory: M,
 }
 
@@ -95,7 +97,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             return Err(error);
         }
         let core = Core::new(chain, seed);
-        Ok(Self { state: State::Ready, core, accepted: 0, memory: Arrays::new() })
+        Ok(Self { state: State::Ready, core, progress: Progress::START, memory: Arrays::new() })
     }
 
     /// For [`const_sampler!`], since at run time this would link both kinds of code.
@@ -167,9 +169,9 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
 
     #[inline]
     fn engine(&mut self) -> Engine<'_> {
-        let Self { state, core, accepted, memory } = self;
+        let Self { state, core, progress, memory } = self;
         let Slices { ids, scores, recent, stamps, repeats, lists } = memory.slices();
-        let history = History { recent, stamps, repeats, repeats_window: 0, accepted };
+        let history = History { recent, stamps, repeats, repeats_window: 0, progress };
         Engine { state, core, storage: Storage { ids, scores, history, lists } }
     }
 }

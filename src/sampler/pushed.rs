@@ -207,6 +207,8 @@ enum Phase {
     /// It could not start.
     Refused(Error),
     Waiting,
+    /// The token is forced, so no logit is needed. It is proposed when the step is finished.
+    Forced(u32),
     Ended,
 }
 
@@ -243,9 +245,7 @@ impl<'s> Step<'s> {
     /// Runs the chain up to its first pass, if that has not been done.
     fn start(&mut self, request: &mut Request<'_, Tiles>) -> Result<(), Error> {
         if self.phase == Phase::Fresh {
-            let outcome = self.run(request);
-            debug_assert!(!matches!(outcome, Ok(Finish::Token(_))), "no logits have come");
-            if let Err(error) = outcome {
+            if let Err(error) = self.run(request) {
                 self.phase = Phase::Refused(error);
             }
         }
@@ -283,6 +283,12 @@ impl<'s> Step<'s> {
     fn finish(&mut self, request: &mut Request<'_, Tiles>) -> Result<Finish, Error> {
         self.start(request)?;
         self.check_order(usize::MAX).map_err(Problem::alone)?;
+        if let Phase::Forced(token) = self.phase {
+            let core = &mut self.engine.core;
+            core.propose(token, self.generator, core.feedback, self.ticks);
+            self.phase = Phase::Ended;
+            return Ok(Finish::Token(token));
+        }
         self.view.end_pass();
         self.run(request)
     }
@@ -304,6 +310,7 @@ impl<'s> Step<'s> {
         let Engine { state, core, storage } = &mut self.engine;
         let (started, mut scratch) = (Core::now(core.clock), Scratch::EMPTY);
         let Request { logits, options } = request;
+        let is_fresh = matches!(self.phase, Phase::Fresh);
         self.phase = Phase::Ended;
         let mut step =
             engine::begin(core, storage, &mut self.record, &mut scratch, logits, options);
@@ -316,6 +323,10 @@ impl<'s> Step<'s> {
         self.view.keep(kept);
         self.ticks = self.ticks.wrapping_add(Core::now(core.clock).wrapping_sub(started));
         match outcome {
+            Ok(()) if is_fresh => {
+                self.phase = Phase::Forced(token);
+                Ok(Finish::Again)
+            }
             Ok(()) => {
                 core.propose(token, self.generator, feedback, self.ticks);
                 Ok(Finish::Token(token))

@@ -2,6 +2,7 @@
 
 mod format;
 mod row;
+mod second_row;
 mod stream;
 mod tiles;
 mod try_stream;
@@ -10,6 +11,8 @@ use core::ops::Range;
 
 pub use format::{Bf16, F16, F32, Format, Scaled};
 pub use row::Row;
+pub use second_row::SecondRow;
+pub(crate) use second_row::SecondSource;
 pub use stream::Stream;
 pub(crate) use tiles::Tile;
 pub use tiles::Tiles;

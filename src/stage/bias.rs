@@ -1,4 +1,4 @@
-//! `logit_bias` and bans: lists of tokens, read where they lie.
+//! `logit_bias`: lists of tokens and values, read where they lie.
 
 use super::{Outcome, Pass, Stage, edit_finite};
 use crate::MAX_UNSORTED;
@@ -7,8 +7,7 @@ use crate::error::Problem;
 use crate::kernel::{Entries, is_live, rank, saturate};
 use crate::lists::check_bias_entry;
 
-/// The names of the call's bans and bias. The sampler's nth bias list is named n.
-pub const BANS: u32 = 0x100;
+/// The name of the call's list. The sampler's nth is named n.
 pub const LENT: u32 = 0x200;
 
 arguments! {
@@ -33,7 +32,7 @@ pub fn apply_lists(pass: &mut Pass<'_>) -> Outcome {
 }
 
 /// Checks the list and records it, unless it is empty.
-pub fn record(pass: &mut Pass<'_>, name: u32) -> Outcome {
+fn record(pass: &mut Pass<'_>, name: u32) -> Outcome {
     if let Some(op) = check(&pass.candidates, name)? {
         pass.candidates.record(op);
     }
@@ -56,17 +55,21 @@ pub fn check(candidates: &Candidates<'_>, name: u32) -> Result<Option<Op>, Probl
     Ok((len > 0).then(|| Bias { list: name, is_sorted, raises, scale: candidates.scale() }.op()))
 }
 
+/// Adds `value` to the logit of a score that has this scale.
+#[inline]
+pub(super) fn add(score: &mut f32, value: f32, scale: f32) {
+    if value.is_finite() {
+        edit_finite(score, |score| score + saturate(value / scale));
+    } else if is_live(*score) {
+        *score = value;
+    }
+}
+
 impl Operation for Bias {
     fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
         let (Some(&first), Some(&last)) = (entries.ids.first(), entries.ids.last()) else { return };
         for (token, value) in self.listed_between(context, first, last) {
-            let place = entries.ids.binary_search(&token).ok();
-            let Some(score) = place.and_then(|at| entries.scores.get_mut(at)) else { continue };
-            if value.is_finite() {
-                edit_finite(score, |score| score + saturate(value / self.scale));
-            } else if is_live(*score) {
-                *score = value;
-            }
+            entries.score_mut(token).into_iter().for_each(|score| add(score, value, self.scale));
         }
     }
 
@@ -96,7 +99,6 @@ impl Bias {
 
 #[derive(Clone, Copy)]
 enum List<'a> {
-    Bans(&'a [u32]),
     Lent(&'a [(u32, f32)]),
     Owned(&'a [[u32; 2]]),
 }
@@ -104,7 +106,6 @@ enum List<'a> {
 impl<'a> List<'a> {
     fn named(name: u32, context: &Context<'a>) -> Self {
         match name {
-            BANS => Self::Bans(context.lent.bans),
             LENT => Self::Lent(context.lent.bias),
             nth => Self::Owned(context.lists.bias(nth as u8)),
         }
@@ -112,7 +113,6 @@ impl<'a> List<'a> {
 
     fn get(self, at: usize) -> Option<(u32, f32)> {
         match self {
-            Self::Bans(tokens) => tokens.get(at).map(|&token| (token, f32::NEG_INFINITY)),
             Self::Lent(entries) => entries.get(at).copied(),
             Self::Owned(entries) => {
                 entries.get(at).map(|&[token, bits]| (token, f32::from_bits(bits)))
@@ -123,7 +123,6 @@ impl<'a> List<'a> {
     /// In a sorted list, the place of the first entry for `token` or a later one.
     fn first_from(self, token: u32) -> usize {
         match self {
-            Self::Bans(tokens) => tokens.partition_point(|&listed| listed < token),
             Self::Lent(entries) => entries.partition_point(|entry| entry.0 < token),
             Self::Owned(entries) => entries.partition_point(|entry| entry[0] < token),
         }

@@ -2,7 +2,7 @@
 
 use super::{Kind, Stage};
 use crate::WHOLE_HISTORY;
-use crate::error::Bounds::{self, Finite, NotNegative, Positive, Probability};
+use crate::error::Bounds::{self, Degree, Finite, NotNegative, Positive, Probability};
 use crate::error::Problem;
 use crate::kernel::rank;
 
@@ -14,6 +14,7 @@ impl Kind {
             Self::Probability => Some(Probability),
             Self::NotNegative => Some(NotNegative),
             Self::Positive => Some(Positive),
+            Self::Degree => Some(Degree),
             _ => None,
         }
     }
@@ -25,6 +26,7 @@ impl Bounds {
         let (least, most) = match self {
             Finite => (f32::MIN, f32::MAX),
             Probability => (0.0, 1.0),
+            Degree => (1.0, 3.0),
             NotNegative => (0.0, f32::MAX),
             // From here up, the reciprocal is finite too.
             Positive => ((1.0 / f32::MAX).next_up(), f32::MAX),

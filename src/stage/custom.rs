@@ -1,7 +1,7 @@
 //! The user's own stages and selectors. Nothing that they return is trusted.
 
 use super::{Outcome, Pass, Stage};
-use crate::candidates::{Context, Lent, Operation, Verdict, arguments, scaled};
+use crate::candidates::{Context, CustomStage, Lent, Operation, Verdict, arguments, scaled};
 use crate::error::{Bounds, Problem};
 use crate::kernel::{Entries, Key, is_live, rank};
 
@@ -30,11 +30,48 @@ impl Operation for Adjust {
     const REWRITES_ALL: bool = true;
 
     fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
-        let Some(stage) = context.lent.stages.get(self.slot as usize) else { return };
-        for (token, score) in entries.iter_mut().filter(|(_, score)| is_live(**score)) {
-            let adjusted = stage.adjust(token, *score);
-            *score = if is_live(adjusted) { adjusted } else { f32::NEG_INFINITY };
+        let Some(&stage) = context.lent.stages.get(self.slot as usize) else { return };
+        entries.iter_mut().for_each(|(token, score)| adjust(stage, token, score, f32::INFINITY));
+    }
+}
+
+arguments! {
+    /// Leaves a scan its floor, because no token rises but those that the stage names.
+    struct AdjustLazily {
+        slot: u32,
+        only_lowers: bool,
+    }
+}
+
+impl Operation for AdjustLazily {
+    fn apply(&self, context: &Context<'_>, entries: &mut Entries<'_>) {
+        let Some(&stage) = context.lent.stages.get(self.slot as usize) else { return };
+        let mut next = Some(0);
+        for (token, score) in entries.iter_mut() {
+            if self.only_lowers {
+                adjust(stage, token, score, *score);
+            } else if next.is_some_and(|next| next <= token) {
+                next = self.next_raised(context, token);
+                if next == Some(token) {
+                    adjust(stage, token, score, f32::INFINITY);
+                }
+            }
         }
+    }
+
+    fn next_raised(&self, context: &Context<'_>, from: u32) -> Option<u32> {
+        let stage = context.lent.stages.get(self.slot as usize).filter(|_| !self.only_lowers)?;
+        stage.next_adjusted(from).filter(|&token| token >= from)
+    }
+}
+
+fn adjust(stage: &dyn CustomStage, token: u32, score: &mut f32, most: f32) {
+    if is_live(*score) {
+        *score = match stage.adjust(token, *score) {
+            adjusted if !is_live(adjusted) => f32::NEG_INFINITY,
+            adjusted if rank(adjusted) > rank(most) => most,
+            adjusted => adjusted,
+        };
     }
 }
 
@@ -69,6 +106,10 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     match custom.decide(candidates).map_err(|reason| Problem::Refused { reason })? {
         Verdict::Pass => {}
         Verdict::Adjust => candidates.record(Adjust { slot: slot.into() }.op()),
+        verdict @ (Verdict::AdjustSome | Verdict::Lower) => {
+            let only_lowers = matches!(verdict, Verdict::Lower);
+            candidates.record(AdjustLazily { slot: slot.into(), only_lowers }.op());
+        }
         Verdict::KeepAtLeast(logit) if logit.is_nan() => {
             return Err(Problem::OutOfBounds { parameter: "KeepAtLeast", bounds: Bounds::Finite });
         }

@@ -1,5 +1,6 @@
 //! What a row of the table can say about a stage.
 
+use super::List;
 use crate::WHOLE_HISTORY;
 use crate::name::Name;
 
@@ -42,8 +43,21 @@ pub enum Role {
     Cut,
     /// Scales all the logits.
     Temperature,
+    /// At some steps settles the token, and no other stage then runs.
+    Force,
     /// Chooses the token, and so ends a chain.
     Selector,
+}
+
+/// What a stage reads of the row, while the candidates may be more than the buffer holds.
+pub(crate) enum Reading {
+    Nothing,
+    /// It leaves this many of the best, which takes one pass if they fit the buffer.
+    Best(u32),
+    /// The row, perhaps several times, through questions that can wait for a pushed step's pass.
+    Passes,
+    /// The row, by sorted pages or closures, which cannot wait.
+    Freely,
 }
 
 /// A parameter, with all that the front ends need to know of it.
@@ -63,6 +77,10 @@ pub struct Parameter {
     pub label: &'static str,
     /// How people write it. Parameters with the same flag share one setting.
     pub spelling: Spelling,
+    /// The sampler's list, if it is one.
+    pub list: Option<List>,
+    /// A list's example, as its words.
+    pub example_words: &'static [u32],
 }
 
 /// A setting's names in each engine. An empty name means that the engine has none.
@@ -76,6 +94,8 @@ pub struct Spelling {
     pub request: &'static str,
     /// Its key in `generation_config.json`.
     pub transformers: &'static str,
+    /// Its option in JavaScript, where that is neither of those.
+    pub javascript: &'static str,
 }
 
 /// The part of a parameter that a chip needs, to check it and to name it in an error.
@@ -100,6 +120,8 @@ pub enum Kind {
     NotNegative,
     /// Finite, and above 0.
     Positive,
+    /// From 1 to 3.
+    Degree,
     /// Any `u32`.
     Count,
     /// A count for which 0 is off. Other engines write that as −1, so front ends take that too.
@@ -108,14 +130,26 @@ pub enum Kind {
     Length,
     /// How many of the newest tokens count. Front ends write the whole history as −1 or "all".
     Window,
+    /// A count for which `u32::MAX` is no limit. Front ends write that as −1.
+    Budget,
     /// The fewest candidates that a cut leaves.
     MinKeep,
     /// A place among what a call lends, as a `u8`.
     Slot,
-    /// A list of tokens, each with a value.
+    /// A list of tokens, each with a value. Its words are those pairs, ascending by token.
     Bias,
-    /// A list of sequences of tokens.
+    /// As [`Self::Sequences`], of any ids. Flags give them as text.
     Breakers,
+    /// A list of tokens, a word each.
+    Tokens,
+    /// A list of sequences of tokens. Its words are for each its length, and then its tokens.
+    Sequences,
+    /// As [`Self::Sequences`], each with the bits of a value as one more word.
+    SequenceBias,
+    /// As [`Self::Sequences`], each being a position and a token.
+    Positions,
+    /// As [`Self::Sequences`], of bytes.
+    Texts,
 }
 
 impl Kind {
@@ -172,6 +206,8 @@ impl Parameter {
             slider: None,
             label: name,
             spelling: flag(&[], ""),
+            list: None,
+            example_words: &[],
         }
     }
 
@@ -184,7 +220,12 @@ impl Parameter {
 
 /// A setting with these flags, and this value when nothing sets it.
 pub(crate) const fn flag(flags: &'static [&'static str], unset: &'static str) -> Spelling {
-    Spelling { flags, unset, request: "", transformers: "" }
+    Spelling { flags, unset, request: "", transformers: "", javascript: "" }
+}
+
+/// A setting that has no flag, with this option in JavaScript.
+pub(super) const fn option(javascript: &'static str) -> Spelling {
+    flag(&[], "").javascript(javascript)
 }
 
 impl Spelling {
@@ -196,13 +237,21 @@ impl Spelling {
         Self { transformers, ..self }
     }
 
+    pub(super) const fn javascript(self, javascript: &'static str) -> Self {
+        Self { javascript, ..self }
+    }
+
     /// One key for a request and for transformers.
     pub(crate) const fn everywhere(self, key: &'static str) -> Self {
         self.request(key).transformers(key)
     }
 
-    /// Its option in JavaScript: transformers' key, or else a request's.
+    /// Its option in JavaScript: its own, or else transformers' key, or else a request's.
     pub const fn option(&self) -> &'static str {
-        if self.transformers.is_empty() { self.request } else { self.transformers }
+        match (self.javascript.is_empty(), self.transformers.is_empty()) {
+            (false, _) => self.javascript,
+            (true, false) => self.transformers,
+            (true, true) => self.request,
+        }
     }
 }

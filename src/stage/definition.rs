@@ -10,6 +10,7 @@ macro_rules! stages {
         )*) $(.$setter:ident($apart:ident))? {
             run: $run:path,
             acts: $acts:expr,
+            reads: $reads:expr,
             $($fact:ident: $fact_value:expr,)*
         }
     )*) => {
@@ -110,6 +111,19 @@ macro_rules! stages {
             pub const fn acts(&self) -> bool {
                 match *self {
                     $(Self::$variant { $($field,)* $($setter)? } => $acts,)*
+                }
+            }
+
+            pub(crate) const fn forces(&self) -> bool {
+                match self {
+                    $(Self::$variant { .. } => matches!(Role::$role, Role::Force),)*
+                }
+            }
+
+            pub(crate) const fn reads(&self) -> Reading {
+                use Reading::*;
+                match *self {
+                    $(Self::$variant { $($field,)* $($setter)? } => $reads,)*
                 }
             }
 

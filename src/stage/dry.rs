@@ -41,7 +41,7 @@ pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
 
 /// The stage's own breakers, then the call's.
 struct Breakers<'a> {
-    own: lists::Breakers<'a>,
+    own: lists::Sequences<'a>,
     lent: &'a [&'a [u32]],
 }
 

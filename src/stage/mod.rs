@@ -5,15 +5,24 @@
 //! "Adding a stage" in `docs/development.md` has the steps.
 
 mod adaptive_p;
+pub(crate) mod bans;
 pub(crate) mod bias;
 pub(crate) mod custom;
 pub(crate) mod dry;
+mod encoder;
+mod forced;
+mod guidance;
 mod gumbel;
+mod length;
 pub(crate) mod mask;
 mod mirostat;
 mod no_repeat_ngram;
 mod penalties;
+mod phrases;
+pub(crate) mod reasoning;
 mod select;
+mod sequences;
+mod smoothing;
 mod softcap;
 mod tail_free;
 mod temperature;
@@ -29,11 +38,14 @@ mod declaration;
 mod definition;
 #[cfg(any(feature = "config", feature = "serde"))]
 pub(crate) mod extract;
+mod listed;
+mod lists;
 mod pass;
 mod words;
 
-pub(crate) use declaration::flag;
 pub use declaration::{Declaration, Field, Kind, Parameter, Role, Spelling};
+pub(crate) use declaration::{Reading, flag};
+pub use lists::List;
 use pass::edit_finite;
 pub(crate) use pass::{Feedback, Learnt, Outcome, Pass, Run};
 pub use words::MOST_PARAMETERS;
@@ -51,11 +63,12 @@ use crate::name::Name;
 //     ).setter(PARAMETER) {                  // only if `min_keep` or `last_n` may follow the builder
 //         run: the function that runs it,
 //         acts: whether its values turn it on, with reals compared by `rank` to link no soft float,
+//         reads: its `Reading`, which tells a pushed step whether it can run the stage,
 //         any fields of `Declaration`,
 //     }
 //
 // Flags and JavaScript's options run the stages in the order of the rows: llama.cpp's, with each
-// stage that it lacks beside its nearest kin. Codes are part of binary formats, so a new row takes
+// stage that it lacks beside its nearest kin, or else where transformers has it. Codes are part of binary formats, so a new row takes
 // the next free one, wherever it stands.
 definition::stages! {
     /// Applies the call's [bit mask](crate::Request::allow) and [lazy mask](crate::Request::mask),
@@ -63,8 +76,26 @@ definition::stages! {
     0 => Ban Mask mask() {
         run: mask::run,
         acts: true,
+        reads: Nothing,
         title: "Grammar",
         plainly: "Applies the grammar here. Without this stage, it comes before all others.",
+    }
+
+    /// With c and u the log-softmax of the candidates and of the call's
+    /// [second row](crate::Request::second_row), replaces x with u + `scale`·(c − u). A token that
+    /// is NaN or −∞ in that row is removed. Off at 1.
+    28 => Edit Guidance guidance(
+        /// How far to move away from the second row; 1 is off.
+        scale: f32 in Finite {
+            example: 1.5, slider: Some((0.0, 5.0, 0.05)),
+            spelling: flag(&["--guidance-scale"], "1").javascript("guidance_scale"),
+        },
+    ) {
+        run: guidance::run,
+        acts: rank(scale) != rank(1.0),
+        reads: Passes,
+        title: "Guidance",
+        plainly: "Favours what the model finds likelier with the prompt than without it.",
     }
 
     /// Squeezes each logit x to `cap`·tanh(x / `cap`). Off at 0 and below.
@@ -77,6 +108,7 @@ definition::stages! {
     ) {
         run: softcap::run,
         acts: rank(cap) > rank(0.0),
+        reads: Nothing,
         title: "Soft cap",
         plainly: "Squeezes every logit to between −cap and cap, which flattens the extremes.",
     }
@@ -87,12 +119,38 @@ definition::stages! {
     1 => Edit LogitBias logit_bias() {
         run: bias::run,
         acts: true,
-        lists: &[Parameter {
-            spelling: flag(&["--logit-bias", "-l"], "").request("logit_bias"),
-            ..Parameter::new("bias", Kind::Bias, "What to add to some tokens' logits.")
-        }],
+        reads: Nothing,
+        lists: &[List::Bias.parameter()],
         title: "Bias",
         plainly: "Adds to one token’s logit. The chart gives each token’s id.",
+    }
+
+    /// Adds an entry's value to its last token when the history ends with its other tokens. Entries
+    /// add up, but of two with the same tokens only the later counts.
+    29 => Edit SequenceBias sequence_bias() {
+        run: sequences::run_bias,
+        acts: true,
+        reads: Nothing,
+        lists: &[List::SequenceBias.parameter()],
+        title: "Sequence bias",
+        plainly: "Adds to the logit of a token that would complete a sequence.",
+    }
+
+    /// Rewards each token of the input, once: multiplies a positive logit by `r` and divides any
+    /// other. Off at 1.
+    30 => Edit EncoderRepetitionPenalty encoder_repetition_penalty(
+        /// Multiplies the logits of the input's tokens; 1 is off.
+        r: f32 in Positive {
+            example: 1.2, slider: Some((0.5, 2.0, 0.01)),
+            spelling: flag(&["--encoder-repeat-penalty"], "1").javascript("encoder_repetition_penalty"),
+        },
+    ) {
+        run: encoder::run_penalty,
+        acts: rank(r) != rank(1.0),
+        reads: Nothing,
+        lists: &[List::EncoderInput.parameter()],
+        title: "Input reward",
+        plainly: "Favours the tokens of the input.",
     }
 
     /// Penalises the tokens among the newest `last_n`: divides a positive logit by `repeat` and
@@ -124,6 +182,7 @@ definition::stages! {
         run: penalties::run,
         acts: last_n > 0
             && (rank(repeat) != rank(1.0) || rank(frequency) != rank(0.0) || rank(presence) != rank(0.0)),
+        reads: Nothing,
         samplers: &["penalties"], letter: Some('e'),
         title: "Penalties",
         plainly: "Lowers the tokens used lately: by a factor, by an amount for each use, and by one for any use.",
@@ -157,10 +216,8 @@ definition::stages! {
     ) {
         run: dry::run,
         acts: last_n > 0 && rank(multiplier) != rank(0.0) && rank(base) >= rank(1.0),
-        lists: &[Parameter {
-            spelling: flag(&["--dry-sequence-breaker"], "").request("dry_sequence_breakers"),
-            ..Parameter::new("breakers", Kind::Breakers, "What ends a repeat.")
-        }],
+        reads: Nothing,
+        lists: &[List::Breakers.parameter()],
         samplers: &["dry"], letter: Some('d'),
         title: "DRY",
         plainly: "Don’t repeat yourself: lowers a token that would extend a repeat, the more the longer that is.",
@@ -177,9 +234,191 @@ definition::stages! {
     ).last_n(LAST_N) {
         run: no_repeat_ngram::run,
         acts: n > 0 && last_n > 0,
+        reads: Nothing,
         samplers: &["no_repeat_ngram"],
         title: "N-gram ban",
         plainly: "Removes any token that would repeat n tokens in a row.",
+    }
+
+    /// Bans the tokens that would complete `n` tokens in a row of the input. Off at 0.
+    31 => Ban EncoderNoRepeatNgram encoder_no_repeat_ngram(
+        /// Never copy this many tokens in a row; 0 is off.
+        n: u32 in Length {
+            example: 3.0, slider: Some((0.0, 10.0, 1.0)),
+            spelling: flag(&["--encoder-no-repeat-ngram"], "0").javascript("encoder_no_repeat_ngram_size"),
+        },
+    ) {
+        run: encoder::run_no_repeat_ngram,
+        acts: n > 0,
+        reads: Nothing,
+        lists: &[List::EncoderInput.parameter()],
+        title: "Input n-gram ban",
+        plainly: "Removes any token that would copy n tokens in a row from the input.",
+    }
+
+    /// Bans a sequence's last token when the history ends with its other tokens. Another spelling
+    /// of the same text passes.
+    32 => Ban BannedSequences banned_sequences() {
+        run: sequences::run_bans,
+        acts: true,
+        reads: Nothing,
+        lists: &[List::BannedSequences.parameter()],
+        title: "Banned sequences",
+        plainly: "Removes any token that would complete a banned sequence.",
+    }
+
+    /// Bans each token whose [text](crate::Request::texts) would complete a phrase, however that
+    /// is split into tokens. Bytes are compared, so case matters.
+    33 => Ban BannedPhrases banned_phrases() {
+        run: phrases::run,
+        acts: true,
+        reads: Nothing,
+        lists: &[List::BannedPhrases.parameter()],
+        title: "Banned phrases",
+        plainly: "Removes any token that would complete a banned phrase, however it is spelt.",
+    }
+
+    /// Bans the end tokens while the text, prompt included, has fewer than `n` tokens, unless the
+    /// masks allow nothing else. Off at 0.
+    34 => Ban MinLength min_length(
+        /// The fewest tokens, prompt included; 0 is off.
+        n: u32 in Count {
+            example: 20.0, slider: TOKENS,
+            spelling: flag(&["--min-length"], "0").javascript("min_length"),
+        },
+    ) {
+        run: length::run_minimum,
+        acts: n > 0,
+        reads: Nothing,
+        lists: &[List::EndTokens.parameter()],
+        title: "Minimum length",
+        plainly: "Keeps the text from ending before it has n tokens, prompt included.",
+    }
+
+    /// The same while there are fewer than `n` [new tokens](crate::Sampler::end_prompt). Off at 0.
+    35 => Ban MinNewTokens min_new_tokens(
+        /// The fewest tokens after the prompt; 0 is off.
+        n: u32 in Count {
+            example: 8.0, slider: TOKENS,
+            spelling: flag(&["--min-new-tokens"], "0").javascript("min_new_tokens"),
+        },
+    ) {
+        run: length::run_minimum,
+        acts: n > 0,
+        reads: Nothing,
+        lists: &[List::EndTokens.parameter()],
+        title: "Minimum new tokens",
+        plainly: "Keeps the text from ending before it has n new tokens.",
+    }
+
+    /// With n new tokens beyond `start`, adds |x|·(`factor`ⁿ − 1) to each end token's logit x. Off
+    /// at `factor` 1.
+    36 => Edit LengthRamp length_ramp(
+        /// How many new tokens come before the ramp.
+        start: u32 in Count {
+            default: Some(0.0), example: 4.0, slider: TOKENS,
+            spelling: flag(&["--length-ramp-start"], "0").javascript("length_ramp_start"),
+        },
+        /// The end's growth with each further token; 1 is off.
+        factor: f32 in Positive {
+            example: 1.05, slider: Some((0.5, 2.0, 0.01)),
+            spelling: flag(&["--length-ramp"], "1").javascript("length_ramp_factor"),
+        },
+    ) {
+        run: length::run_ramp,
+        acts: rank(factor) != rank(1.0),
+        reads: Nothing,
+        lists: &[List::EndTokens.parameter()],
+        samplers: &["length_ramp"],
+        title: "Length ramp",
+        plainly: "Makes the end of the text ever more likely, from some length on.",
+    }
+
+    /// Bans its tokens as the first new token, or as the first after those that are listed for
+    /// `forced_first` and `forced_prefix`.
+    37 => Ban BeginSuppress begin_suppress() {
+        run: length::run_begin_suppress,
+        acts: true,
+        reads: Nothing,
+        lists: &[List::BeginSuppress.parameter()],
+        title: "Ban at the start",
+        plainly: "Keeps the reply from beginning with some tokens.",
+    }
+
+    /// Forces its token when the text has exactly one, which is a decoder's start token.
+    38 => Force ForcedFirst forced_first() {
+        run: forced::run_first,
+        acts: true,
+        reads: Nothing,
+        lists: &[List::ForcedFirst.parameter()],
+        title: "Forced first token",
+        plainly: "Forces the token that follows a decoder’s start token.",
+    }
+
+    /// Forces each entry's token at its position, counted from 0 with the prompt. Whisper's
+    /// language and task are given so.
+    39 => Force ForcedPrefix forced_prefix() {
+        run: forced::run_prefix,
+        acts: true,
+        reads: Nothing,
+        lists: &[List::ForcedPrefix.parameter()],
+        title: "Forced prefix",
+        plainly: "Forces given tokens at given positions.",
+    }
+
+    /// Allows `n` tokens after a start tag. If no end tag has come by then, it forces the message
+    /// and the first end tag. Each start tag brings a new budget. Off at `u32::MAX`, which front
+    /// ends write as −1.
+    40 => Force ReasoningBudget reasoning_budget(
+        /// The most tokens of reasoning; -1 is no limit.
+        n: u32 in Budget {
+            example: 4.0, slider: TOKENS,
+            spelling: flag(&["--reasoning-budget"], "-1").javascript("reasoning_budget"),
+        },
+    ) {
+        run: reasoning::run,
+        acts: n != u32::MAX,
+        reads: Nothing,
+        lists: &[
+            List::ReasoningStart.parameter(),
+            List::ReasoningEnds.parameter(),
+            List::ReasoningMessage.parameter(),
+        ],
+        title: "Reasoning budget",
+        plainly: "Ends the model’s reasoning after n tokens.",
+    }
+
+    /// Forces its token as the `n`th of the text, prompt included. With no token it only sets
+    /// [`tokens_left`](crate::Sampler::tokens_left). Off at 0.
+    41 => Force MaxLength max_length(
+        /// The most tokens, prompt included; 0 is off.
+        n: u32 in Count {
+            example: 24.0, slider: TOKENS,
+            spelling: flag(&["--max-length"], "0").javascript("max_length"),
+        },
+    ) {
+        run: forced::run_last,
+        acts: n > 0,
+        reads: Nothing,
+        lists: &[List::ForcedLast.parameter()],
+        title: "Maximum length",
+        plainly: "Ends the text with its nth token, prompt included.",
+    }
+
+    /// The same as the `n`th [new token](crate::Sampler::end_prompt). Off at 0.
+    42 => Force MaxNewTokens max_new_tokens(
+        /// The most tokens after the prompt; 0 is off.
+        n: u32 in Count {
+            example: 16.0, slider: TOKENS,
+            spelling: flag(&["--max-new-tokens"], "0").javascript("max_new_tokens"),
+        },
+    ) {
+        run: forced::run_last,
+        acts: n > 0,
+        reads: Nothing,
+        lists: &[List::ForcedLast.parameter()],
+        title: "Maximum new tokens",
+        plainly: "Ends the text with its nth new token.",
     }
 
     /// Keeps x ≥ max x − `n`·σ, where σ is the standard deviation of the candidates' logits. Off at 0
@@ -193,6 +432,7 @@ definition::stages! {
     ) {
         run: top_n_sigma::run,
         acts: rank(n) > rank(0.0),
+        reads: Passes,
         samplers: &["top_n_sigma"], letter: Some('s'),
         title: "Top-nσ",
         plainly: "Keeps the logits within n standard deviations of the best.",
@@ -209,6 +449,7 @@ definition::stages! {
     ) {
         run: top_h::run,
         acts: rank(h) > rank(0.0),
+        reads: Freely,
         samplers: &["top_h"],
         title: "Top-h",
         plainly: "Keeps the most likely tokens until they hold a share h of the model’s uncertainty.",
@@ -224,6 +465,7 @@ definition::stages! {
     ) {
         run: top::run_top_k,
         acts: k > 0,
+        reads: Best(k),
         samplers: &["top_k"], letter: Some('k'),
         title: "Top-k",
         plainly: "Keeps the k most likely tokens, however sure the model is.",
@@ -241,6 +483,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: tail_free::run,
         acts: rank(z) < rank(1.0),
+        reads: Freely,
         samplers: &["tfs_z", "tfs", "tail_free"], letter: Some('f'),
         title: "Tail-free",
         plainly: "Cuts where the sorted probabilities flatten into a tail. It is slow without a cut before it.",
@@ -257,6 +500,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: typical::run,
         acts: rank(p) < rank(1.0),
+        reads: Passes,
         samplers: &["typ_p", "typ", "typical", "typical_p"], letter: Some('y'),
         in_transformers_after: Some(Name::TopA),
         title: "Typical",
@@ -273,6 +517,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: top::run_top_p,
         acts: rank(p) < rank(1.0),
+        reads: Passes,
         samplers: &["top_p", "nucleus"], letter: Some('p'),
         title: "Top-p",
         plainly: "Keeps the most likely tokens until their probabilities add up to p.",
@@ -288,6 +533,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: threshold::run_min_p,
         acts: rank(p) > rank(0.0),
+        reads: Passes,
         samplers: &["min_p"], letter: Some('m'),
         title: "Min-p",
         plainly: "Keeps the tokens that are at least p times as likely as the best.",
@@ -303,6 +549,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: threshold::run_top_a,
         acts: rank(a) > rank(0.0),
+        reads: Passes,
         samplers: &["top_a"],
         title: "Top-a",
         plainly: "Keeps probabilities of at least a times the best one squared: strict only when the model is sure.",
@@ -318,6 +565,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: threshold::run_epsilon,
         acts: rank(epsilon) > rank(0.0) && rank(epsilon) < rank(1.0),
+        reads: Passes,
         samplers: &["epsilon"],
         title: "Epsilon",
         plainly: "Keeps every token whose probability is at least ε.",
@@ -333,6 +581,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: threshold::run_eta,
         acts: rank(epsilon) > rank(0.0) && rank(epsilon) < rank(1.0),
+        reads: Passes,
         samplers: &["eta"],
         title: "Eta",
         plainly: "Like epsilon, but lowers the bar where the model is unsure.",
@@ -355,6 +604,7 @@ definition::stages! {
     ).min_keep(MIN_KEEP) {
         run: xtc::run,
         acts: rank(probability) > rank(0.0) && rank(threshold) <= rank(0.5),
+        reads: Passes,
         samplers: &["xtc"], letter: Some('x'),
         title: "XTC",
         plainly: "Exclude top choices: now and then, removes all tokens above the threshold but the least likely.",
@@ -367,8 +617,9 @@ definition::stages! {
     ) {
         run: temperature::run,
         acts: rank(t) != rank(1.0),
+        reads: temperature::reading(t),
         samplers: &["temperature", "temp"], letter: Some('t'),
-        in_transformers_after: Some(Name::NoRepeatNgram),
+        in_transformers_after: Some(Name::LengthRamp),
         title: "Temperature",
         plainly: "Below 1 the likely tokens gain, and above 1 the unlikely ones. Only 0 removes any.",
     }
@@ -391,8 +642,32 @@ definition::stages! {
     ) {
         run: temperature::run_dynamic,
         acts: rank(t) != rank(1.0) || rank(delta) > rank(0.0),
+        reads: if rank(delta) > rank(0.0) { Passes } else { temperature::reading(t) },
         title: "Dynamic temperature",
         plainly: "Runs hotter than t where the model is unsure, and cooler where it is sure.",
+    }
+
+    /// With m the best logit and d = m − x, replaces x with
+    /// m − `factor`·d²·(3 − `curve` + (`curve` − 1)·d) / 2. Off at `factor` 0.
+    27 => Edit Smoothing smoothing(
+        /// How fast logits fall away from the best; 0 is off.
+        factor: f32 in NotNegative {
+            example: 0.3, slider: Some((0.0, 3.0, 0.01)),
+            spelling: flag(&["--smoothing-factor"], "0").request("smoothing_factor"),
+        },
+        /// From 1, a parabola, to 3, a cubic.
+        curve: f32 in Degree {
+            default: Some(1.0), example: 1.0, slider: Some((1.0, 3.0, 0.05)),
+            spelling: flag(&["--smoothing-curve"], "1").request("smoothing_curve"),
+        },
+    ) {
+        run: smoothing::run,
+        acts: rank(factor) > rank(0.0),
+        reads: Passes,
+        samplers: &["smoothing"],
+        in_transformers_after: Some(Name::Temperature),
+        title: "Smoothing",
+        plainly: "Brings the near rivals closer to the best token, and pushes the rest further away.",
     }
 
     /// Runs the [`CustomStage`](crate::CustomStage) at this place in
@@ -403,12 +678,14 @@ definition::stages! {
     ) {
         run: custom::run,
         acts: true,
+        reads: Freely,
     }
 
     /// Draws u, and takes the first token, in ascending id order, whose running mass exceeds u·total.
     20 => Selector Dist dist() {
         run: select::run_dist,
         acts: true,
+        reads: Passes,
         title: "Draw",
         plainly: "Draws one of the tokens that are left, each by its probability.",
     }
@@ -417,6 +694,7 @@ definition::stages! {
     19 => Selector Greedy greedy() {
         run: select::run_greedy,
         acts: true,
+        reads: Best(1),
         title: "Greedy",
         plainly: "Always takes the most likely token, so the seed does not matter.",
     }
@@ -426,6 +704,7 @@ definition::stages! {
     21 => Selector Gumbel gumbel() {
         run: gumbel::run,
         acts: true,
+        reads: Best(1),
         title: "Gumbel",
         plainly: "Draws with the same chances, by adding noise and taking the best.",
     }
@@ -448,6 +727,7 @@ definition::stages! {
     ) {
         run: mirostat::run,
         acts: true,
+        reads: Freely,
         title: "Mirostat 1",
         plainly: "Picks a top-k for each token so that the text’s surprise averages τ, then draws.",
     }
@@ -467,6 +747,7 @@ definition::stages! {
     ) {
         run: mirostat::run_v2,
         acts: true,
+        reads: Passes,
         title: "Mirostat 2",
         plainly: "Cuts what is too surprising, moves that limit so that surprise averages τ, and draws.",
     }
@@ -489,6 +770,7 @@ definition::stages! {
     ) {
         run: adaptive_p::run,
         acts: true,
+        reads: Passes,
         samplers: &["adaptive_p"], letter: Some('a'),
         title: "Adaptive-p",
         plainly: "Favours tokens whose probability is near the target. Put a cut before it.",
@@ -499,6 +781,7 @@ definition::stages! {
     25 => Selector CustomSelector custom_selector() {
         run: custom::run_selector,
         acts: true,
+        reads: Freely,
     }
 }
 
@@ -520,4 +803,5 @@ const MIROSTAT_TAU: Spelling = flag(&["--mirostat-ent"], "5").request("mirostat_
 const MIROSTAT_ETA: Spelling = flag(&["--mirostat-lr"], "0.1").request("mirostat_eta");
 
 const SHARE: Option<(f64, f64, f64)> = Some((0.0, 1.0, 0.01));
+const TOKENS: Option<(f64, f64, f64)> = Some((0.0, 200.0, 1.0));
 const WINDOW: Option<(f64, f64, f64)> = Some((0.0, 64.0, 1.0));

@@ -1,9 +1,10 @@
 //! What a running stage is given, and what it may leave behind.
 
-use super::Stage;
+use super::{List, Stage};
 use crate::candidates::{Candidates, Drawn, Weights};
 use crate::error::Problem;
 use crate::kernel::{is_live, saturate};
+use crate::lists;
 use crate::random::{Draws, Generator};
 
 pub(crate) type Outcome = Result<(), Problem>;
@@ -21,7 +22,9 @@ pub(crate) struct Pass<'a> {
     pub feedback: Feedback,
     /// How many stages of the current one's kind came before it.
     pub nth: u8,
-    /// The selector's choice: an error if that is not a candidate.
+    /// For the stages that force: whether the chain would take the first of several equal tokens.
+    pub is_greedy: bool,
+    /// The forced token or the selector's choice: an error if that is not a candidate.
     pub token: Result<u32, u32>,
 }
 
@@ -56,7 +59,31 @@ impl Learnt {
     }
 }
 
-impl Pass<'_> {
+impl<'a> Pass<'a> {
+    /// The words of one of the sampler's lists, if its tokens are in the vocabulary.
+    pub fn list(&self, list: List) -> Result<&'a [u32], Problem> {
+        let words = self.candidates.context().lists.body(list.code());
+        lists::check(list.kind(), &mut words.iter().copied(), self.candidates.vocabulary())?;
+        Ok(words)
+    }
+
+    /// Fails unless the history has room for this many tokens.
+    pub fn look_back(&self, needed: usize) -> Outcome {
+        let capacity = self.candidates.context().history.recent.capacity();
+        if needed > capacity { Err(Problem::EntryTooLong { needed, capacity }) } else { Ok(()) }
+    }
+
+    /// How many tokens the text has, prompt included.
+    pub fn length(&self) -> u32 {
+        self.candidates.context().history.progress.length()
+    }
+
+    /// How many of them follow the prompt.
+    pub fn new_tokens(&self) -> Result<u32, Problem> {
+        let what = "the prompt's end; mark that once the prompt is accepted";
+        self.candidates.new_tokens().ok_or(Problem::Needs { what })
+    }
+
     /// The stage's one draw.
     pub fn draw(&mut self) -> u64 {
         self.candidates.draw(|| self.randomness.draw(&mut self.generator))

@@ -1,7 +1,11 @@
 //! `temperature` and `dynamic_temperature`. Both only change the candidates' scale.
 
-use super::{Outcome, Pass, Stage};
-use crate::kernel::saturate;
+use super::{Outcome, Pass, Reading, Stage};
+use crate::kernel::{rank, saturate};
+
+pub const fn reading(t: f32) -> Reading {
+    if rank(t) > rank(0.0) { Reading::Nothing } else { Reading::Best(1) }
+}
 
 pub fn run(stage: &Stage, pass: &mut Pass<'_>) -> Outcome {
     if let Stage::Temperature { t } = *stage {

@@ -36,7 +36,7 @@ pub use settings::TextBiasError;
 pub use text::EncodeError;
 pub(crate) use walk::MAX_SHARED;
 
-use crate::table::{Format, read_u32};
+use crate::table::{Format, VERSION_AT, read_u32};
 
 /// A vocabulary table: each token's bytes or name, and which tokens end a sequence.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -50,9 +50,6 @@ enum Version<'a> {
     One(v1::Table<'a>),
     Two(v2::Table<'a>),
 }
-
-/// Where the envelope has its version.
-const VERSION_AT: usize = 4;
 
 /// The format that `bytes` must have, and where that keeps the count of tokens.
 fn format_of(bytes: &[u8]) -> (Format, usize) {
@@ -170,6 +167,12 @@ impl<'a> Vocabulary<'a> {
         } else {
             Version::Two(v2::Table { bytes, count })
         }
+    }
+}
+
+impl crate::TokenTexts for Vocabulary<'_> {
+    fn text(&self, token: u32) -> &[u8] {
+        self.bytes(token).unwrap_or_default()
     }
 }
 

@@ -8,7 +8,7 @@ use proptest::prelude::*;
 use crate::case::{Case, HISTORY, Op, STEPS, for_plans, slices};
 use crate::rows::hash;
 
-type Tested = Sampler<64, HISTORY, 128>;
+type Tested = Sampler<64, HISTORY, { crate::case::LISTS }>;
 
 /// The token from a stream, and the number of tiles that it computed.
 fn streamed(sampler: &mut Tested, case: &Case) -> (Option<u32>, usize) {

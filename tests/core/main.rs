@@ -15,6 +15,7 @@ mod lifecycle;
 mod machine;
 mod nucleus;
 mod passes;
+mod processors;
 mod properties;
 mod pushed;
 mod reports;

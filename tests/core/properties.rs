@@ -65,6 +65,7 @@ fn agrees_with_the_oracle<const CAPACITY: usize>(cases: u32) {
     println!("{tally:?}");
     assert!(tally.inconclusive * 20 < tally.stages, "{tally:?}");
     assert!(tally.loose_cuts * 5 < tally.cuts && tally.cuts * 5 > tally.stages, "{tally:?}");
+    assert!(tally.forced > 10, "{tally:?}");
     assert!(tally.errors > 0 && tally.errors * 5 < tally.tokens, "{tally:?}");
 }
 
@@ -99,6 +100,7 @@ fn the_oracle_notices_a_value_that_is_slightly_off() {
         (Ngram(3, 8), Ngram(4, 8)),
         (Temperature(0.8), Temperature(0.8001)),
         (Dynamic(0.8, 0.3, 1.0), Dynamic(0.8, 0.3, 1.002)),
+        (Smoothing(0.3, 1.5), Smoothing(0.3, 1.501)),
         (Sigma(7.0), Sigma(7.002)),
         (TopH(0.9), TopH(0.905)),
         (TopK(40), TopK(41)),

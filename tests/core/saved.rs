@@ -82,6 +82,7 @@ fn the_largest_state_nearly_fills_the_largest_buffer() {
     let mut full: Sampler<1, 4, 3> = Sampler::new(chain.mirostat(5.0, 0.1, 9), 0).unwrap();
     full.accept_all(&[1; 4]).unwrap();
     full.set_bias(&[(0, 1.0)]).unwrap();
+    full.end_prompt();
     // No selector has as many values as `dry`.
     assert_eq!(saved(&full).len() + 4, Sampler::<1, 4, 3>::MAX_SAVED_SIZE);
 }
@@ -163,7 +164,14 @@ fn contents_that_contradict_themselves_are_refused_despite_their_checksum() {
         with_lists(&[1, 7, 0]),
         with_lists(&[4, 7, 0]),
         with_lists(&[2, 7, 0, 2, 8, 0]),
-        with_lists(&[16 << 24 | 2, 7, 0]),
+        with_lists(&[47 << 24 | 2, 7, 0]),
+        with_lists(&[144 << 24 | 2, 1, 0]),
+        with_lists(&[16 << 24 | 1, 1 << 24]),
+        with_lists(&[16 << 24 | 1, 7, 16 << 24 | 1, 7]),
+        with_lists(&[18 << 24 | 2, 1, 0]),
+        with_lists(&[18 << 24 | 3, 2, 7, NAN]),
+        with_lists(&[20 << 24 | 2, 1, 256]),
+        with_lists(&[23 << 24 | 2, 1, 7]),
         with_lists(&[1 << 24 | 2, 7, 0, 1 << 24 | 2, 8, 0]),
         with_lists(&[BREAKERS | 2, 0, 0]),
         with_lists(&[BREAKERS | 1, 0, 0]),

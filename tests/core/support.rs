@@ -47,9 +47,20 @@ pub fn assert_near(got: f32, expected: f64) {
     assert!((f64::from(got) - expected).abs() < 3e-5, "{got} is not {expected}");
 }
 
+/// A chain for each stage that needs nothing but the logits.
+pub fn each_stage() -> impl Iterator<Item = Chain> {
+    each_row().filter(|chain| !needs_more(chain))
+}
+
+/// Whether the chain's first stage needs the examples of its lists, or a second row.
+pub fn needs_more(chain: &Chain) -> bool {
+    let row = STAGES.iter().find(|row| row.name() == first_name(chain)).unwrap();
+    row.name() == "guidance" || row.lists.iter().any(|list| !list.example_words.is_empty())
+}
+
 /// A chain for each stage, ending in `dist`, and for each selector, but for the custom ones. Those
 /// that came after the first release follow by their codes, with the examples of their rows.
-pub fn each_stage() -> impl Iterator<Item = Chain> {
+pub fn each_row() -> impl Iterator<Item = Chain> {
     let is_released =
         |row: &Declaration| FIRST_RELEASE.iter().any(|it| first_name(it) == row.name());
     let mut later: Vec<_> =

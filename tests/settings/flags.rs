@@ -48,7 +48,7 @@ fn the_defaults_are_those_of_the_preset() {
     let line = "-l 1+1 --repeat-penalty 1.1 --dry-multiplier 1 --xtc-probability .5 \
                 --dynatemp-range .5";
     assert_eq!(acting(chain(line)), acting(Chain::llama_cpp().with(&turned_on)));
-    assert!(size_of::<Settings>() <= 400);
+    assert!(size_of::<Settings>() <= 480);
 }
 
 #[test]
@@ -151,7 +151,7 @@ fn a_refusal_names_the_flag_as_typed_and_what_is_allowed() {
         ("--dry-multiplier 1 --dry-penalty-last-n 129", "-last-n is 129 but the history holds 128"),
         (&"-l 1+1 ".repeat(17), "-l has room for at most 16 entries"),
         (&format!("--dry-sequence-breaker {}", "x".repeat(64)), "room for at most 64 bytes"),
-        (&format!("--sampling-seq {}", "k".repeat(17)), "room for at most 16 stages"),
+        (&format!("--sampling-seq {}", "k".repeat(99)), "-seq has room for at most"),
         (&format!("{EVERY_CUT} {everything}"), "more than 16 stages"),
     ] {
         let error = read(line).unwrap_err();

@@ -141,7 +141,7 @@ fn faults_name_the_key() {
         ("max_token", "9", "write n_predict"),
         ("stops", "[]", "write stop"),
         ("use_beam_search", "true", "beam search"),
-        ("smoothing_factor", "0.3", "no stage"),
+        ("skew", "0.3", "no stage"),
     ] {
         assert_refused(&request(&format!(r#""{key}": {value}"#)), key, cause);
     }

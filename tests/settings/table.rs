@@ -61,6 +61,7 @@ fn each_real_parameter_is_checked_under_its_own_name() {
                 Kind::Probability => 1.001,
                 Kind::NotNegative => -0.001,
                 Kind::Positive => 0.0,
+                Kind::Degree => 3.001,
                 _ => continue,
             };
             let mut values = [0.0; MOST_PARAMETERS];

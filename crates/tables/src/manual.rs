@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fs;
 
+use picosampler::List;
 use picosampler::declared::{Declaration, Kind, Parameter, Role, STAGES};
 
 use crate::prose::without_links;
@@ -20,6 +21,8 @@ pub const PAGES: [Page; 3] = [
         path: "docs/stages.md",
         tables: &[
             ("edits", || builders(&[Role::Edit, Role::Ban, Role::Temperature])),
+            ("forcing", || builders(&[Role::Force])),
+            ("lists", lists),
             ("cuts", || builders(&[Role::Cut])),
             ("selectors", || builders(&[Role::Selector])),
         ],
@@ -78,6 +81,17 @@ fn builders(roles: &[Role]) -> String {
     markdown(["Builder", "Does", "Code"], rows)
 }
 
+fn lists() -> String {
+    let rows = List::ALL.iter().map(|&list| {
+        let has_it = |row: &&Declaration| row.lists.iter().any(|it| it.list == Some(list));
+        let stages: Vec<_> = STAGES.iter().filter(has_it).map(|row| code(row.name())).collect();
+        let Parameter { about, spelling, .. } = list.parameter();
+        let (name, option) = (format!("`{list:?}`"), code(spelling.option()));
+        [name, about.into(), stages.join(", "), option, list.code().to_string()]
+    });
+    markdown(["`List`", "Holds", "For", "In JavaScript", "Code"], rows)
+}
+
 /// The parameters that have a flag, and that no earlier row shares.
 fn settings<'a>(row: &'a Declaration, seen: &mut HashSet<&'a str>) -> Vec<&'a Parameter> {
     let is_new =
@@ -118,10 +132,17 @@ fn values(kind: Kind) -> &'static str {
         Kind::Probability => "0 to 1",
         Kind::NotNegative => "0 or more",
         Kind::Positive => "Above 0",
+        Kind::Degree => "1 to 3",
         Kind::Count | Kind::Length | Kind::MinKeep | Kind::Slot => "A count",
-        Kind::Limit => "A count; −1 is off",
+        Kind::Limit | Kind::Budget => "A count; −1 is off",
         Kind::Window => "A count; −1 is all",
-        Kind::Bias | Kind::Breakers => "A list",
+        Kind::Bias
+        | Kind::Breakers
+        | Kind::Tokens
+        | Kind::Sequences
+        | Kind::SequenceBias
+        | Kind::Positions
+        | Kind::Texts => "A list",
     }
 }
 

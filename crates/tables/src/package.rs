@@ -16,19 +16,25 @@ fn keys(row: &Declaration) -> impl Iterator<Item = &Parameter> {
 /// What `js/stages.ts` calls a kind, and its type.
 pub fn in_typescript(kind: Kind) -> (&'static str, &'static str) {
     match kind {
-        Kind::Finite | Kind::Probability | Kind::NotNegative | Kind::Positive => ("real", "number"),
+        Kind::Finite | Kind::Probability | Kind::NotNegative | Kind::Positive | Kind::Degree => {
+            ("real", "number")
+        }
         Kind::Count | Kind::Length | Kind::MinKeep | Kind::Slot => ("count", "number"),
         Kind::Limit => ("limit", "number"),
         Kind::Window => ("window", "HistoryWindow"),
+        Kind::Budget => ("window", "number"),
         Kind::Bias => ("list", "Bias"),
-        Kind::Breakers => ("list", "readonly Tokens[]"),
+        Kind::Tokens => ("list", "Token | Tokens"),
+        Kind::Breakers | Kind::Sequences | Kind::Positions => ("list", "readonly Tokens[]"),
+        Kind::SequenceBias => ("list", "readonly (readonly [Tokens, BiasValue])[]"),
+        Kind::Texts => ("list", "readonly string[]"),
     }
 }
 
 /// The literal that stands in for a parameter that is left out.
 fn default(parameter: &Parameter) -> Option<String> {
     match (in_typescript(parameter.field.kind).0, parameter.default) {
-        ("list", _) => Some("[]".into()),
+        _ if parameter.list.is_some() => Some("[]".into()),
         ("window", Some(all)) if all == f64::from(Chain::WHOLE_HISTORY) => Some(r#""all""#.into()),
         (_, default) => default.map(|number| number.to_string()),
     }
@@ -58,7 +64,7 @@ pub fn table() -> String {
 /// The types of the stages and of their options.
 pub fn types() -> String {
     let mut text = String::from(
-        "import type { Bias, HistoryWindow, Tokens } from \"../types.js\";\n\n\
+        "import type { Bias, BiasValue, HistoryWindow, Token, Tokens } from \"../types.js\";\n\n\
          /** A stage that is plain JSON. */\nexport type BuiltInStage =",
     );
     for row in STAGES.iter().filter(|row| !row.is_custom()) {

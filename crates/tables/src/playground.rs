@@ -4,11 +4,12 @@ use picosampler::declared::{Parameter, Role, STAGES};
 use serde_json::{Value, json};
 
 /// In the menu's order, each with its group there.
-const ROLES: [(Role, &str); 5] = [
+const ROLES: [(Role, &str); 6] = [
     (Role::Temperature, "edit"),
     (Role::Edit, "edit"),
     (Role::Cut, "cut"),
     (Role::Ban, "cut"),
+    (Role::Force, "cut"),
     (Role::Selector, "select"),
 ];
 

@@ -3,120 +3,16 @@
 use picosampler::{Chain, Logits, Request, Sampler};
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::sample::select;
 use proptest::test_runner::{Config, RngSeed, TestCaseResult, TestRunner};
 
+use crate::listed::Listed;
+pub use crate::op::Op;
+use crate::op::{among, append, selectors, stages};
 use crate::rows::{RowPlan, hash, rows, unit};
 
 pub const HISTORY: usize = 24;
+pub const LISTS: usize = 256;
 pub const STEPS: usize = 3;
-
-/// A stage with its builder's arguments, then its `min_keep` or `last_n`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Op {
-    Mask,
-    Bias,
-    Softcap(f32),
-    Penalties(u32, f32, f32, f32),
-    Dry(f32, f32, u32, u32),
-    Ngram(u32, u32),
-    Temperature(f32),
-    Dynamic(f32, f32, f32),
-    Sigma(f32),
-    TopH(f32),
-    TopK(u32),
-    TailFree(f32, u32),
-    Typical(f32, u32),
-    TopP(f32, u32),
-    MinP(f32, u32),
-    TopA(f32, u32),
-    Epsilon(f32, u32),
-    Eta(f32, u32),
-    Xtc(f32, f32, u32),
-    Greedy,
-    Dist,
-    Gumbel,
-    Mirostat(f32, f32, u32),
-    Mirostat2(f32, f32),
-    Adaptive(f32, f32),
-}
-
-fn append(chain: Chain, op: &Op) -> Chain {
-    match *op {
-        Op::Mask => chain.mask(),
-        Op::Bias => chain.logit_bias(),
-        Op::Softcap(cap) => chain.softcap(cap),
-        Op::Penalties(n, repeat, each, once) => chain.penalties(n, repeat, each, once),
-        Op::Dry(multiplier, base, allowed, n) => chain.dry(multiplier, base, allowed, n),
-        Op::Ngram(n, window) => chain.no_repeat_ngram(n).last_n(window),
-        Op::Temperature(t) => chain.temperature(t),
-        Op::Dynamic(t, delta, exponent) => chain.dynamic_temperature(t, delta, exponent),
-        Op::Sigma(n) => chain.top_n_sigma(n),
-        Op::TopH(h) => chain.top_h(h),
-        Op::TopK(k) => chain.top_k(k),
-        Op::TailFree(z, keep) => chain.tail_free(z).min_keep(keep),
-        Op::Typical(p, keep) => chain.typical(p).min_keep(keep),
-        Op::TopP(p, keep) => chain.top_p(p).min_keep(keep),
-        Op::MinP(p, keep) => chain.min_p(p).min_keep(keep),
-        Op::TopA(a, keep) => chain.top_a(a).min_keep(keep),
-        Op::Epsilon(epsilon, keep) => chain.epsilon(epsilon).min_keep(keep),
-        Op::Eta(epsilon, keep) => chain.eta(epsilon).min_keep(keep),
-        Op::Xtc(chance, threshold, keep) => chain.xtc(chance, threshold).min_keep(keep),
-        Op::Greedy => chain.greedy(),
-        Op::Dist => chain.dist(),
-        Op::Gumbel => chain.gumbel(),
-        Op::Mirostat(tau, eta, m) => chain.mirostat(tau, eta, m),
-        Op::Mirostat2(tau, eta) => chain.mirostat_v2(tau, eta),
-        Op::Adaptive(target, decay) => chain.adaptive_p(target, decay),
-    }
-}
-
-fn among<T: Copy + std::fmt::Debug>(values: &'static [T]) -> BoxedStrategy<T> {
-    select(values).boxed()
-}
-
-fn stages() -> impl Strategy<Value = Op> {
-    let keep = || among(&[0, 0, 0, 0, 1, 2, 5, 9, 70, 1500]);
-    let window = || among(&[0, 1, 5, 16, HISTORY as u32, Chain::WHOLE_HISTORY]);
-    let mass = || prop_oneof![among(&[0.0, 0.5, 0.9, 0.95, 0.999, 1.0]), 0.0..1.0f32];
-    let small = || among(&[0.0, 1e-30, 1e-6, 3e-4, 0.002, 0.02, 0.05, 0.2, 0.6, 1.0]);
-    let amount = || among(&[0.0, 0.0, 0.1, 1.0, -0.7, 30.0]);
-    let ordinary = || among(&[0.1, 0.5, 0.7, 0.8, 1.0, 1.3, 2.0, 10.0]);
-    let extreme = among(&[0.0, 1e-44, 1e-30, 1e-6, 1e6, 1e30, f32::MAX]);
-    let filters: &[fn(f32, u32) -> Op] = &[Op::MinP, Op::TopA, Op::Epsilon, Op::Eta];
-    let prefixes: &[fn(f32, u32) -> Op] = &[Op::TailFree, Op::Typical, Op::TopP];
-    prop_oneof![
-        3 => among(&[Op::Mask, Op::Bias, Op::Bias]),
-        1 => among(&[0.0, 0.5, 5.0, 30.0, 1e30]).prop_map(Op::Softcap),
-        2 => (window(), among(&[1.0, 1.1, 2.0, 0.5, 1e20]), amount(), amount())
-            .prop_map(|(n, repeat, each, once)| Op::Penalties(n, repeat, each, once)),
-        2 => (among(&[0.8, 3.0, -1.0, 0.0]), among(&[1.75, 1.0, 1.1, 1e9, 0.5]), 0..4u32, window())
-            .prop_map(|(multiplier, base, allowed, n)| Op::Dry(multiplier, base, allowed, n)),
-        1 => (0..5u32, among(&[4, 11, Chain::WHOLE_HISTORY])).prop_map(|(n, w)| Op::Ngram(n, w)),
-        3 => prop_oneof![3 => ordinary(), 1 => extreme].prop_map(Op::Temperature),
-        1 => (ordinary(), among(&[0.0, 0.3, 1.0]), among(&[1.0, 0.5, 2.0, 0.0]))
-            .prop_map(|(t, delta, exponent)| Op::Dynamic(t, delta, exponent)),
-        1 => among(&[-1.0, 0.01, 0.5, 1.0, 2.0, 4.0]).prop_map(Op::Sigma),
-        2 => mass().prop_map(Op::TopH),
-        2 => among(&[0, 1, 2, 7, 8, 9, 40, 63, 64, 65, 300, 1024, 1025, 5000, u32::MAX])
-            .prop_map(Op::TopK),
-        4 => (select(prefixes.to_vec()), mass(), keep()).prop_map(|(op, p, keep)| op(p, keep)),
-        4 => (select(filters.to_vec()), small(), keep()).prop_map(|(op, p, keep)| op(p, keep)),
-        2 => (among(&[0.0, 0.5, 1.0, 1.0]), small(), keep())
-            .prop_map(|(chance, threshold, keep)| Op::Xtc(chance, threshold, keep)),
-    ]
-}
-
-fn selectors() -> impl Strategy<Value = Op> {
-    let target = || (among(&[0.0, 1.5, 3.0, 5.0, 9.0]), among(&[0.1, 1.0]));
-    prop_oneof![
-        5 => among(&[Op::Greedy, Op::Dist, Op::Dist, Op::Dist, Op::Gumbel]),
-        1 => (target(), among(&[0, 1, 2, 10, 100])).prop_map(|((t, e), m)| Op::Mirostat(t, e, m)),
-        1 => target().prop_map(|(tau, eta)| Op::Mirostat2(tau, eta)),
-        1 => (among(&[-1.0, 0.0, 0.1, 0.5, 1.5]), among(&[0.0, 0.5, 0.9, 2.0]))
-            .prop_map(|(target, decay)| Op::Adaptive(target, decay)),
-    ]
-}
 
 pub type Bias = Vec<(u32, f32)>;
 
@@ -189,6 +85,7 @@ pub struct Case {
     pub bans: Vec<u32>,
     pub allowed: Option<Vec<u32>>,
     pub lazy: Option<Box<dyn Fn(u32) -> bool>>,
+    pub listed: Listed,
 }
 
 impl Plan {
@@ -214,7 +111,15 @@ impl Plan {
             (0..32).map(|bit| u32::from(allows(1, share, at as u32 * 32 + bit)) << bit).sum()
         };
         let words = 0..logits.len().div_ceil(32);
+        let mut listed = Listed::new(seed, &favourites, self.prompt.len());
+        if self.ops.contains(&Op::Phrases) || seed.is_multiple_of(2) {
+            listed.give_texts(seed);
+        }
+        if self.ops.iter().any(|op| matches!(op, Op::Guidance(_))) {
+            listed.give_second_row(seed, logits.len());
+        }
         Case {
+            listed,
             ops: self.ops.clone(),
             seed,
             prompt: tokens(&self.prompt),
@@ -235,14 +140,20 @@ pub fn slices(lists: &[Vec<u32>]) -> Vec<&[u32]> {
 }
 
 impl Case {
+    pub fn masks_allow(&self, token: u32) -> bool {
+        let has_bit = |words: &Vec<u32>| words[token as usize / 32] & (1 << (token % 32)) != 0;
+        self.allowed.as_ref().is_none_or(has_bit)
+            && self.lazy.as_ref().is_none_or(|allows| allows(token))
+    }
+
     /// The case's stages, after those of `start`.
     pub fn after(&self, start: Chain) -> Chain {
         self.ops.iter().fold(start, append)
     }
 
-    pub fn sampler<const CAPACITY: usize>(&self) -> Sampler<CAPACITY, HISTORY, 128> {
+    pub fn sampler<const CAPACITY: usize>(&self) -> Sampler<CAPACITY, HISTORY, LISTS> {
         let mut sampler = Sampler::new(self.after(Chain::new()), self.seed).unwrap();
-        sampler.accept_all(&self.prompt).unwrap();
+        self.listed.prepare(&mut sampler, &self.prompt);
         for (nth, bias) in self.own_biases.iter().enumerate() {
             sampler.set_nth_bias(nth, bias).unwrap();
         }
@@ -269,7 +180,7 @@ impl Case {
         if let Some(lazy) = &self.lazy {
             request = request.mask(lazy);
         }
-        request
+        self.listed.lend_to(request)
     }
 }
 

@@ -6,6 +6,10 @@ pub mod forgery;
 #[cfg(feature = "grammar")]
 pub mod grammar;
 #[cfg(feature = "generators")]
+pub mod listed;
+#[cfg(feature = "generators")]
+mod op;
+#[cfg(feature = "generators")]
 pub mod oracle;
 pub mod reseal;
 #[cfg(feature = "generators")]

@@ -2,7 +2,9 @@
 
 use picosampler::grammar::{Constrained, ConstrainedError};
 use picosampler::vocabulary::Vocabulary;
-use picosampler::{Chain, ErrorKind, Observer, Request, Scaled, Stage, Stream, const_sampler};
+use picosampler::{
+    Chain, ErrorKind, List, Observer, Request, Scaled, Stage, Stream, const_sampler,
+};
 use tiny_model::{END, LOGIT_SCALE, Model, VOCABULARY};
 
 use crate::command::GrammarSource;
@@ -80,6 +82,7 @@ impl Story<'_> {
         }
         tokens::encode(vocabulary, self.prompt().as_bytes())
             .try_for_each(|token| telling.accept(token, false))?;
+        telling.end_prompt(self)?;
         let ending = telling.write(self, vocabulary, Output::new(&self.stops, &mut sink))?;
         if self.saves_state {
             state::save(&telling.sampler, sink)?;
@@ -107,6 +110,29 @@ impl Telling<'_> {
         Ok(())
     }
 
+    /// Tells the stages that go by length what they need. A saved state knows it already, and one
+    /// without such stages stays readable by the first release.
+    #[inline(never)]
+    fn end_prompt(&mut self, story: &Story) -> Result<(), picosampler::Error> {
+        use Stage::{LengthRamp, MaxLength, MaxNewTokens, MinLength, MinNewTokens};
+        let sampler = self.sampler.sampler_mut();
+        let goes_by_length = sampler.chain().stages().any(|stage| {
+            matches!(
+                stage,
+                MinLength { .. }
+                    | MinNewTokens { .. }
+                    | LengthRamp { .. }
+                    | MaxLength { .. }
+                    | MaxNewTokens { .. }
+            )
+        });
+        if goes_by_length && story.saved_state.is_none() {
+            sampler.set_tokens(List::EndTokens, &[END])?;
+            sampler.end_prompt();
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     fn write<E>(
         &mut self,
@@ -116,7 +142,7 @@ impl Telling<'_> {
     ) -> Result<Ending, Error<'static, E>> {
         let mut left = story.length;
         let ending = loop {
-            if left == Some(0) {
+            if left == Some(0) || self.sampler.sampler().tokens_left() == Some(0) {
                 break Ok(if self.sampler.is_complete() {
                     Ending::Clean
                 } else {

@@ -30,7 +30,6 @@ const METHODS: &[(&str, Option<f32>, &str)] = &[
     ("encoder_no_repeat_ngram_size", Some(0.0), OTHER),
     ("exponential_decay_length_penalty", None, OTHER),
     ("token_healing", None, OTHER),
-    ("smoothing_factor", Some(0.0), OTHER),
     ("skew", Some(0.0), OTHER),
     ("bad_words", None, OTHER),
     ("banned_strings", None, OTHER),

@@ -10,7 +10,7 @@ pub use pushed::UnderGrammar;
 
 use super::{MatchError, Matcher, PositionError};
 use crate::sampler::{Arrays, Memory};
-use crate::{Candidates, Error, Logits, Request, Sampler};
+use crate::{Candidates, CustomStage, Error, Logits, Request, Sampler, TokenTexts};
 
 /// Why a [`Constrained`] sampler refused a call. Neither it nor its grammar has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -164,16 +164,34 @@ where
     }
 
     /// Commits a token to the history, and moves the grammar past it if `apply_grammar` is true.
-    /// Pass `false` for a prompt's tokens and `true` for generated ones.
+    /// Pass `false` for a prompt's tokens and `true` for generated ones. A forced token that has no
+    /// bytes passes by a grammar that forbids it.
     ///
     /// # Errors
     /// As [`Sampler::accept`] and [`Matcher::accept`].
     pub fn accept(&mut self, token: u32, apply_grammar: bool) -> Result<(), ConstrainedError> {
         // The matcher goes first: the sampler takes any token of any vocabulary.
         if let Some(matcher) = self.matcher.as_mut().filter(|_| apply_grammar) {
-            matcher.accept(token)?;
+            let may_pass_by =
+                self.sampler.may_have_forced(token) && matcher.vocabulary().text(token).is_empty();
+            if !may_pass_by || matcher.allows(token)? {
+                matcher.accept(token)?;
+            }
         }
         Ok(self.sampler.accept(token)?)
+    }
+
+    /// [`Self::accept`], and then each stage's [`accept`](CustomStage::accept).
+    ///
+    /// # Errors
+    /// As [`Self::accept`].
+    pub fn accept_with(
+        &mut self,
+        token: u32,
+        apply_grammar: bool,
+        stages: &[&dyn CustomStage],
+    ) -> Result<(), ConstrainedError> {
+        self.accept(token, apply_grammar).map(|()| self.sampler.tell(&[token], stages))
     }
 
     /// Whether the text so far matches the whole grammar. Without a grammar, any text does.

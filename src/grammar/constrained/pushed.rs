@@ -5,11 +5,12 @@ use core::fmt;
 use super::step::{self, StepMask};
 use super::{Constrained, ConstrainedError};
 use crate::sampler::{Lend, Memory};
+use crate::vocabulary::Vocabulary;
 use crate::{Error, Pushed, Request, Tiles};
 
 /// What a [`Pushed`] step of a [`Constrained`] sampler was lent: the grammar's mask, and `With`.
 pub struct UnderGrammar<'m, 'a, S, B, With = Tiles> {
-    mask: Option<StepMask<'m, 'a, S, B>>,
+    mask: Option<(StepMask<'m, 'a, S, B>, Vocabulary<'a>)>,
     with: With,
 }
 
@@ -25,10 +26,10 @@ where
         &mut self,
         call: impl FnOnce(&mut Request<'_, Tiles>) -> Result<T, Error>,
     ) -> Result<T, ConstrainedError> {
-        let Some(mask) = &self.mask else {
+        let Some((mask, vocabulary)) = &self.mask else {
             return Ok(self.with.lend(call)?);
         };
-        let outcome = self.with.lend(|request| call(&mut request.lend_with(mask)));
+        let outcome = self.with.lend(|request| call(&mut request.lend_with(mask, vocabulary)));
         mask.finish()?;
         Ok(outcome?)
     }
@@ -74,7 +75,10 @@ where
         if let Some(matcher) = matcher {
             step::check_buffer(matcher, bits.as_mut())?;
         }
-        let mask = matcher.as_mut().map(|matcher| StepMask::new(matcher, bits));
+        let mask = matcher.as_mut().map(|matcher| {
+            let vocabulary = matcher.vocabulary();
+            (StepMask::new(matcher, bits), vocabulary)
+        });
         sampler.begin_lent(UnderGrammar { mask, with })
     }
 }

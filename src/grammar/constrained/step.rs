@@ -25,16 +25,16 @@ where
     let Some(matcher) = matcher else {
         return Ok(sample(request)?);
     };
-    let words = bits.as_mut();
+    let (words, vocabulary) = (bits.as_mut(), matcher.vocabulary());
     check_buffer(matcher, words)?;
     if !words.is_empty() && request.takes_bit_mask(words.len()) && !matcher.allows_most()? {
         matcher.fill_mask(words)?;
-        return Ok(request.with_bits(words, sample)?);
+        return Ok(request.with_bits(words, &vocabulary, sample)?);
     }
     let mask = StepMask::new(matcher, bits);
     // Here, the walk's stack does not come on top of the sampler's.
     mask.grammar.prepare();
-    let outcome = request.with_grammar(&mask, sample);
+    let outcome = request.with_grammar(&mask, &vocabulary, sample);
     mask.finish()?;
     Ok(outcome?)
 }

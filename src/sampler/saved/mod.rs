@@ -10,15 +10,21 @@ use super::{Memory, Sampler};
 use crate::MAX_VOCABULARY;
 use crate::chain::Chain;
 use crate::error::{Error, Problem};
-use crate::lists;
-use crate::machine::{PRELUDE, State};
+use crate::history::Progress;
+use crate::lists::{self, Lists};
+use crate::machine::{FORCING, State};
 use crate::random::Generator;
-use crate::stage::{Feedback, Learnt};
-use crate::table::{Format, HEADER, TableError};
+use crate::stage::{Feedback, Learnt, List, reasoning};
+use crate::table::{Format, HEADER, TableError, VERSION_AT};
 
-const FORMAT: Format = Format { magic: *b"psSS", version: 1 };
-/// The generator (6), the feedback (3), the proposal (4), the count of tokens (2) and three lengths.
-const FIXED_WORDS: usize = 18;
+/// The generator (6), the feedback (3), the proposal (4), the progress (4) and three lengths.
+const FIXED_WORDS: usize = 20;
+/// Version 1 has the stages with codes below this.
+const FIRST_LATER_STAGE: u32 = 26;
+
+const fn format(is_version_1: bool) -> Format {
+    Format { magic: *b"psSS", version: if is_version_1 { 1 } else { 2 } }
+}
 
 impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
     Sampler<CANDIDATES, HISTORY, LISTS>
@@ -34,7 +40,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
 {
     /// How many bytes [`Self::save`] would write now.
     pub fn saved_size(&self) -> usize {
-        write(&self.core, self.accepted, self.history(), self.memory.lists(), &mut [])
+        write(&self.core, &self.progress, self.history(), self.memory.lists(), &mut [])
     }
 
     /// Writes all that decides later tokens to the start of `buffer`, and returns its size. The
@@ -60,8 +66,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
     pub fn save(&self, buffer: &mut [u8]) -> Result<usize, Error> {
         let needed = self.saved_size();
         let saved = buffer.get_mut(..needed).ok_or(Problem::BufferTooSmall { needed }.alone())?;
-        write(&self.core, self.accepted, self.history(), self.memory.lists(), saved);
-        FORMAT.seal(saved);
+        write(&self.core, &self.progress, self.history(), self.memory.lists(), saved);
+        format(fits_version_1(&self.core, &self.progress, self.memory.lists())).seal(saved);
         Ok(needed)
     }
 
@@ -85,9 +91,12 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
         rest: impl FnOnce(&[u8]) -> Result<usize, E>,
     ) -> Result<usize, E> {
         let mut chain = Chain::new();
-        let saved = FORMAT
+        let is_version_1 = bytes.get(VERSION_AT) == Some(&1);
+        let saved = format(is_version_1)
             .open(bytes)
-            .and_then(|table| Saved::read(table, &mut chain).ok_or(TableError::Damaged))
+            .and_then(|table| {
+                Saved::read(table, is_version_1, &mut chain).ok_or(TableError::Damaged)
+            })
             .map_err(|error| Problem::Unreadable(error).alone())?;
         saved.check_room(
             &mut chain,
@@ -100,19 +109,36 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
     }
 }
 
+/// Such a state is written as version 1, so that firmware of the first release can go on with it.
+fn fits_version_1(core: &Core, progress: &Progress, lists: &[u32]) -> bool {
+    let is_later = |list: &List| !list.is_numbered() && !Lists(lists).body(list.code()).is_empty();
+    progress.prompt().is_none()
+        && core.chain.stages().all(|stage| stage.code() < FIRST_LATER_STAGE)
+        && !List::ALL.iter().any(is_later)
+}
+
 /// Writes as much of the body as fits, and returns the size of the whole state.
-fn write(core: &Core, accepted: u64, history: &[u32], lists: &[u32], bytes: &mut [u8]) -> usize {
+fn write(
+    core: &Core,
+    progress: &Progress,
+    history: &[u32],
+    lists: &[u32],
+    bytes: &mut [u8],
+) -> usize {
     let mut out = Writer { bytes, len: HEADER };
     out.put_long(core.seed);
     Reader(core.generator.0.as_chunks().0).for_each(|word| out.put(word));
     write_feedback(core.feedback, &mut out);
     out.put(core.proposal.map(|(token, _)| token));
     write_feedback(core.proposal.map_or(Feedback::INITIAL, |(_, feedback)| feedback), &mut out);
-    out.put_long(accepted);
+    out.put_long(progress.accepted);
     out.put(core.chain.stages().len() as u32);
     core.chain.stages().for_each(|stage| stages::write(stage, &mut out));
     out.put_list(history);
     out.put_list(lists);
+    if !fits_version_1(core, progress, lists) {
+        [progress.prompt(), progress.thought()].into_iter().for_each(|count| out.put(count));
+    }
     out.len
 }
 
@@ -136,13 +162,13 @@ struct Saved<'a> {
     generator: Generator,
     feedback: Feedback,
     proposal: Option<(u32, Feedback)>,
-    accepted: u64,
+    progress: Progress,
     history: Reader<'a>,
     lists: Reader<'a>,
 }
 
 impl<'a> Saved<'a> {
-    fn read(table: &'a [u8], chain: &mut Chain) -> Option<Self> {
+    fn read(table: &'a [u8], is_version_1: bool, chain: &mut Chain) -> Option<Self> {
         let (body, odd_bytes) = table.get(HEADER..).unwrap_or_default().as_chunks();
         let mut words = Reader(body);
         let seed = words.long()?;
@@ -151,12 +177,18 @@ impl<'a> Saved<'a> {
         let generator = Generator(*state.filter(|&state| *state != [0; 16])?);
         let feedback = read_feedback(&mut words)?;
         let proposal = words.word::<Option<u32>>()?.zip(Some(read_feedback(&mut words)?));
-        let accepted = words.long()?;
+        let mut progress = Progress::START;
+        progress.accepted = words.long()?;
         for _ in 0..words.word::<u8>()? {
             stages::read(chain, &mut words)?;
         }
         let (history, lists) = (words.list()?, words.list()?);
+        if !is_version_1 {
+            progress.set_prompt(words.word()?);
+            progress.set_thought(words.word()?);
+        }
         let is_sound = words.0.is_empty()
+            && (progress.prompt().is_some() || progress.thought().is_none())
             && odd_bytes.is_empty()
             && history.into_iter().all(|token| (token as usize) < MAX_VOCABULARY)
             && lists::are_sound(lists);
@@ -167,7 +199,7 @@ impl<'a> Saved<'a> {
             generator,
             feedback,
             proposal,
-            accepted,
+            progress,
             history,
             lists,
         })
@@ -189,11 +221,13 @@ impl<'a> Saved<'a> {
         let Storage { mut history, lists, .. } = storage;
         core.chain = *chain;
         *state = State::Ready;
-        core.prelude = Some(&PRELUDE);
+        core.prelude = Some(&FORCING);
+        core.follow = Some(reasoning::follow);
         (core.seed, core.generator) = (self.seed, self.generator);
         (core.feedback, core.proposal) = (self.feedback, self.proposal);
         history.clear();
-        history.append(self.history, self.accepted);
+        *history.progress = self.progress;
+        history.append(self.history, self.progress.accepted);
         lists.clear();
         self.lists.for_each(|word| _ = lists.push(word));
     }

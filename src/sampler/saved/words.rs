@@ -54,7 +54,13 @@ impl Iterator for Reader<'_> {
     fn next(&mut self) -> Option<u32> {
         self.0.split_off_first().copied().map(u32::from_le_bytes)
     }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        (self.0.len(), Some(self.0.len()))
+    }
 }
+
+impl ExactSizeIterator for Reader<'_> {}
 
 pub(super) trait Word: Sized {
     fn to_word(self) -> u32;

@@ -5,7 +5,8 @@ use core::hint::black_box;
 
 use picosampler::{
     Bf16, Candidate, Candidates, Chain, CustomSelector, CustomStage, Draft, Error, F16, F32,
-    Format, Logits, Observer, Request, Row, Sampler, Scaled, Stage, State, Stream, Verdict,
+    Format, List, Logits, Observer, Request, Row, Sampler, Scaled, SecondRow, Stage, State, Stream,
+    Verdict,
 };
 
 use crate::{any, keep};
@@ -24,6 +25,10 @@ impl CustomStage for Anything {
     }
 
     fn adjust(&self, _: u32, _: f32) -> f32 {
+        any()
+    }
+
+    fn next_adjusted(&self, _: u32) -> Option<u32> {
         any()
     }
 }
@@ -70,7 +75,7 @@ impl rand_core::TryRng for Anything {
 }
 
 fn question(candidates: &mut Candidates<'_>) {
-    keep((candidates.vocabulary(), candidates.history()));
+    keep((candidates.vocabulary(), candidates.history(), candidates.new_tokens()));
     keep((
         candidates.count(),
         candidates.best(),
@@ -110,6 +115,8 @@ fn sample<const C: usize, const H: usize, const L: usize>(
         Request::new(logits).vocabulary(any()).ban(any()).bias(any()).allow(any()).mask(&mask);
     let request =
         request.breakers(any()).stages(&[&Anything]).selector(&Anything).observer(&mut observer);
+    let (second_row, texts) = (SecondRow::new(any::<&[f32]>()), any::<&[&[u8]]>());
+    let request = request.ban_lists(any()).masks(any()).texts(&texts).second_row(&second_row);
     let request = request.with(&changes).temperature(any()).top_k(any()).top_p(any()).min_p(any());
     let request = black_box(request.generator(&mut next)).rand_core_0_10(&mut generator);
     let probability = |_| any::<f32>();
@@ -141,6 +148,17 @@ fn live<const C: usize, const H: usize, const L: usize>(sampler: &mut Sampler<C,
     examine(sampler.set_nth_bias(any(), any()));
     examine(sampler.set_breakers(any()));
     examine(sampler.set_nth_breakers(any(), any()));
+    let list = black_box(List::EndTokens);
+    examine(sampler.set_tokens(list, any()));
+    examine(sampler.set_sequences(list, any()));
+    examine(sampler.set_sequence_bias(any()));
+    examine(sampler.set_banned_phrases(any()));
+    examine(sampler.set_list_words(list, any(), any()));
+    examine(sampler.accept_with(any(), &[&Anything]));
+    examine(sampler.catch_up_with(any(), &[&Anything]));
+    sampler.reset_with(&[&Anything]);
+    sampler.end_prompt();
+    keep((sampler.new_tokens(), sampler.tokens_left(), sampler.end_reasoning()));
     examine(sampler.save(any()));
     examine(sampler.restore(any()));
     examine(sampler.check_preselected(any(), any()));

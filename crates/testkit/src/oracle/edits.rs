@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use picosampler::Candidate;
 
-use super::list::saturate;
+use super::list::{List, saturate};
 use super::{Oracle, Verdict, ensure};
 use crate::case::Op;
 
@@ -24,13 +24,18 @@ impl Oracle<'_> {
             Op::Dry(multiplier, base, allowed, last_n) if multiplier != 0.0 && base >= 1.0 => {
                 self.dry(multiplier.into(), base.into(), allowed as usize, last_n, nth);
             }
+            Op::Smoothing(factor, curve) if factor > 0.0 => {
+                self.smoothing(factor.into(), curve.into());
+            }
+            Op::Guidance(scale) if scale != 1.0 => self.guidance(scale.into()),
             _ => {}
         }
         match op {
             Op::Mask => Some("mask"),
             Op::Bias => Some("logit_bias"),
             Op::Ngram(..) => Some("no_repeat_ngram"),
-            _ => None,
+            Op::Guidance(_) => Some("guidance"),
+            _ => self.edit_by_list(op),
         }
     }
 
@@ -41,11 +46,7 @@ impl Oracle<'_> {
     }
 
     pub fn mask(&mut self) {
-        let (words, lazy) = (self.case.allowed.as_ref(), self.case.lazy.as_ref());
-        self.list.entries.retain(|&super::Entry { token, .. }| {
-            words.is_none_or(|words| words[token as usize / 32] & (1 << (token % 32)) != 0)
-                && lazy.is_none_or(|allows| allows(token))
-        });
+        self.list.entries.retain(|entry| self.case.masks_allow(entry.token));
     }
 
     pub fn bias(&mut self, nth: usize) {
@@ -54,6 +55,10 @@ impl Oracle<'_> {
         for &(token, value) in self.case.own_biases.get(nth).into_iter().chain(lent).flatten() {
             values.entry(token).or_default().push(value.into());
         }
+        self.add(&values);
+    }
+
+    pub fn add(&mut self, values: &BTreeMap<u32, Vec<f64>>) {
         let scale = self.list.scale();
         self.list.entries.retain_mut(|entry| {
             let Some(values) = values.get(&entry.token) else { return true };
@@ -77,6 +82,46 @@ impl Oracle<'_> {
             entry.doubt = entry.doubt * scale + cap * 3e-45;
             entry.rewrite(capped, 3.0 * capped.abs());
         }
+    }
+
+    fn smoothing(&mut self, factor: f64, curve: f64) {
+        let scale = self.list.scale.take().unwrap_or(1.0);
+        let max = saturate(self.list.entries.iter().map(|it| it.score).fold(f64::MIN, f64::max));
+        let most_doubt = self.list.entries.iter().map(|it| it.doubt).fold(0.0, f64::max);
+        let drop = |d: f64| factor * d * d * (3.0 - curve + (curve - 1.0) * d) / 2.0;
+        for entry in self.list.entries.iter_mut().filter(|entry| entry.score.is_finite()) {
+            let (best, depth) = (saturate(max * scale), (max - entry.score) * scale);
+            let off = (entry.doubt + most_doubt + 3e-45) * scale;
+            entry.doubt = most_doubt * scale + (drop(depth + off) - drop(depth)).min(1e300);
+            let drop = saturate(drop(depth));
+            entry.rewrite(best - drop, best.abs() + 4.0 * drop);
+        }
+    }
+
+    fn guidance(&mut self, strength: f64) {
+        let log_softmax = |list: &List| {
+            let gaps = list.gaps();
+            let log_mass = gaps.iter().map(|gap| gap.exp()).sum::<f64>().ln();
+            gaps.into_iter().map(move |gap| saturate(gap) - log_mass)
+        };
+        let second = List::new(self.case.listed.second_row);
+        let second: BTreeMap<_, _> =
+            second.entries.iter().map(|it| it.token).zip(log_softmax(&second)).collect();
+        let (mut main, scale) = (
+            log_softmax(&self.list.clone()).collect::<Vec<_>>().into_iter(),
+            self.list.scale.take(),
+        );
+        let most_doubt = self.list.entries.iter().map(|it| it.doubt).fold(0.0, f64::max);
+        self.list.entries.retain_mut(|entry| {
+            let c = main.next().unwrap();
+            let Some(&u) = second.get(&entry.token) else { return false };
+            // Each row's mass is a sum of rounded weights.
+            let off = 2.0 * most_doubt * scale.unwrap_or(1.0) + 2e-5;
+            entry.doubt = (1.0 + 2.0 * strength.abs()) * off * f64::from(entry.score.is_finite());
+            let size = (1.0 + strength.abs()) * (c.abs() + u.abs());
+            entry.rewrite(u + saturate(strength * (c - u)), 2.0 * size);
+            true
+        });
     }
 
     fn penalties(&mut self, last_n: u32, repeat: f64, frequency: f64, presence: f64) {

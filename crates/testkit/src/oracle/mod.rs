@@ -6,7 +6,9 @@
 
 mod cuts;
 mod edits;
+mod forcing;
 mod list;
+mod listed;
 mod selectors;
 
 use list::{Entry, List};
@@ -50,6 +52,8 @@ pub struct Tally {
     pub loose_cuts: usize,
     pub tokens: usize,
     pub errors: usize,
+    /// Steps whose token was forced.
+    pub forced: usize,
 }
 
 pub struct Oracle<'a> {
@@ -87,6 +91,9 @@ impl<'a> Oracle<'a> {
         let ops = &self.case.ops;
         self.list = List::new(&self.case.logits);
         self.draws = seen.draws.iter().rev().map(|&draw| crate::rows::unit(draw)).collect();
+        if let Some(verdict) = self.forcing(seen) {
+            return verdict;
+        }
         if self.list.is_empty() {
             return self.nothing_left(seen, None, None);
         }

@@ -17,7 +17,6 @@ fn main() -> ! {
     let sampler = unsafe { SAMPLER.take() };
     speed::report(sampler);
     ram::report_plain_steps(sampler);
-    ram::fill_lists(sampler);
     if is_asked_for("ram") {
         ram::report(sampler);
     }

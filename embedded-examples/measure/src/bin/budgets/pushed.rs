@@ -2,10 +2,10 @@
 
 use measure::rows::ROWS;
 use measure::{Sampler, chains, chip};
-use picosampler::{F16, F32, Finish, Format, Pushed, Request, Row, Tiles};
+use picosampler::{F16, F32, Finish, Format, Pushed, Request, Row, SecondRow, Tiles};
 use semihosting::println;
 
-use crate::ram::{Source, TILE, has_top_k, with_everything};
+use crate::ram::{Source, TILE, has_top_k, prepare, with_everything};
 
 const SOURCES: [Source; 3] = [
     ("f32", |sampler, row| step(sampler, &row.f32, F32)),
@@ -19,7 +19,7 @@ pub fn report(sampler: &mut Sampler) {
     let mut sources = SOURCES.iter().cycle();
     for (name, chain) in chains::every_stage() {
         for ((index, row), (format, run)) in ROWS.iter().enumerate().zip(&mut sources) {
-            crate::prepare(sampler, chain, row);
+            prepare(sampler, chain, row);
             let stack = chip::peak_stack(&mut || run(sampler, row));
             let parts = format_args!("sampler {size} + stack {stack}, with a step of {step}");
             println!("ram-pushed {} 1 {parts}: {name}, row {index}, {format}", size + stack);
@@ -29,7 +29,8 @@ pub fn report(sampler: &mut Sampler) {
 
 fn step<F: Format<Raw: bytemuck::Pod>>(sampler: &mut Sampler, row: &[F::Raw], format: F) {
     let has_top_k = has_top_k(sampler);
-    let request = with_everything(Request::pushed(row.len()));
+    let second_row = SecondRow::new(&ROWS[0].f32[..]);
+    let request = with_everything(Request::pushed(row.len())).second_row(&second_row);
     // The stages that cannot wait for a tile need a `top_k` that fits the sampler.
     let request = if has_top_k { request.top_k(64) } else { request };
     let mut begun = sampler.begin_with(request);

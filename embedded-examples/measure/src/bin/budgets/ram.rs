@@ -3,8 +3,8 @@
 use measure::rows::{Gpt2Row, ROWS, VOCABULARY};
 use measure::{Sampler, chains, chip, is_asked_for};
 use picosampler::{
-    Candidates, Chain, CustomSelector, CustomStage, F16, F32, Format, Logits, Request, Row, Stream,
-    TryStream,
+    Candidates, Chain, CustomSelector, CustomStage, F16, F32, Format, Logits, Request, Row,
+    SecondRow, Stream, TryStream, const_sampler,
 };
 use semihosting::println;
 
@@ -39,7 +39,13 @@ pub fn report_plain_steps(sampler: &mut Sampler) {
     }
 }
 
-pub fn fill_lists(sampler: &mut Sampler) {
+/// Readies the sampler for a row, with the lists that its stages need and a few new tokens.
+pub fn prepare(sampler: &mut Sampler, chain: &Chain, row: &Gpt2Row) {
+    *sampler = const_sampler!(chains::DEFAULT, 42);
+    crate::prepare(sampler, chain, row);
+    sampler.set_example_lists().unwrap();
+    sampler.end_prompt();
+    sampler.accept_all(&[0, 0, 0, 0, 1]).unwrap();
     sampler.set_bias(&[(13, -1.0), (262, 0.5), (50_256, f32::NEG_INFINITY)]).unwrap();
     sampler.set_breakers(&[&[198], &[25], &[1, 366]]).unwrap();
 }
@@ -66,7 +72,7 @@ pub fn report(sampler: &mut Sampler) {
 }
 
 fn measure(sampler: &mut Sampler, chain: &(&str, Chain), row: usize, source: &Source) -> usize {
-    crate::prepare(sampler, &chain.1, &ROWS[row]);
+    prepare(sampler, &chain.1, &ROWS[row]);
     let stack = chip::peak_stack(&mut || source.1(sampler, &ROWS[row]));
     let (size, chain, source) = (size_of::<Sampler>(), chain.0, source.0);
     println!("ram {} 1 sampler {size} + stack {stack}: {chain}, row {row}, {source}", size + stack);
@@ -91,7 +97,8 @@ fn fallible_step(sampler: &mut Sampler, row: &[f32]) {
 }
 
 fn step(sampler: &mut Sampler, logits: impl Logits) {
-    let request = with_everything(Request::new(logits));
+    let second_row = SecondRow::new(&ROWS[0].f32[..]);
+    let request = with_everything(Request::new(logits)).second_row(&second_row);
     let request = if has_top_k(sampler) { request.top_k(200) } else { request };
     let token = sampler.sample_with(request).unwrap();
     sampler.accept(token).unwrap();
@@ -105,6 +112,7 @@ pub fn with_everything<L>(request: Request<'_, L>) -> Request<'_, L> {
         .breakers(&[&[30], &[9]])
         .allow(&ALLOWED)
         .mask(&|token| token != 257)
+        .texts(&["0", "1", "2"])
         .stages(&[&Custom])
         .selector(&Custom)
 }
