@@ -24,7 +24,7 @@ fn is_version_2(bytes: &[u8]) -> bool {
 pub struct Grammar<'a> {
     table: &'a [u8],
     pub(super) nodes: &'a [RawNode],
-    /// The bytes of the literals that are packed, and of names.
+    /// The bytes of the literals that are packed, names and keys.
     pub(super) text: &'a [u8],
     /// Bytes that the grammar never tells apart share a class, and so a cached transition.
     pub(super) byte_classes: &'a [u8; 256],
@@ -167,6 +167,7 @@ impl<'a> Grammar<'a> {
                     let is_entry = |raw: &&_| matches!(Node::decode(raw), Node::Range { .. });
                     found.iter().filter(is_entry).count() == usize::from(entries)
                 }
+                Node::OtherKey { next, .. } => self.is_literal(next),
                 Node::Fork { body, .. } | Node::Call { body, .. } => self.is_link(body),
                 Node::Repeat { min, max, body, .. } => {
                     let max_is_sound = max.is_none_or(|max| max >= min.max(1));

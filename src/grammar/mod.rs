@@ -28,6 +28,7 @@ mod compile;
 mod compiled;
 mod constrained;
 mod items;
+mod keys;
 mod matcher;
 mod node;
 mod utf8;

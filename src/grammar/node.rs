@@ -37,6 +37,9 @@ pub(super) enum Node {
     /// A special token among the `entries` that follow or, if `negated`, any other special token. An
     /// entry is a range's node: the start and length of a name in the table's text, or an id and 0.
     Special { entries: u16, negated: bool, next: u16 },
+    /// Follows the [keys](super::keys) in `length` bytes of the table's text, from `start` on. The
+    /// first byte that leaves them is tried at the literal `next`.
+    OtherKey { start: u32, length: u16, next: u16 },
     /// Either `body` or `next`.
     Fork { body: u16, next: u16 },
     /// `body`, then `next`.
@@ -63,6 +66,7 @@ impl Node {
             8 => Self::Repeat { min, max: (max != NO_MAX).then_some(max), body, next },
             10 => Self::TokenSet { ranges: value as u16, next },
             11 | 12 => Self::Special { entries: value as u16, negated: kind == 12, next },
+            13 => Self::OtherKey { start: value, length: body, next },
             16..32 => Self::Repeat { min, max: Some(max | u16::from(kind) << 12), body, next },
             _ => Self::decode_literal(raw),
         }
@@ -103,6 +107,7 @@ impl Node {
             Self::Special { entries, negated, next } => {
                 (11 + u8::from(negated), entries.into(), 0, next)
             }
+            Self::OtherKey { start, length, next } => (13, start, length, next),
             Self::Fork { body, next } => (6, 0, body, next),
             Self::Call { body, next } => (7, 0, body, next),
             Self::Repeat { min, max, body, next } => {

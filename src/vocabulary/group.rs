@@ -46,6 +46,10 @@ pub(crate) const SHAPES: &[Shape; SHAPED] = &[
     Shape { first: ASCII_TEXT, rest: ASCII_TEXT },
     Shape { first: TEXT, rest: TEXT },
 ];
+/// The last shape, which holds all the others, and the code points in it.
+pub(crate) const PLAIN: &Shape = &SHAPES[SHAPED - 1];
+pub(crate) const PLAIN_CODES: [(u32, u32); 5] =
+    [(0x20, 0x21), (0x23, 0x5B), (0x5D, 0x7E), (0x80, 0xD7FF), (0xE000, 0x10_FFFF)];
 pub(crate) const SHAPED: usize = 8;
 /// Tokens with bytes that fit no shape.
 pub(crate) const IRREGULAR: usize = 8;

@@ -24,7 +24,7 @@ fn fresh(grammar: Grammar<'static>, vocabulary: Vocabulary<'static>, words: usiz
 }
 
 /// The least limit that a matcher takes.
-fn least_limit(matcher: &mut TestMatcher) -> Option<u32> {
+pub fn least_limit(matcher: &mut TestMatcher) -> Option<u32> {
     let Err(MatchError::LimitTooSmall { needed, .. }) = matcher.set_limit(Some(0)) else {
         panic!()
     };
@@ -50,7 +50,7 @@ fn can_end(oracle: &Oracle, parses: Parses, tokens: &[&str], left: u32) -> Optio
 
 /// Writes a text under the limit. Every way of asking agrees, and it never comes to a dead end.
 /// `inspect` sees each mask, the tokens before it, and how many are left.
-fn walk(
+pub fn walk(
     mut roomy: TestMatcher,
     limit: u32,
     choices: &[Index],

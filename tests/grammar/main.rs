@@ -15,6 +15,7 @@ mod names;
 mod properties;
 mod sharing;
 mod stop;
+mod strings;
 mod support;
 mod tables;
 mod text_lists;

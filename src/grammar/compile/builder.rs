@@ -9,6 +9,7 @@ use super::error::Cause;
 use super::output::{Chain, Output};
 use super::recursion;
 use crate::grammar::Grammar;
+use crate::grammar::keys::QUOTE;
 use crate::grammar::node::{Node, RETURN};
 
 /// Why a [`Builder`] refused a call. The pieces that the call was given are used up.
@@ -24,6 +25,8 @@ pub enum BuilderError {
     BadCounts,
     /// A state's ranges of bytes are empty, overlap or do not ascend.
     BadEdges,
+    /// Keys do not ascend, are too long or hold more than plain ASCII, or no state follows them.
+    BadKeys,
     /// A trigger is empty, is given twice or has another before its end, or all are longer than
     /// [`Trigger::MAX_BYTES`](super::Trigger::MAX_BYTES).
     BadTriggers,
@@ -51,6 +54,9 @@ impl fmt::Display for BuilderError {
             Self::TooLarge => "the grammar has over 65535 nodes; make it smaller",
             Self::BadCounts => "the least count is over the most or over 2000; lower it",
             Self::BadEdges => "give a state's ranges of bytes in ascending order, without overlap",
+            Self::BadKeys => {
+                "give under 64 KB of ascending keys in plain ASCII, and a state that is not final"
+            }
             Self::BadTriggers => {
                 "give triggers of 1 to 512 bytes in all, none twice and none with another before its end"
             }
@@ -271,6 +277,31 @@ impl<'s> Builder<'s> {
         self.define(rule, body)
     }
 
+    /// The inside of a quoted text that is none of the `keys`, in one node however many they are.
+    ///
+    /// It follows the keys as far as the text does, and refuses a `"` that would close one. The
+    /// first byte that leaves them is taken by `state`, which [`define_state`](Self::define_state)
+    /// must define and not make final. So `state` should match the rest of any quoted text.
+    ///
+    /// # Errors
+    /// As [`Self::new`], and [`BuilderError::BadKeys`] unless the keys ascend and are printable
+    /// ASCII without `"` or `\`.
+    pub fn other_key(&mut self, keys: &[&str], state: Rule) -> Result<Piece, BuilderError> {
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && byte != QUOTE && byte != b'\\';
+        let length = keys.iter().try_fold(0_u16, |sum, key| {
+            let size = u16::try_from(key.len() + 1).ok().filter(|_| key.bytes().all(is_plain));
+            sum.checked_add(size?)
+        });
+        let length = length.filter(|_| keys.is_sorted()).ok_or(BuilderError::BadKeys)?;
+        let start = self.output.push_text(&[])?;
+        for part in keys.iter().flat_map(|key| [key.as_bytes(), &[QUOTE]]) {
+            self.output.push_text(part)?;
+        }
+        // Its `next` is the state, so what follows it needs a call.
+        let head = self.output.place(Node::OtherKey { start, length, next: state.0 })?;
+        Ok(Piece(Chain { head, tail: RETURN }))
+    }
+
     /// The grammar that matches `root`.
     ///
     /// # Errors
@@ -285,6 +316,10 @@ impl<'s> Builder<'s> {
             return Err(BuilderError::LeftRecursion);
         }
         self.bypass_rules();
+        let lacks_state = |raw| matches!(Node::decode(raw), Node::OtherKey { next, .. } if !self.output.node(next).is_literal());
+        if self.output.nodes().iter().any(lacks_state) {
+            return Err(BuilderError::BadKeys);
+        }
         self.output.write_front(root.0.head);
         let size = self.output.seal(None)?;
         let grammar = self.output.into_storage().get(..size).and_then(Grammar::view);
@@ -295,7 +330,9 @@ impl<'s> Builder<'s> {
     fn bypass_rules(&mut self) {
         for index in 0..self.output.nodes().len() as u16 {
             let mut node = self.output.node(index);
-            if let Node::Call { body: link, .. } | Node::Byte { next: link, .. } = &mut node
+            if let Node::Call { body: link, .. }
+            | Node::Byte { next: link, .. }
+            | Node::OtherKey { next: link, .. } = &mut node
                 && let Node::Call { body, next: RETURN } = self.output.node(*link)
             {
                 *link = body;

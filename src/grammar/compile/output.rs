@@ -186,6 +186,7 @@ impl<'s> Output<'s> {
             let mut node = Node::decode(raw);
             match &mut node {
                 Node::Range { low, high: 1.. } if are_entries => *low += first_byte,
+                Node::OtherKey { start, .. } => *start += first_byte,
                 Node::Text { start, otherwise, .. } => {
                     (*start, *otherwise) = (*start + first_byte, moved(*otherwise));
                 }

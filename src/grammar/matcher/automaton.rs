@@ -3,6 +3,7 @@
 use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State, UNKNOWN};
 use super::closure::Closure;
 use super::limit::Limit;
+use crate::grammar::keys::{self, Step};
 use crate::grammar::node::{self, Node};
 use crate::grammar::{Grammar, utf8};
 use crate::vocabulary::{Vocabulary, group};
@@ -139,23 +140,43 @@ impl<'m> Automaton<'m> {
     /// Out of line, so that the loops around [`Self::step`] stay small.
     #[inline(never)]
     fn work_out_step(&mut self, state: State, byte: u8) -> Result<State, Full> {
-        let (grammar, mut closure) = (self.grammar, self.closure());
-        for index in 0..closure.arena.parse_count(state) {
-            let Parse { mut node, count, parent } = closure.arena.parse(state, index);
-            let past = match grammar.node(node) {
-                Node::Class { ranges, next } => {
-                    let progress =
-                        utf8::advance(node::ranges_of(grammar.nodes, node, ranges), count, byte);
-                    progress.map(|count| (if count == 0 { next } else { node }, count))
+        let (grammar, count) = (self.grammar, self.arena.parse_count(state));
+        let past = |arena: &Arena<_>, index| past_byte(grammar, arena.parse(state, index), byte);
+        let mut takers = (0..count).filter_map(|index| Some((index, past(&self.arena, index)?)));
+        let target = match (takers.next(), takers.next()) {
+            (None, _) => DEAD,
+            // The bytes of a class all lead to one parse, whose expansion is remembered.
+            (Some((_, only)), None) => self.expand(only)?,
+            (Some((first, _)), _) => {
+                let mut closure = self.closure();
+                for index in first..count {
+                    past(closure.arena, index).map_or(Ok(()), |parse| closure.reach(parse))?;
                 }
-                _ => grammar.past_literal(&mut node, count, byte),
-            };
-            if let Some((node, count)) = past {
-                closure.reach(Parse { node, count, parent })?;
+                closure.finish()?
             }
-        }
-        let target = closure.finish()?;
+        };
         self.arena.set_transition(state, grammar.class_of(byte), target);
         Ok(target)
     }
+}
+
+/// What `parse` is after `byte`, if it takes it.
+fn past_byte(grammar: &Grammar<'_>, parse: Parse, byte: u8) -> Option<Parse> {
+    let Parse { node: mut index, mut count, parent } = parse;
+    match grammar.node(index) {
+        Node::Class { ranges, next } => {
+            let count = utf8::advance(node::ranges_of(grammar.nodes, index, ranges), count, byte)?;
+            return Some(Parse { node: if count == 0 { next } else { index }, count, parent });
+        }
+        Node::OtherKey { start, length, next } => {
+            match keys::advance(grammar.text(start, length.into()), count, byte) {
+                Step::Within(count) => return Some(Parse { count, ..parse }),
+                Step::IsAKey => return None,
+                Step::IsNoKey => (index, count) = (next, 0),
+            }
+        }
+        _ => {}
+    }
+    let (node, count) = grammar.past_literal(&mut index, count, byte)?;
+    Some(Parse { node, count, parent })
 }

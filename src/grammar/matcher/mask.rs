@@ -5,8 +5,9 @@ use core::ops::RangeInclusive;
 use super::arena::{DEAD, Full, Parse};
 use super::automaton::Automaton;
 use super::cursor::Cursor;
+use crate::kernel::ROOMY;
 use crate::vocabulary::MAX_SHARED;
-use crate::vocabulary::group::{self, SHAPED, SHAPES};
+use crate::vocabulary::group::{self, LONGEST_SHAPED, PLAIN, SHAPED, SHAPES};
 
 /// A group with fewer tokens than this is quicker to walk than to reason about.
 const SMALL_GROUP: usize = 16;
@@ -72,10 +73,18 @@ impl Automaton<'_> {
         &mut self,
         allow: &mut dyn FnMut(usize, u32) -> bool,
     ) -> Result<[u32; SHAPED], Full> {
+        // Inside a string, one answer serves every shape. A chip seldom comes here from there.
+        let for_all = match ROOMY {
+            true if self.surely_allows_plain_text() => Some(LONGEST_SHAPED),
+            true => self.allowed_length(self.position(), PLAIN),
+            false => None,
+        };
         let mut limits = [0; SHAPED];
         for ((group, shape), limit) in SHAPES.iter().enumerate().zip(&mut limits) {
             let is_small = self.vocabulary.group_size(group) < SMALL_GROUP;
-            match if is_small { None } else { self.allowed_length(shape) } {
+            match for_all
+                .or_else(|| self.allowed_length(self.position(), (!is_small).then_some(shape)?))
+            {
                 Some(length) => *limit = length,
                 None => self.walk(group, allow)?,
             }

@@ -9,6 +9,7 @@ mod forced;
 mod lazy;
 mod limit;
 mod mask;
+mod plain;
 mod position;
 mod shortcut;
 mod survey;

@@ -46,9 +46,10 @@ enum Outcome {
 }
 
 impl Automaton<'_> {
-    /// `Some(n)` if exactly the texts of this shape with at most n characters are allowed.
-    pub fn allowed_length(&mut self, shape: &Shape) -> Option<u32> {
-        let mut frontier = Frontier::of(self.position());
+    /// `Some(n)` if exactly the texts of this shape with at most n characters are allowed from
+    /// `state`. States may move.
+    pub fn allowed_length(&mut self, state: State, shape: &Shape) -> Option<u32> {
+        let mut frontier = Frontier::of(state);
         // The texts of this many characters and fewer are within the limit, and no others so far.
         let mut fitting = 0;
         for length in 0..LONGEST_SHAPED {

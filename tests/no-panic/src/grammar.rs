@@ -64,6 +64,7 @@ fn build(grammar: Grammar<'_>) -> Result<Grammar<'static>, BuilderError> {
     builder.define(rule, black_box(body))?;
     builder.define_state(rule, unknown(), any())?;
     keep((builder.grammar(grammar), builder.tag(any()), builder.free_text(unknown(), any())));
+    keep(builder.other_key(unknown(), rule));
     let root = builder.call(rule)?;
     black_box(builder).finish(black_box(root))
 }

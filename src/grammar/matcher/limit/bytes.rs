@@ -8,8 +8,11 @@ use crate::vocabulary::Vocabulary;
 pub(super) const NEVER: u16 = u16::MAX;
 /// What a byte counts for if it is no token by itself, so that shortest texts avoid it.
 const UNSPELLED: u16 = 256;
-/// Where any of several bytes will do, the search starts here: runs of zeros make long tokens.
-const FAVOURITE: u8 = b'0';
+
+/// Where any of several bytes will do, `0` comes first: runs of it make long tokens.
+fn by_preference() -> impl Iterator<Item = u8> {
+    (0..=u8::MAX).map(|offset| b'0'.wrapping_add(offset))
+}
 
 /// The top of a parse or a frame.
 #[derive(Clone, Copy)]
@@ -122,6 +125,7 @@ impl<'c> Costs<'c> {
             Node::Byte { otherwise, next, .. } | Node::Text { otherwise, next, .. } => {
                 then(next).min(if otherwise == RETURN { NEVER } else { self.bytes(otherwise) })
             }
+            Node::OtherKey { .. } => self.way_out(index).map_or(NEVER, |(_, it)| then(it.node)),
             Node::Range { .. } | Node::Invalid => NEVER,
             _ => then(self.grammar.next(index)),
         };
@@ -146,6 +150,7 @@ impl<'c> Costs<'c> {
     fn weight_of_item(&self, index: u16) -> u16 {
         match self.grammar.node(index) {
             Node::Text { start, length, .. } => self.weight_of_text(start, length, 0),
+            Node::OtherKey { .. } => 1,
             Node::Byte { .. } | Node::Class { .. } => {
                 self.lightest_byte(Place::at(index)).map_or(NEVER, |(weight, ..)| weight)
             }
@@ -164,7 +169,7 @@ impl<'c> Costs<'c> {
     /// way's weight, and before the progress that it makes.
     pub fn lightest_byte(&self, Place { node: index, count }: Place) -> Option<(u16, u8, u16)> {
         let (node, mut best) = (self.grammar.node(index), (NEVER, 0, 0));
-        for byte in (0..=u8::MAX).map(|offset| FAVOURITE.wrapping_add(offset)) {
+        for byte in by_preference() {
             let progress = match node {
                 Node::Byte { low, high, .. } if (low..=high).contains(&byte) => Some(0),
                 Node::Class { ranges, .. } => {
@@ -182,6 +187,18 @@ impl<'c> Costs<'c> {
             }
         }
         (best.0 != NEVER).then_some(best)
+    }
+
+    /// A byte that is a token and leaves the keys at `index` from anywhere, and where it leads.
+    pub fn way_out(&self, index: u16) -> Option<(u8, Place)> {
+        let Node::OtherKey { start, length, next } = self.grammar.node(index) else { return None };
+        let keys = self.grammar.text(start, length.into());
+        let mut ways =
+            by_preference().filter(|&byte| self.weight(byte) == 1 && !keys.contains(&byte));
+        ways.find_map(|byte| match self.grammar.past_literal(&mut { next }, 0, byte)? {
+            (node, 0) => Some((byte, Place::at(node))),
+            _ => None,
+        })
     }
 
     fn weight_of_text(&self, start: u32, length: u8, taken: u16) -> u16 {

@@ -177,6 +177,11 @@ impl Costs<'_> {
                         .get(usize::from(count))
                         .copied();
                 }
+                Node::OtherKey { .. } => {
+                    let (byte, past) = self.way_out(index)?;
+                    trail.top = past;
+                    return Some(byte);
+                }
                 Node::Byte { next, .. } | Node::Class { next, .. } => {
                     let (_, byte, count) = self.lightest_byte(trail.top)?;
                     trail.top = Place { node: if count == 0 { next } else { index }, count };

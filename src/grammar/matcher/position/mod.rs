@@ -152,6 +152,7 @@ impl Automaton<'_> {
     fn can_wait(&self, parse: Parse) -> bool {
         match self.grammar.node(parse.node) {
             Node::Class { .. } => utf8::is_progress(parse.count),
+            Node::OtherKey { length, .. } => parse.count < length.max(1),
             Node::Text { length, .. } => parse.count < length.into(),
             node if node.is_literal() || node.is_token_item() => parse.count == 0,
             _ => parse == Parse::COMPLETE,
