@@ -71,7 +71,7 @@ impl Visit for Race {
             }
         }
         let Some(leader) = &mut self.answer else { return Next::Continue };
-        if kernel.is_vector() {
+        if kernel.has_extras() {
             // Ruling out twice as many hashes raises the floor by ln 2. It costs as much as hashing
             // that many tokens, so it keeps in step with the candidates seen.
             let goal = (self.least_hash + ids.len() as u32 / 2).min(self.vocabulary / 16);

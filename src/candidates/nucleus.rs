@@ -5,7 +5,7 @@ use core::f32::consts::LN_2;
 
 use super::search::Guess;
 use super::{Candidates, Empty, Next, Run, Scan};
-use crate::kernel::{Kernel, Key, Softmax, rank, unrank};
+use crate::kernel::{Kernel, Key, Softmax, THRIFTY, rank, unrank};
 use crate::random::share_rounded_up;
 
 /// A weight, or a product of two, is right to within this power of a half, and one unit.
@@ -66,6 +66,7 @@ impl Candidates<'_> {
             is_vector.then(|| self.load_head(LIKELY_NUCLEUS, self.worth_loading(LIKELY_NUCLEUS)));
         let softmax = self.softmax()?;
         if head.is_some_and(|head| softmax.gap(head.worst.score()) > FLAT_GAP)
+            && !THRIFTY
             && !self.is_gathered()
         {
             return Ok(self.end_in_flat_row(share, &softmax));

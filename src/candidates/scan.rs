@@ -5,7 +5,7 @@ use core::ops::Range;
 
 use super::log::{Log, Skipping};
 use super::{Buffer, Candidates, Context};
-use crate::kernel::{Batch, Gate, Hint, Key, Peaks, Picks, ROOMY, Sieve, is_live, rank};
+use crate::kernel::{Batch, Gate, Hint, Key, Peaks, Picks, ROOMY, Sieve, THRIFTY, is_live, rank};
 use crate::source::Source;
 
 /// How many of a lazy mask's candidate words are asked for at a time.
@@ -186,7 +186,8 @@ impl<'a> Scanner<'a> {
         let (kernel, end) = (self.context.kernel, scan.end);
         let (lent, skipping) = (self.context.lent, self.log.skipping);
         let bits = lent.allowed.filter(|_| ROOMY && skipping == Skipping::Bits);
-        let lazy = lent.lazy_masks().next().filter(|_| ROOMY && skipping == Skipping::Candidates);
+        let has_words = ROOMY && !THRIFTY && skipping == Skipping::Candidates;
+        let lazy = lent.lazy_masks().next().filter(|_| has_words);
         let (mut window, mut window_end) = ([0; if ROOMY { WINDOW } else { 0 }], 0);
         let mut raised = self.next_raised(scan.start);
         let mut run = self.next_run(scan.start..end);

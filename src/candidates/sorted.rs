@@ -2,7 +2,7 @@
 
 use super::page::{AIM, Page};
 use super::{Candidates, Next, Run, Scan};
-use crate::kernel::{Key, ROOMY};
+use crate::kernel::{Key, ROOMY, THRIFTY};
 
 /// From a row in memory, the buffer takes no more than this many: its heap is slower than a page.
 const HEAD: usize = 64;
@@ -57,7 +57,7 @@ impl Candidates<'_> {
     /// Shows `visit` up to `limit` scores, best first, while it returns true. Either zero may stand
     /// for the other.
     pub(crate) fn each_sorted_score(&mut self, limit: usize, mut visit: impl FnMut(f32) -> bool) {
-        if ROOMY {
+        if ROOMY && !THRIFTY {
             self.head_then_pages(limit.min(self.vocabulary()), &mut visit);
         } else {
             self.each_sorted(limit, |_, score| visit(score));

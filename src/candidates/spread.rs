@@ -23,7 +23,7 @@ impl Candidates<'_> {
     /// `max` is the best score, and finite.
     #[inline]
     pub(crate) fn estimate_spread(&mut self, max: f32) -> Estimate {
-        if !self.context().kernel.is_vector() {
+        if !self.context().kernel.has_extras() {
             let (worst, count) = self.worst_and_count();
             return Estimate { worst, count, deviation: None };
         }

@@ -3,7 +3,7 @@
 //! Firmware that only accepts a token at a time links none of this.
 
 use super::{History, move_gap};
-use crate::kernel::ROOMY;
+use crate::kernel::{ROOMY, THRIFTY};
 
 /// A change of one token moves much of the history. For more than this many, indexing all of it
 /// anew is quicker.
@@ -55,7 +55,7 @@ impl History<'_> {
             self.recent.iter().zip(newer).take_while(|(ours, theirs)| ours == theirs).count();
         // The room that this makes goes to tokens that had been forgotten.
         let recalled = older.len().min(self.recent.capacity() - kept);
-        if len - kept + recalled > FEW {
+        if len - kept + recalled > if THRIFTY { 0 } else { FEW } {
             return None;
         }
         (kept..len).for_each(|_| self.pop());

@@ -40,6 +40,9 @@ use vector::Vector;
 /// Whether scratch arrays are sized for speed (hosts, browsers) or for a chip's stack.
 pub(crate) const ROOMY: bool = vector::COMPILED || cfg!(target_family = "wasm");
 
+/// Set for the npm package, whose download does without the shortcuts of rarer stages and rows.
+pub(crate) const THRIFTY: bool = cfg!(picosampler_thrifty);
+
 /// The code path that runs the loops.
 #[derive(Clone, Copy)]
 pub struct Kernel(Option<Vector>);
@@ -88,6 +91,15 @@ impl Kernel {
         self.0.is_some()
     }
 
+    /// The vectors, for the loops that are not worth a download.
+    fn extras(self) -> Option<Vector> {
+        self.0.filter(|_| !THRIFTY)
+    }
+
+    pub fn has_extras(self) -> bool {
+        self.extras().is_some()
+    }
+
     /// Fills `peaks` from a whole row. The scalar path has none: a second pass costs it more
     /// than they save.
     pub fn find_peaks<E: Encoding>(self, encoding: &E, row: &[E::Raw], peaks: &mut Peaks) -> bool {
@@ -101,7 +113,7 @@ impl Kernel {
 
     /// Drops the entries whose key is below `bound`, and the dead ones.
     pub fn retain(self, entries: &mut Entries<'_>, bound: Key) {
-        let (read, kept) = self.0.map_or((0, 0), |vector| vector.retain(entries, bound));
+        let (read, kept) = self.extras().map_or((0, 0), |vector| vector.retain(entries, bound));
         scalar::retain(entries, bound, read, kept);
     }
 
@@ -113,7 +125,7 @@ impl Kernel {
 
     /// [`Self::mass`] for logits that may be NaN, if the vector path can take them.
     pub fn mass_of_row(self, softmax: &Softmax, row: &[f32]) -> Option<u64> {
-        let (mass, rest) = self.0?.mass_of_row(softmax.max(), softmax.factor()?, row);
+        let (mass, rest) = self.extras()?.mass_of_row(softmax.max(), softmax.factor()?, row);
         let rest = rest.iter().filter(|&&score| is_live(score));
         Some(rest.fold(mass, |mass, &score| mass + u64::from(softmax.weight(score))))
     }
@@ -126,7 +138,7 @@ impl Kernel {
 
     /// Writes the weights of as many scores as the vector path can take, and returns that number.
     pub fn weights(self, softmax: &Softmax, scores: &[f32], weights: &mut [u32]) -> usize {
-        match (self.0, softmax.factor()) {
+        match (self.extras(), softmax.factor()) {
             (Some(vector), Some(factor)) => vector.weights(softmax.max(), factor, scores, weights),
             _ => 0,
         }
@@ -136,7 +148,7 @@ impl Kernel {
     #[inline]
     pub fn each_weight(self, softmax: &Softmax, scores: &[f32], mut visit: impl FnMut(u32, u32)) {
         let mut rest = scores;
-        if let (Some(vector), Some(factor)) = (self.0, softmax.factor()) {
+        if let (Some(vector), Some(factor)) = (self.extras(), softmax.factor()) {
             let [mut depths, mut weights] = [[0; Batch::STRIDE]; 2];
             let done =
                 vector.depths_and_weights(softmax.max(), factor, scores, &mut depths, &mut weights);
@@ -167,7 +179,7 @@ impl Kernel {
             Some(softmax) => Some((softmax.max(), softmax.factor()?)),
             None => None,
         };
-        self.0?.split(scores, weighing, need)
+        self.extras()?.split(scores, weighing, need)
     }
 
     /// Sums the scores that fill whole vectors, and returns the others.
@@ -176,7 +188,7 @@ impl Kernel {
         softmax: &Softmax,
         scores: &'s [f32],
     ) -> (Sums, &'s [f32]) {
-        match (self.0, softmax.factor()) {
+        match (if DEPTH { self.extras() } else { self.0 }, softmax.factor()) {
             (Some(vector), Some(factor)) => vector.sums::<DEPTH>(softmax.max(), factor, scores),
             _ => (Sums::default(), scores),
         }

@@ -48,7 +48,7 @@ impl Kernel {
     /// Adds the scores that are neither NaN nor −∞; none may be +∞. Only the vector path does: in
     /// scalar code the exact sums cost little more.
     pub fn add_moments(self, moments: &mut Moments, scores: &[f32]) {
-        let Some(vector) = self.0 else { return };
+        let Some(vector) = self.extras() else { return };
         if moments.count == 0 {
             moments.centre = rough_mean(scores);
         }

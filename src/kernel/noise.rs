@@ -44,7 +44,7 @@ impl Kernel {
         ids: &[u32],
         scores: &[f32],
     ) -> usize {
-        match (self.0, softmax.factor()) {
+        match (self.extras(), softmax.factor()) {
             (Some(vector), Some(factor)) => {
                 vector.count_beaten(noise, [softmax.max(), factor, loudness], ids, scores)
             }
@@ -55,7 +55,8 @@ impl Kernel {
     /// Goes up the hashes from `from` to about `to`, while they belong to no token. The hash is a
     /// bijection, so it is undone to find out. The scalar path stays at `from`.
     pub fn skip_unused_hashes(self, noise: &Noise, [from, to]: [u32; 2], vocabulary: u32) -> u32 {
-        self.0.map_or(from, |vector| vector.skip_unused_hashes(noise, [from, to], vocabulary))
+        self.extras()
+            .map_or(from, |vector| vector.skip_unused_hashes(noise, [from, to], vocabulary))
     }
 }
 

@@ -1,10 +1,9 @@
-import * as wasm from "../generated/glue.js";
+import { allocate, release } from "./blocks.js";
 import { expected, whole } from "./check.js";
 import "./dispose.js";
 import { refuse } from "./error.js";
-import { heap, host } from "./host.js";
+import { heap, host, wasm } from "./host.js";
 import { FORMATS } from "./logits.js";
-import { allocate } from "./memory.js";
 import type { LogitsArray } from "./types.js";
 
 export interface ArrayType<T> {
@@ -46,10 +45,10 @@ export class LogitsBuffer<T extends LogitsArray = Float32Array> {
   dispose(): void {
     if (!this.#address) return;
     if (host.lent) refuse("", "a callback cannot dispose of a buffer");
-    wasm.release(this.#address, this.#bytes);
+    release(this.#address, this.#bytes);
     this.#address = 0;
     // Empties the arrays handed out, so that none can write to the block's next owner.
-    host.memory?.grow(0);
+    wasm.memory.grow(0);
   }
 
   [Symbol.dispose](): void {

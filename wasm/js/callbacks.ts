@@ -1,10 +1,9 @@
 /** The user's functions, wrapped for the module. Nothing that they return is trusted. */
 
-import * as wasm from "../generated/glue.js";
 import { show } from "./candidates.js";
 import * as check from "./check.js";
 import { SamplerError } from "./error.js";
-import { type Handler, heap } from "./host.js";
+import { type Handler, heap, wasm } from "./host.js";
 import { type Setup, title } from "./stages.js";
 import type { CallOptions, Candidates, CustomSelector, CustomStage } from "./types.js";
 

@@ -1,9 +1,8 @@
 /** The candidates, as a callback sees them. */
 
-import * as wasm from "../generated/glue.js";
 import * as check from "./check.js";
 import { refuse } from "./error.js";
-import { heap } from "./host.js";
+import { heap, wasm } from "./host.js";
 import { reserve, withScratch } from "./memory.js";
 import type { Candidate, Candidates } from "./types.js";
 
@@ -24,7 +23,7 @@ export type Guard = (work: () => number) => number;
 
 function view(address: number, guard: Guard, raw: boolean): Candidates {
   const ask = (question: Question, n = 0, out = 0) =>
-    guard(() => wasm.ask(address, raw, question, n, out));
+    guard(() => wasm.ask(address, +raw, question, n, out));
   const read = (question: Question, n: number, room: number) =>
     withScratch(() => {
       const out = reserve(CANDIDATE_BYTES * room);

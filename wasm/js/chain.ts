@@ -1,14 +1,14 @@
 /** Giving the core a chain and its lists. */
 
-import * as wasm from "../generated/glue.js";
 import { raise, takeFailure } from "./failure.js";
+import { wasm } from "./host.js";
 import { putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
 import { encode, type Link, type Namer } from "./stages.js";
 
 /** The list that a kind of stage owns: its parameter, and how it is written and set. */
 const LISTS = [
-  ["logit_bias", "bias", putBias, wasm.set_bias],
-  ["dry", "breakers", putBreakers, wasm.set_breakers],
+  ["logit_bias", "bias", putBias, "set_bias"],
+  ["dry", "breakers", putBreakers, "set_breakers"],
 ] as const;
 
 /** It may throw with the work half done. */
@@ -17,7 +17,7 @@ export function setChain(sampler: number, old: Link[], chain: Link[], name: Name
   for (const [stage, , put, set] of LISTS) {
     // A restored sampler may have a first list that no stage owns.
     const count = old.filter((link) => link.stage === stage).length || 1;
-    for (let nth = 0; nth < count; nth++) set(sampler, putNumbers(put([], "")), nth);
+    for (let nth = 0; nth < count; nth++) wasm[set](sampler, putNumbers(put([], "")), nth);
   }
   wasm.configure(sampler, records);
   raise(takeFailure(), "chain", name);
@@ -26,7 +26,7 @@ export function setChain(sampler: number, old: Link[], chain: Link[], name: Name
     chain.forEach((link, position) => {
       if (link.stage !== stage) return;
       const option = name(position, parameter);
-      set(sampler, putNumbers(put(link[parameter], option)), nth++);
+      wasm[set](sampler, putNumbers(put(link[parameter], option)), nth++);
       raise(takeFailure(), option);
     });
   }

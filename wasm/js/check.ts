@@ -54,14 +54,24 @@ export function callable(value: unknown, option: string): void {
 
 export function array<T>(value: unknown, option: string, type: { name: string; prototype: T }): T {
   const isRight = ArrayBuffer.isView(value) && typeName(value) === type.name;
-  return isRight ? (value as T) : expected(option, `a ${type.name}`, value);
+  return isRight ? attached(value as T, option) : expected(option, `a ${type.name}`, value);
+}
+
+/** A typed array whose buffer was transferred or has grown looks empty, until a method throws. */
+export function attached<T>(array: T, option: string): T {
+  try {
+    (array as unknown[]).at(0);
+    return array;
+  } catch {
+    refuse(option, "the array is detached; read it anew");
+  }
 }
 
 /** Maps an array or a typed array, holes included. */
 export function list<T>(value: unknown, option: string, map: (item: unknown, i: number) => T): T[] {
   if (!typeName(value).endsWith("Array")) expected(option, "an array", value);
   whole((value as unknown[]).length, `${option}.length`, 2 ** 24);
-  return Array.from(value as unknown[], map);
+  return Array.from(attached(value as unknown[], option), map);
 }
 
 export function tokens(value: unknown, option: string): Uint32Array {

@@ -1,7 +1,7 @@
-import instantiate from "../generated/glue.js";
 import { fields, flag } from "./check.js";
-import { SamplerError } from "./error.js";
-import { host } from "./host.js";
+import { refuse } from "./error.js";
+import { attach } from "./host.js";
+import { loader } from "./side-module.js";
 import type { InitOptions } from "./types.js";
 
 /** A module whose one function has a local of type v128. */
@@ -9,31 +9,26 @@ const SIMD_PROBE = [
   0, 97, 115, 109, 1, 0, 0, 0, 1, 4, 1, 96, 0, 0, 3, 2, 1, 0, 10, 6, 1, 4, 1, 1, 123, 11,
 ];
 
-let loading: Promise<void> | undefined;
+/** Which build is loading or loaded, if one is. */
+let isSimd: boolean | undefined;
 
-async function load(simd: boolean, wasm: InitOptions["wasm"]): Promise<void> {
-  try {
-    // Bundlers find the files by this exact form.
-    wasm ??= simd ? new URL("simd.wasm", import.meta.url) : new URL("plain.wasm", import.meta.url);
-    if (wasm instanceof URL && wasm.protocol === "file:") {
-      // Not an import, which bundlers would try to resolve for the browser.
-      wasm = process.getBuiltinModule("fs").readFileSync(wasm);
-    }
-    host.memory = (await instantiate({ module_or_path: wasm })).memory;
-  } catch (cause) {
-    loading = undefined;
-    const reason = `cannot load the module (${String(cause)}); give init() its URL or bytes`;
-    throw new SamplerError("not_loaded", "wasm", reason, { cause });
-  }
-}
+const load = loader(
+  "the module",
+  () => (isSimd ? new URL("simd.wasm", import.meta.url) : new URL("plain.wasm", import.meta.url)),
+  (from) => attach(from.module_or_path),
+);
 
 /** Loads the WebAssembly module. Later calls wait for the same one, and take no options. */
 export async function init(options: InitOptions = {}): Promise<void> {
   const given = fields(options, "options", ["simd", "wasm"]);
   const { simd = WebAssembly.validate(new Uint8Array(SIMD_PROBE)), wasm } = given as InitOptions;
   const [first, second] = Object.keys(given);
-  if (loading ? first : second) {
-    throw new SamplerError("invalid_config", first, "give one option, to the first init() only");
+  if (isSimd === undefined ? second : first) {
+    refuse(first, "give one option, to the first init() only", "invalid_config");
   }
-  await (loading ??= load(flag(simd, "simd"), wasm));
+  isSimd ??= flag(simd, "simd");
+  await load({ wasm }).catch((error: unknown) => {
+    isSimd = undefined;
+    throw error;
+  });
 }

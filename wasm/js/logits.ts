@@ -1,8 +1,8 @@
 /** Number formats. */
 
-import * as wasm from "../generated/glue.js";
 import { expected, type Fields, real, typeName, whole } from "./check.js";
 import { refuse } from "./error.js";
+import { wasm } from "./host.js";
 import { type List, put, reserve } from "./memory.js";
 
 const BFLOAT16 = 2;

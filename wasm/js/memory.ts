@@ -1,20 +1,11 @@
-/** Blocks of the module's memory. */
+/** Scratch in the module's memory, and the lists that a call writes there. */
 
-import * as wasm from "../generated/glue.js";
+import { allocate, release } from "./blocks.js";
 import * as check from "./check.js";
-import { refuse } from "./error.js";
-import { heap, host } from "./host.js";
+import { heap } from "./host.js";
 
 /** An address and a count of items, as `List` in `src/memory.rs`. */
 export type List = [address: number, length: number];
-
-export function allocate(bytes: number): number {
-  if (!host.memory) refuse("", "await init() first, or use createSampler()", "not_loaded");
-  return (
-    wasm.allocate(bytes) ||
-    refuse("", "out of memory; dispose of unused samplers and buffers", "out_of_memory")
-  );
-}
 
 /** The blocks of the running calls. Calls nest, so this is a stack. */
 const scratch: [address: number, bytes: number][] = [];
@@ -25,7 +16,7 @@ export function withScratch<T>(work: () => T): T {
   try {
     return work();
   } finally {
-    while (scratch.length > depth) wasm.release(...(scratch.pop() as List));
+    while (scratch.length > depth) release(...(scratch.pop() as List));
   }
 }
 

@@ -1,4 +1,4 @@
-import * as wasm from "../generated/glue.js";
+import * as blocks from "./blocks.js";
 import { LogitsBuffer } from "./buffer.js";
 import { handlers, type Report } from "./callbacks.js";
 import { setChain } from "./chain.js";
@@ -6,7 +6,7 @@ import * as check from "./check.js";
 import "./dispose.js";
 import { refuse, SamplerError } from "./error.js";
 import { raise, raiseForCall, takeFailure } from "./failure.js";
-import { heap, host, type Lent } from "./host.js";
+import { heap, host, type Lent, wasm } from "./host.js";
 import { inspect } from "./inspect.js";
 import { init } from "./load.js";
 import * as memory from "./memory.js";
@@ -24,7 +24,7 @@ let depth = 0;
 const MAX_SAVED = 2 ** 20;
 
 const release = (address: number) => {
-  wasm.release(address, wasm.sampler_bytes());
+  blocks.release(address, wasm.sampler_bytes());
 };
 const forgotten = new FinalizationRegistry(release);
 
@@ -46,7 +46,7 @@ export class Sampler {
 
   /** Needs `await init()` first. {@link createSampler} does both. */
   constructor(options: Types.SamplerOptions = {}) {
-    this.#address = memory.allocate(host.memory ? wasm.sampler_bytes() : 0);
+    this.#address = blocks.allocate(host.memory ? wasm.sampler_bytes() : 0);
     forgotten.register(this, this.#address, this);
     wasm.create(this.#address);
     this.#restart(randomSeed());
@@ -134,8 +134,7 @@ export class Sampler {
    */
   restore(saved: Uint8Array): number {
     return this.#change((address) => {
-      const whole = check.array(saved, "saved", Uint8Array);
-      const bytes = new Uint8Array(whole.length ? whole.subarray(0, MAX_SAVED) : []);
+      const bytes = new Uint8Array(check.array(saved, "saved", Uint8Array).subarray(0, MAX_SAVED));
       const size = wasm.restore(address, memory.putNumbers(memory.put(bytes)));
       raise(takeFailure(), "saved");
       const view = new DataView(bytes.buffer);
@@ -232,11 +231,19 @@ export class Sampler {
     if (this.#busy || depth >= MAX_DEPTH) {
       refuse("", `a callback cannot call its own sampler, or nest more than ${MAX_DEPTH}`);
     }
+    const [stack, lent] = [wasm.__stack_pointer.value, host.lent];
     this.#busy = true;
     depth++;
     try {
       return memory.withScratch(() => work(address));
+    } catch (error) {
+      // The core reports an interrupted call once, and has then recovered.
+      if ((error as SamplerError | undefined)?.code !== "internal_error") throw error;
+      return memory.withScratch(() => work(address));
     } finally {
+      // If JavaScript's stack overflows in the module, nothing there unwinds.
+      wasm.__stack_pointer.value = stack;
+      host.lent = lent;
       this.#busy = false;
       depth--;
     }
@@ -295,10 +302,8 @@ export class Sampler {
       // The core cannot be told that a callback threw, so such a step is undone afterwards.
       const mayThrow = report ?? given.mask ?? given.random ?? given.observe;
       const undo = mayThrow || chain.some(isCustom) ? this.#keep() : undefined;
-      const outer = host.lent;
       const lent: Lent = (host.lent = { handlers: undo && handlers(this.#setup, given, report) });
       const token = wasm.sample(address, call);
-      host.lent = outer;
       const failure = takeFailure();
       if (lent.thrown) {
         undo?.();

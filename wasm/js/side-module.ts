@@ -1,4 +1,4 @@
-/** Loads a module that one entry of the package has to itself. */
+/** Loads a WebAssembly module, once. */
 
 import { fields } from "./check.js";
 import { refuse, SamplerError } from "./error.js";
@@ -8,21 +8,33 @@ export type Options = Pick<InitOptions, "wasm">;
 
 type Source = NonNullable<Options["wasm"]>;
 
-/** The `init` of the entry whose module is the file `name`, which is usually found at `url()`. */
+async function compile(source: unknown): Promise<WebAssembly.Module> {
+  if (source instanceof URL && source.protocol === "file:" && "process" in globalThis) {
+    // Not an import, which bundlers would try to resolve for the browser.
+    source = process.getBuiltinModule("fs").readFileSync(source);
+  }
+  if (typeof source === "string" || source instanceof URL) source = await fetch(source);
+  if (source instanceof Response) {
+    if (!source.ok) throw new Error(`${source.status} for ${source.url}`);
+    source = await source.arrayBuffer();
+  }
+  return source instanceof WebAssembly.Module
+    ? source
+    : WebAssembly.compile(source as BufferSource);
+}
+
+/**
+ * The `init` of the entry whose module is the file `name`, which is usually found at `url()`.
+ * Bundlers know that file by the exact form `new URL("name", import.meta.url)`.
+ */
 export function loader(
   name: string,
-  url: () => URL,
-  instantiate: (from: { module_or_path: Source }) => Promise<unknown>,
+  url: () => Source,
+  instantiate: (from: { module_or_path: WebAssembly.Module }) => Promise<unknown>,
 ): (options: Options) => Promise<void> {
   let loading: Promise<unknown> | undefined;
-
-  async function load({ wasm }: Options): Promise<unknown> {
-    const source = wasm ?? url();
-    const isFile = source instanceof URL && source.protocol === "file:";
-    return instantiate({
-      module_or_path: isFile ? process.getBuiltinModule("fs").readFileSync(source) : source,
-    });
-  }
+  const load = async ({ wasm }: Options) =>
+    instantiate({ module_or_path: await compile(await Promise.resolve(wasm ?? url())) });
 
   return async (options) => {
     const given = fields(options, "options", ["wasm"]);
@@ -31,7 +43,10 @@ export function loader(
     }
     await (loading ??= load(given).catch((cause: unknown) => {
       loading = undefined;
-      const reason = `cannot load ${name} (${String(cause)}); give init() its URL or bytes`;
+      const advice = /Security.Policy|CSP/.test(String(cause))
+        ? "add 'wasm-unsafe-eval' to script-src"
+        : "give init() its URL or bytes";
+      const reason = `cannot load ${name} (${String(cause)}); ${advice}`;
       throw new SamplerError("not_loaded", "wasm", reason, { cause });
     }));
   };

@@ -4,7 +4,6 @@
 //! as it was, so it does not matter how the step ends.
 
 use picosampler::{Candidates, CustomSelector, CustomStage, Mask, Observer, Stage, Verdict};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 /// In the order of the handlers in `js/callbacks.ts`.
 #[derive(Clone, Copy)]
@@ -18,10 +17,10 @@ enum Event {
     Report,
 }
 
-#[wasm_bindgen(raw_module = "../js/host.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = callBack)]
-    fn call_back(event: u8, a: usize, b: usize, c: f64) -> f64;
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    #[link_name = "callBack"]
+    safe fn call_back(event: u8, a: usize, b: usize, c: f64) -> f64;
 }
 
 fn show(event: Event, candidates: &mut Candidates<'_>, b: usize, c: f64) -> f64 {
@@ -70,8 +69,8 @@ impl CustomSelector for Host {
 }
 
 /// The next draw of a running selector, from 0 to below 1.
-#[wasm_bindgen]
-pub unsafe fn draw(source: usize) -> f64 {
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn draw(source: usize) -> f64 {
     let bits = unsafe { (*(source as *mut &mut dyn FnMut() -> u64))() };
     (bits >> 11) as f64 / (1u64 << 53) as f64
 }

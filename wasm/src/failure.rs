@@ -3,12 +3,11 @@
 use core::fmt::{self, Write};
 
 use picosampler::Error;
-use wasm_bindgen::prelude::wasm_bindgen;
 
-#[wasm_bindgen(raw_module = "../js/host.js")]
-extern "C" {
-    #[wasm_bindgen(js_name = writeFailure)]
-    fn write_failure(text: *const u8, len: usize);
+#[link(wasm_import_module = "host")]
+unsafe extern "C" {
+    #[link_name = "writeFailure"]
+    safe fn write_failure(text: *const u8, len: usize);
 }
 
 struct Host;

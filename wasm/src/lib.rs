@@ -1,7 +1,8 @@
 //! The WebAssembly half of the npm package. Only `js/` calls it.
 //!
 //! Everything crosses as numbers, which keeps the download small. JavaScript checks types, puts
-//! arrays and samplers into blocks from `memory::allocate`, and passes their addresses.
+//! arrays and samplers into blocks of memory that it hands out itself, and passes their addresses.
+//! `js/host.ts` has the exports' types.
 //!
 //! # Safety
 //!
@@ -9,8 +10,6 @@
 //! type says, no sampler is entered while it runs, and no import throws.
 
 #![no_std]
-
-extern crate alloc;
 
 mod callbacks;
 mod chain;

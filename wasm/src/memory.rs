@@ -1,33 +1,6 @@
-//! Blocks of memory that JavaScript owns, and the lists in them.
+//! The lists that JavaScript writes into blocks of memory.
 
-use alloc::alloc::{Layout, alloc, dealloc};
-use core::{mem, ptr, slice};
-
-use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
-use wasm_bindgen::prelude::wasm_bindgen;
-
-#[global_allocator]
-static ALLOCATOR: WasmDynamicTalc = new_wasm_dynamic_allocator();
-
-/// Never empty, and aligned for vector loads.
-fn layout(bytes: usize) -> Option<Layout> {
-    Layout::from_size_align(bytes.max(1), 16).ok()
-}
-
-/// A new block, or null if memory cannot grow that far.
-#[wasm_bindgen]
-pub fn allocate(bytes: usize) -> *mut u8 {
-    // SAFETY: the layout is not empty.
-    layout(bytes).map_or(ptr::null_mut(), |layout| unsafe { alloc(layout) })
-}
-
-/// Takes back a block, given the size that it was allocated with.
-#[wasm_bindgen]
-pub unsafe fn release(block: *mut u8, bytes: usize) {
-    if let Some(layout) = layout(bytes) {
-        unsafe { dealloc(block, layout) }
-    }
-}
+use core::{mem, slice};
 
 /// An array in a block. An absent one has the address 0.
 #[derive(Clone, Copy)]

@@ -3,7 +3,6 @@
 use core::{mem::offset_of, slice};
 
 use picosampler::{Candidate, Candidates};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 // `js/candidates.ts` and `js/draft.ts` take a candidate to be these three words.
 const _: () = assert!(
@@ -14,8 +13,14 @@ const _: () = assert!(
 
 /// Answers a question, numbered as in `js/candidates.ts`; if `raw`, about the model's own logits.
 /// Those for candidates write them to `out` and return how many.
-#[wasm_bindgen]
-pub unsafe fn ask(view: usize, raw: bool, question: u8, n: usize, out: *mut Candidate) -> f64 {
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ask(
+    view: usize,
+    raw: bool,
+    question: u8,
+    n: usize,
+    out: *mut Candidate,
+) -> f64 {
     let answer = |candidates: &mut Candidates<'_>| match question {
         0 => candidates.vocabulary() as f64,
         1 => candidates.count() as f64,

@@ -3,7 +3,6 @@
 use core::array;
 
 use picosampler::{Chain, CustomStage, Draft, Error, Request};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 use crate::callbacks::{self, Host, HostStage};
 use crate::memory::List;
@@ -66,8 +65,8 @@ impl Proposal {
 }
 
 /// Returns the token, or reports an error.
-#[wasm_bindgen]
-pub unsafe fn sample(sampler: *mut Sampler, call: *const Call) -> u32 {
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn sample(sampler: *mut Sampler, call: *const Call) -> u32 {
     let (sampler, call) = unsafe { (&mut *sampler, &*call) };
     let result = unsafe { run(sampler, call) };
     failure::report(result.map(drop));

@@ -6,11 +6,10 @@
 use core::slice;
 
 use picosampler::{Bf16, F16, Format, Scaled};
-use wasm_bindgen::prelude::wasm_bindgen;
 
 /// Converts `len` logits, in a format numbered as in `js/logits.ts`. False if the scale is refused.
-#[wasm_bindgen]
-pub unsafe fn widen(
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn widen(
     format: u8,
     from: usize,
     len: usize,

@@ -2,6 +2,7 @@
 
 use std::{
     fs,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     path::{Path, PathBuf},
     process::Command,
     sync::OnceLock,
@@ -17,6 +18,20 @@ use crate::{
 
 /// Each build's name and compiler flags.
 pub const BUILDS: [(&str, &str); 2] = [("simd", "-Ctarget-feature=+simd128"), ("plain", "")];
+
+/// Leaves out the core's shortcuts that are not worth their download.
+const THRIFTY: &str = "--cfg=picosampler_thrifty";
+
+/// The lowest addresses are the end of the stack, which is never reached.
+const SHRINKING: [&str; 7] = [
+    "-Oz",
+    "--traps-never-happen",
+    "--low-memory-unused",
+    "--zero-filled-memory",
+    "--strip-debug",
+    "--strip-producers",
+    "--strip-target-features",
+];
 
 /// `cargo xtask wasm`
 pub fn run(args: &[String]) -> Result<()> {
@@ -41,15 +56,12 @@ pub fn build() -> Result<PathBuf> {
 }
 
 fn build_afresh() -> Result<PathBuf> {
-    let (package, generated) = (folder().join("pkg"), folder().join("generated"));
+    let package = folder().join("pkg");
     paths::make_empty(&package)?;
-    let mut glues = Vec::new();
     for (name, flags) in BUILDS {
-        let module = compile(&folder(), name, flags)?.join("picosampler_wasm.wasm");
-        bind(&module, "glue", &package.join(format!("{name}.wasm")))?;
-        glues.push(fs::read(generated.join("glue.js"))?);
+        let module = compile(&folder(), &format!("core-{name}"), &format!("{THRIFTY} {flags}"))?;
+        shrink(&module.join("picosampler_wasm.wasm"), &package.join(format!("{name}.wasm")))?;
     }
-    ensure!(glues[0] == glues[1], "the two builds need different glue, but share one");
     for name in ["grammar", "settings"] {
         let module = compile(&folder().join(name), "plain", "")?;
         let module = module.join(format!("picosampler_{name}_wasm.wasm"));
@@ -88,10 +100,20 @@ pub fn bind(module: &Path, glue: &str, out: &Path) -> Result<()> {
         .args(["--remove-name-section", "--remove-producers-section", "--out-dir"])
         .args([&generated, module])
         .run()?;
-    Command::new(conda::wasm_opt()?)
-        .args(["-Oz", "--converge"])
-        .arg(generated.join(format!("{glue}_bg.wasm")))
-        .arg("-o")
-        .arg(out)
-        .run()
+    shrink(&generated.join(format!("{glue}_bg.wasm")), out)
+}
+
+/// Optimises a module. That is slow, so the result is kept under a hash of what decides it.
+fn shrink(module: &Path, out: &Path) -> Result<()> {
+    let optimiser = conda::wasm_opt()?;
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((fs::read(module)?, SHRINKING));
+    let kept = paths::target().join(format!("wasm-plain/shrunk-{hash:x}.wasm"));
+    if kept.exists() {
+        fs::copy(kept, out)?;
+    } else {
+        Command::new(optimiser).args(SHRINKING).arg(module).arg("-o").arg(out).run()?;
+        fs::create_dir_all(kept.parent().unwrap_or(&kept))?;
+        fs::copy(out, kept)?;
+    }
+    Ok(())
 }

@@ -95,7 +95,9 @@ function describe(layers: Layers): Settings {
   const options: Settings["options"] = { chain: JSON.parse(layers.chain()) as Chain };
   const seed = layers.seed();
   if (seed !== undefined) options.seed = seed > Number.MAX_SAFE_INTEGER ? seed : Number(seed);
-  const [texts, end_tokens, ignore_eos, lengths, constraints] = JSON.parse(layers.rest(HISTORY)) as Rest;
+  const [texts, end_tokens, ignore_eos, lengths, constraints] = JSON.parse(
+    layers.rest(HISTORY),
+  ) as Rest;
   const [[stops, breakers, biased, warnings], [max_tokens, max_length]] = [texts, lengths];
   const [json_schema, grammar] = constraints;
   return {

@@ -1,31 +1,50 @@
-// What a page downloads to sample: one build, index.js and the files that it imports.
+// What a page downloads, gzipped, as bundlers ship it. `WRITE=1` renews the manual's record.
 
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { test } from "node:test";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
+import { build as vite } from "vite";
+import { createProject } from "../installed/project.mjs";
 
-const TARGET = 30 * 1024;
+/** Each program of `pages`, and its limit in KB. */
+const LIMITS = { core: 48 };
 /** Compilers and compressors of other versions differ by about this much. */
-const SLACK = 1.02;
-const record = JSON.parse(readFileSync(new URL("record.json", import.meta.url)));
+const SLACK = 0.02;
 
-const read = (name) => readFileSync(new URL(`../../pkg/${name}`, import.meta.url));
-const gzipped = (name) => gzipSync(read(name), { level: 9 }).length;
+const recordFile = new URL("record.json", import.meta.url);
+const record = JSON.parse(fs.readFileSync(recordFile));
+const { folder } = createProject("size/pages");
 
-const scripts = new Set(["index.js"]);
-for (const script of scripts) {
-  for (const [, name] of String(read(script)).matchAll(/"\.\/(shared-\w+\.js)"/g))
-    scripts.add(name);
-}
-const glue = [...scripts].reduce((sum, script) => sum + gzipped(script), 0);
+const BUNDLERS = {
+  vite: (input, outDir) =>
+    vite({ root: folder, logLevel: "warn", build: { outDir, rolldownOptions: { input } } }),
+};
 
-for (const build of ["simd.wasm", "plain.wasm"]) {
-  const total = gzipped(build) + glue;
-  test(`${build} and ${glue} bytes of JavaScript are ${total} bytes gzipped`, () => {
-    assert.ok(total <= record[build] * SLACK, `the record is ${record[build]}`);
+/** A page loads only one of the two builds: the one with SIMD, which is the larger. */
+function download(site) {
+  const entries = fs.readdirSync(site, { recursive: true, withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile() && !entry.name.includes("plain"));
+  const sizes = files.map(({ parentPath, name }) => {
+    return gzipSync(fs.readFileSync(join(parentPath, name)), { level: 9 }).length;
   });
-  test(`${build} meets the target`, { todo: "missed; see docs/browser.md" }, () => {
-    assert.ok(total <= TARGET, `the target is ${TARGET}`);
-  });
+  return sizes.reduce((sum, size) => sum + size);
 }
+
+for (const [page, limit] of Object.entries(LIMITS)) {
+  for (const [name, bundle] of Object.entries(BUNDLERS)) {
+    test(`${page}, by ${name}`, async (context) => {
+      const site = join(folder, `${page}-${name}`);
+      await bundle(join(folder, `${page}.js`), site);
+      const bytes = download(site);
+      context.diagnostic(`${bytes} bytes`);
+      if (process.env.WRITE) (record[page] ??= {})[name] = bytes;
+      assert.ok(bytes <= limit * 1024, `${bytes} bytes are over the limit of ${limit} KB`);
+      const recorded = record[page][name];
+      assert.ok(Math.abs(bytes / recorded - 1) < SLACK, `${bytes} bytes; recorded ${recorded}`);
+    });
+  }
+}
+
+after(() => process.env.WRITE && fs.writeFileSync(recordFile, JSON.stringify(record) + "\n"));

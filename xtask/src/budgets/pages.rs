@@ -45,16 +45,14 @@ pub fn write() -> Result<()> {
         let peer = peer.transpose()?.unwrap_or_default();
         table += &format!("| {heading} | {} | {peer} |\n", shown(ours)?);
     }
-    let (simd, plain) = (download("simd.wasm")?, download("plain.wasm")?);
-    table += &format!("| The npm package's download, gzipped, bytes | {simd} |  |\n");
+    let core = download("core")?;
+    table += &format!("| The npm package's download, gzipped, bytes | {core} |  |\n");
 
     manual::write(
         "docs/firmware.md",
         "budgets",
         &recorded_table(Figure::all().filter(is_in_manual))?,
     )?;
-    let sentence = format!("A page downloads {simd} bytes with simd128, or {plain} without.");
-    manual::write("docs/browser.md", "download", &sentence)?;
     manual::write("README.md", "footprint", &table)
 }
 
@@ -67,8 +65,8 @@ fn is_in_manual(figure: &Figure) -> bool {
 }
 
 /// From the record that `cargo xtask test wasm-size` holds the package to.
-fn download(build: &str) -> Result<String> {
+fn download(page: &str) -> Result<String> {
     let record: Value =
         serde_json::from_slice(&fs::read(wasm::folder().join("tests/size/record.json"))?)?;
-    Ok(with_commas(record[build].as_f64().with_context(|| format!("no size for {build}"))?))
+    Ok(with_commas(record[page]["vite"].as_f64().with_context(|| format!("no size for {page}"))?))
 }
