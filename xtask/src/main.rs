@@ -8,6 +8,7 @@ mod manual;
 mod paths;
 mod playground;
 mod process;
+mod replay_schema;
 mod setup;
 mod steps;
 mod test;
@@ -30,6 +31,7 @@ const TASKS: &[Task] = &[
         "[OPTIONS] [FILTER...]: measure RAM, flash and instructions (see --help)",
         budgets::run,
     ),
+    ("replay-schema", "[--time] CASES: answer a file of JSON Schema cases", replay_schema::run),
     ("wasm", "build the npm package in wasm/pkg", wasm::run),
     ("playground", "[--port N | --out FOLDER]: serve the playground, or write it", playground::run),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
@@ -61,6 +63,6 @@ fn main() -> ExitCode {
 }
 
 fn usage() -> String {
-    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:12}{help}\n"));
+    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:15}{help}\n"));
     format!("usage: cargo xtask COMMAND\n\n{}", lines.collect::<String>())
 }
