@@ -6,7 +6,7 @@ use super::settings::{Selector, Settings};
 use super::table::Key;
 use crate::name::Name;
 use crate::stage::{Kind, MOST_PARAMETERS, Role};
-use crate::{Chain, Stage};
+use crate::{Chain, List, Stage};
 
 impl<const BIASES: usize> Settings<BIASES> {
     /// The stages that act, in the order that llama.cpp would run them.
@@ -20,15 +20,15 @@ impl<const BIASES: usize> Settings<BIASES> {
     /// [`Self::chain`] with a bias list that is kept elsewhere.
     pub(super) fn chain_for(&self, bias: &[(u32, f32)]) -> Chain {
         let mut chain = Chain::new();
-        self.each_stage(bias, &mut |stage| recipe::push(&mut chain, stage));
+        self.each_stage(&only(bias), &mut |stage| recipe::push(&mut chain, stage));
         chain
     }
 
     /// Gives each stage that acts to `take`, in order.
-    pub(super) fn each_stage(&self, bias: &[(u32, f32)], take: &mut dyn FnMut(Stage)) {
+    pub(super) fn each_stage(&self, has_list: &dyn Fn(List) -> bool, take: &mut dyn FnMut(Stage)) {
         let mut add = |name| self.stage(name).filter(Stage::acts).map(&mut *take);
         for recipe in RECIPES.iter().filter(|recipe| recipe.is_first) {
-            if recipe.stage != Name::LogitBias || !bias.is_empty() {
+            if recipe.only_with.is_none_or(has_list) {
                 add(recipe.stage);
             }
         }
@@ -49,17 +49,18 @@ impl<const BIASES: usize> Settings<BIASES> {
     ///
     /// If a window is too long, a bias names no token, or too many stages act.
     pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), FlagError<'static>> {
-        self.check_for(self.bias(), history, vocabulary)
+        self.check_for(self.bias(), &only(self.bias()), history, vocabulary)
     }
 
     pub(super) fn check_for(
         &self,
         bias: &[(u32, f32)],
+        has_list: &dyn Fn(List) -> bool,
         history: usize,
         vocabulary: usize,
     ) -> Result<(), FlagError<'static>> {
         let (mut count, mut windows) = (0, Ok(()));
-        self.each_stage(bias, &mut |stage| {
+        self.each_stage(has_list, &mut |stage| {
             count += 1;
             windows = windows.and(check_windows(stage, history));
         });
@@ -115,6 +116,11 @@ impl<const BIASES: usize> Settings<BIASES> {
         }
         Stage::from_words(stage, words)
     }
+}
+
+/// Flags give no other list that turns a stage on.
+fn only(bias: &[(u32, f32)]) -> impl Fn(List) -> bool {
+    |list| list == List::Bias && !bias.is_empty()
 }
 
 fn check_windows(stage: Stage, history: usize) -> Result<(), FlagError<'static>> {

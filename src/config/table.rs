@@ -49,6 +49,13 @@ impl Key {
     pub const LOGIT_BIAS: Self = key("--logit-bias");
     pub const IGNORE_EOS: Self = key("--ignore-eos");
     pub const MIROSTAT: Self = key("--mirostat");
+    pub const MIN_LENGTH: Self = key("--min-length");
+    pub const MIN_NEW_TOKENS: Self = key("--min-new-tokens");
+    pub const MAX_LENGTH: Self = key("--max-length");
+    pub const MAX_NEW_TOKENS: Self = key("--max-new-tokens");
+    pub const RAMP_START: Self = key("--length-ramp-start");
+    pub const RAMP_FACTOR: Self = key("--length-ramp");
+    pub const REASONING_BUDGET: Self = key("--reasoning-budget");
     pub const SEED: Self = key("--seed");
 
     pub fn setting(self) -> Option<&'static Setting> {

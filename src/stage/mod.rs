@@ -88,7 +88,7 @@ definition::stages! {
         /// How far to move away from the second row; 1 is off.
         scale: f32 in Finite {
             example: 1.5, slider: Some((0.0, 5.0, 0.05)),
-            spelling: flag(&["--guidance-scale"], "1").javascript("guidance_scale"),
+            spelling: flag(&["--guidance-scale"], "1").everywhere("guidance_scale"),
         },
     ) {
         run: guidance::run,
@@ -142,7 +142,7 @@ definition::stages! {
         /// Multiplies the logits of the input's tokens; 1 is off.
         r: f32 in Positive {
             example: 1.2, slider: Some((0.5, 2.0, 0.01)),
-            spelling: flag(&["--encoder-repeat-penalty"], "1").javascript("encoder_repetition_penalty"),
+            spelling: flag(&["--encoder-repeat-penalty"], "1").transformers("encoder_repetition_penalty"),
         },
     ) {
         run: encoder::run_penalty,
@@ -245,7 +245,7 @@ definition::stages! {
         /// Never copy this many tokens in a row; 0 is off.
         n: u32 in Length {
             example: 3.0, slider: Some((0.0, 10.0, 1.0)),
-            spelling: flag(&["--encoder-no-repeat-ngram"], "0").javascript("encoder_no_repeat_ngram_size"),
+            spelling: flag(&["--encoder-no-repeat-ngram"], "0").transformers("encoder_no_repeat_ngram_size"),
         },
     ) {
         run: encoder::run_no_repeat_ngram,
@@ -284,7 +284,7 @@ definition::stages! {
         /// The fewest tokens, prompt included; 0 is off.
         n: u32 in Count {
             example: 20.0, slider: TOKENS,
-            spelling: flag(&["--min-length"], "0").javascript("min_length"),
+            spelling: flag(&["--min-length"], "0").transformers("min_length"),
         },
     ) {
         run: length::run_minimum,
@@ -300,7 +300,7 @@ definition::stages! {
         /// The fewest tokens after the prompt; 0 is off.
         n: u32 in Count {
             example: 8.0, slider: TOKENS,
-            spelling: flag(&["--min-new-tokens"], "0").javascript("min_new_tokens"),
+            spelling: flag(&["--min-new-tokens"], "0").request("min_tokens").transformers("min_new_tokens"),
         },
     ) {
         run: length::run_minimum,
@@ -373,7 +373,8 @@ definition::stages! {
         /// The most tokens of reasoning; -1 is no limit.
         n: u32 in Budget {
             example: 4.0, slider: TOKENS,
-            spelling: flag(&["--reasoning-budget"], "-1").javascript("reasoning_budget"),
+            spelling: flag(&["--reasoning-budget"], "-1")
+                .request("reasoning_budget_tokens").javascript("reasoning_budget"),
         },
     ) {
         run: reasoning::run,

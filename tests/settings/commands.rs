@@ -61,7 +61,7 @@ fn faults_name_the_flag_as_typed() {
     }
     assert_refused("--repetition-penalty 1.1", "--repetition-penalty", "write --repeat-penalty");
     assert_refused("--mirostat-tau=4", "--mirostat-tau", "write --mirostat-ent");
-    assert_refused("--cfg-scale 2", "--cfg-scale", "no stage");
+    assert_refused("--cfg-scale 2", "--cfg-scale", "write --guidance-scale");
     assert_refused("llama-cli -p it's", "", "ends inside quotes");
     assert_refused("--top-k 1 \x1b[32m--temp 1", "", "colour codes");
     assert_refused("--rep-pen 1.1", "--rep-pen", "write --repeat-penalty");

@@ -5,6 +5,7 @@ mod constraints;
 mod detection;
 mod flags;
 mod layers;
+mod lists;
 mod modelfiles;
 mod notation;
 mod printing;

@@ -74,10 +74,6 @@ fn faults_name_the_key() {
         ("temperature", "0.0", "above 0"),
         ("num_beams", r#""4""#, "beam search"),
         ("top_h", "1.5", "from 0 to 1"),
-        ("min_new_tokens", "5", "some steps"),
-        ("forced_bos_token_id", "0", "forced"),
-        ("bad_words_ids", "[[1, 2]]", "sequence of 2 tokens"),
-        ("sequence_bias", "[[[1, 2], 1.0]]", "sequence of 2 tokens"),
         ("eos_token_id", r#""</s>""#, "token id"),
         ("repetition_penalty", "0", "above 0"),
         ("repeat_penalty", "1.1", "write repetition_penalty"),
@@ -88,5 +84,5 @@ fn faults_name_the_key() {
     assert_refused(r#"{"do_sample": "yes"}"#, "do_sample", "true or false");
     assert_refused(r#"{"penalty_alpha": 0.6, "top_k": 4}"#, "penalty_alpha", "contrastive");
     // Each fault is named, not only the first.
-    assert_refused(r#"{"min_length": 56, "num_beams": 4}"#, "min_length", "num_beams");
+    assert_refused(r#"{"min_length": -1, "num_beams": 4}"#, "min_length", "num_beams");
 }

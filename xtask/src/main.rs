@@ -5,6 +5,7 @@ mod budgets;
 mod firmware;
 mod lint;
 mod manual;
+mod models;
 mod paths;
 mod playground;
 mod process;
@@ -33,6 +34,7 @@ const TASKS: &[Task] = &[
     ),
     ("replay-schema", "[--time] CASES: answer a file of JSON Schema cases", replay_schema::run),
     ("wasm", "build the npm package in wasm/pkg", wasm::run),
+    ("models", "replay Whisper and BART against transformers (downloads several GB)", models::run),
     ("playground", "[--port N | --out FOLDER]: serve the playground, or write it", playground::run),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
     ("env", "print shell lines that put the installed tools on PATH", setup::print_env),

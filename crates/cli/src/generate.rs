@@ -65,7 +65,7 @@ fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
     if !config.end_tokens().is_empty() {
         remark("warning: the file's end tokens are another model's, and are left out\n");
     }
-    settings::warn_of_text_bias(&config);
+    settings::warn_of_lists(&config);
     settings::warn_of_constraint(&config);
 
     let mut line = config.to_flags().map_err(Failure::usage)?.into_bytes();

@@ -60,6 +60,20 @@ pub fn warn_of_constraint(config: &Config) {
     }
 }
 
+/// For a command that turns the settings into flags.
+pub fn warn_of_lists(config: &Config) {
+    let flagged = config.to_flags().ok().and_then(|flags| {
+        let mut flagged = Config::new();
+        flagged.load(&flags, Some(Dialect::Flags)).ok().map(|()| flagged.chain())
+    });
+    for stage in config.chain().stages() {
+        if flagged.is_some_and(|chain| chain.stages().all(|kept| kept != stage)) {
+            remark(format_args!("warning: {} is left out: no flag gives its list\n", stage.name()));
+        }
+    }
+    warn_of_text_bias(config);
+}
+
 pub fn warn_of_text_bias(config: &Config) {
     if !config.text_bias().is_empty() {
         remark("warning: with no tokenizer at hand, the texts in logit_bias are left out\n");

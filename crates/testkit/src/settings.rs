@@ -1,7 +1,8 @@
 //! What holds for any input at all. The fuzz targets check this too.
 
 use picosampler::config::{Arguments, Config, Dialect, Flags, Settings, split};
-use picosampler::{Chain, Sampler};
+use picosampler::declared::{Role, STAGES};
+use picosampler::{Chain, Sampler, Stage};
 
 const HISTORY: usize = 64;
 
@@ -23,7 +24,15 @@ pub fn of_file(text: &str) {
         serde_json::from_str::<serde_json::Value>(&config.to_json()).unwrap();
         let mut again = Config::new();
         again.load(&config.to_flags().unwrap(), Some(Flags)).unwrap();
-        assert_eq!((again.chain(), again.bias()), (config.chain(), config.bias()));
+        // Flags leave out the stages that need a list.
+        let (chain, flagged) = (config.chain(), again.chain());
+        let needs_list = |stage: &&Stage| {
+            let row = STAGES.iter().find(|row| row.name() == stage.name()).unwrap();
+            row.role == Role::Force || row.parameters.is_empty() && !row.lists.is_empty()
+        };
+        let others = |stage: &&Stage| !needs_list(stage);
+        assert!(chain.stages().filter(others).eq(flagged.stages().filter(others)));
+        assert_eq!(again.bias(), config.bias());
         assert_eq!((again.seed(), again.breakers()), (config.seed(), config.breakers()));
     }
 }

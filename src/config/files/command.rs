@@ -15,7 +15,7 @@ use crate::config::error::{Problem, Typed};
 use crate::config::kind::Kind;
 use crate::config::settings::parse_bias;
 use crate::config::split::unescaped;
-use crate::config::table::Setting;
+use crate::config::table::{Key, Setting};
 
 impl Config {
     /// The environment, the command's flags and a request that the script sends are three layers, as
@@ -108,7 +108,8 @@ impl Config {
     ) -> Result<(), Problem<'a>> {
         match setting.kind {
             kind @ Kind::Bias => {
-                self.top.bias.push(parse_bias(value).ok_or(Problem::Invalid { value, kind })?);
+                let entry = parse_bias(value).ok_or(Problem::Invalid { value, kind })?;
+                self.add_bias(Meaning::Setting(setting.key), name, &[entry]);
             }
             Kind::Breaker => {
                 if !mem::replace(&mut self.top.has_breakers, true) || value == "none" {
@@ -117,6 +118,12 @@ impl Config {
                 self.breakers.extend(escaped_text(value).filter(|_| value != "none"));
             }
             _ => self.settings.set(setting, value)?,
+        }
+        let count = Some(self.settings.bits(setting.key)).filter(|&count| count > 0);
+        match setting.key {
+            Key::MAX_NEW_TOKENS => (self.max_tokens, self.max_length) = (count, None),
+            Key::MAX_LENGTH => (self.max_tokens, self.max_length) = (None, count),
+            _ => {}
         }
         self.note_given(setting.key, name);
         Ok(())

@@ -24,7 +24,7 @@ pub enum Constraint {
 }
 
 /// The ways to write one.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Form {
     Schema,
     Grammar,

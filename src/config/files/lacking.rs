@@ -7,10 +7,6 @@ use crate::config::decimal;
 
 const BEAMS: &str = "beam search, which has no stage; remove it to sample a token at a time";
 const OTHER: &str = "a method that has no stage; remove it to do without";
-const BAN_AT_TIMES: &str =
-    "a ban on some steps only, which has no stage; remove it, and ban the tokens in those calls";
-const FORCE: &str =
-    "forced tokens, which have no stage; remove it, and accept those tokens yourself";
 const ALLOW: &str = "a mask, which settings cannot hold; remove it, and give one in each call";
 
 /// A key, the number that turns it off if there is one, and what it asks for.
@@ -23,23 +19,9 @@ const METHODS: &[(&str, Option<f32>, &str)] = &[
     ("constraints", None, BEAMS),
     ("penalty_alpha", Some(0.0), "contrastive search, which has no stage; remove it to do without"),
     ("dola_layers", None, OTHER),
-    ("guidance_scale", Some(1.0), OTHER),
-    ("cfg_scale", Some(1.0), OTHER),
     ("watermarking_config", None, OTHER),
-    ("encoder_repetition_penalty", Some(1.0), OTHER),
-    ("encoder_no_repeat_ngram_size", Some(0.0), OTHER),
-    ("exponential_decay_length_penalty", None, OTHER),
     ("token_healing", None, OTHER),
     ("skew", Some(0.0), OTHER),
-    ("bad_words", None, OTHER),
-    ("banned_strings", None, OTHER),
-    ("min_length", Some(0.0), BAN_AT_TIMES),
-    ("min_new_tokens", Some(0.0), BAN_AT_TIMES),
-    ("min_tokens", Some(0.0), BAN_AT_TIMES),
-    ("begin_suppress_tokens", None, BAN_AT_TIMES),
-    ("forced_bos_token_id", None, FORCE),
-    ("forced_eos_token_id", None, FORCE),
-    ("forced_decoder_ids", None, FORCE),
     (
         "grammar_lazy",
         None,

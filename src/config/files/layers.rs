@@ -4,6 +4,7 @@ use alloc::format;
 use alloc::vec::Vec;
 use core::mem;
 
+use super::biases::Bias;
 use super::names;
 use super::{Config, ConfigError, Dialect};
 use crate::config::arguments::{Argument, Arguments};
@@ -14,9 +15,10 @@ use crate::config::table::Key;
 /// What the newest layer has given. Within a layer, lists add up.
 #[derive(Clone, Debug, Default)]
 pub(super) struct TopLayer {
-    pub bias: Vec<(u32, f32)>,
+    pub bias: Vec<Bias>,
     pub has_breakers: bool,
     pub has_stops: bool,
+    pub has_phrases: bool,
     pub has_constraint: bool,
     pub has_anything: bool,
 }
@@ -104,7 +106,7 @@ impl Config {
     }
 
     pub(super) fn close_layer(&mut self) {
-        self.lower_bias = self.bias();
+        self.lower_bias = self.biases();
         self.top = TopLayer::default();
     }
 

@@ -30,10 +30,6 @@ pub(super) fn tokens(key: &str, value: Value<'_>) -> Result<Vec<u32>, ConfigErro
     value.one_or_more().into_iter().map(|item| token(key, &item.word())).collect()
 }
 
-pub(super) fn bans(tokens: Vec<u32>) -> Vec<(u32, f32)> {
-    tokens.into_iter().map(|token| (token, f32::NEG_INFINITY)).collect()
-}
-
 fn token(key: &str, word: &str) -> Result<u32, ConfigError> {
     let id = parse_whole(word.trim_ascii()).and_then(|id| u32::try_from(id).ok());
     id.filter(|&id| (id as usize) < MAX_VOCABULARY).ok_or_else(|| wrong(key, Value(word), TOKEN))
@@ -76,46 +72,66 @@ pub(super) fn logit_bias(key: &str, value: Value<'_>) -> Result<Bias, ConfigErro
     Ok(bias)
 }
 
+/// Tokens in a row, and what to add to the last of them.
+type Sequence = (Vec<u32>, f32);
+
 /// `[[[198], 1.5]]`, or `{"(198,)": 1.5}` as older releases of transformers saved it.
-pub(super) fn sequence_bias(key: &str, value: Value<'_>) -> Result<Vec<(u32, f32)>, ConfigError> {
+pub(super) fn sequence_bias(key: &str, value: Value<'_>) -> Result<Vec<Sequence>, ConfigError> {
     let entry = |(target, value)| {
-        let sequence = match target {
+        let ids = match target {
             Target::Other(list) => tokens(key, list),
             Target::Text(tuple) => {
                 let ids = tuple.split(['(', ')', '[', ']', ',', ' ']).filter(|id| !id.is_empty());
                 ids.map(|id| token(key, id)).collect()
             }
         };
-        Ok((only_token(key, &sequence?)?, amount(key, value)?))
+        sequence(key, ids?, amount(key, value)?)
     };
     pairs(key, value, "[[[198], 1.5]]")?.into_iter().map(entry).collect()
 }
 
-/// `[[198], [13]]`. As in transformers, an end token cannot be banned this way.
+/// `[[198], [13, 7]]`. As in transformers, an end token alone cannot be banned this way.
 pub(super) fn bad_words(
     key: &str,
     value: Value<'_>,
     end_tokens: &[u32],
-) -> Result<Vec<(u32, f32)>, ConfigError> {
-    let words = value.list().ok_or_else(|| wrong(key, value, "a list such as [[198], [13]]"))?;
-    let words = words.into_iter().map(|word| only_token(key, &tokens(key, word)?));
-    let mut banned = words.collect::<Result<Vec<_>, _>>()?;
-    let end_tokens = TokenSet::new(end_tokens);
-    banned.retain(|&token| !end_tokens.contains(token));
-    Ok(bans(banned))
+) -> Result<Vec<Sequence>, ConfigError> {
+    let words = value.list().ok_or_else(|| wrong(key, value, "a list such as [[198], [13, 7]]"))?;
+    let words = words.into_iter().map(|word| sequence(key, tokens(key, word)?, f32::NEG_INFINITY));
+    let (mut banned, end_tokens) =
+        (words.collect::<Result<Vec<_>, _>>()?, TokenSet::new(end_tokens));
+    banned.retain(|(word, _)| !matches!(**word, [token] if end_tokens.contains(token)));
+    Ok(banned)
 }
 
-fn only_token(key: &str, sequence: &[u32]) -> Result<u32, ConfigError> {
-    match *sequence {
-        [token] => Ok(token),
-        _ => Err(ConfigError::of(
-            key,
-            format_args!(
-                "has a sequence of {} tokens, which has no stage; keep only single tokens",
-                sequence.len()
-            ),
-        )),
+pub(super) fn suppressed(key: &str, value: Value<'_>) -> Result<Vec<Sequence>, ConfigError> {
+    Ok(tokens(key, value)?.into_iter().map(|token| ([token].into(), f32::NEG_INFINITY)).collect())
+}
+
+fn sequence(key: &str, tokens: Vec<u32>, amount: f32) -> Result<Sequence, ConfigError> {
+    match tokens.is_empty() {
+        true => Err(ConfigError::of(key, "has an empty sequence; remove it")),
+        false => Ok((tokens, amount)),
     }
+}
+
+/// `[[1, null], [2, 50359]]`, where null leaves the position to the model.
+pub(super) fn positions(key: &str, value: Value<'_>) -> Result<Vec<Vec<u32>>, ConfigError> {
+    let mut forced = Vec::new();
+    for pair in value.one_or_more() {
+        match pair.list().as_deref() {
+            Some([_, token]) if token.is_null() => {}
+            Some([_, _]) => forced.push(tokens(key, pair)?),
+            _ => {
+                return Err(wrong(
+                    key,
+                    pair,
+                    "pairs of a position and a token, such as [[2, 50359]]",
+                ));
+            }
+        }
+    }
+    Ok(forced)
 }
 
 enum Target<'a> {

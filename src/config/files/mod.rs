@@ -1,5 +1,6 @@
 //! Settings files of four dialects, in layers.
 
+mod biases;
 mod command;
 mod constraint;
 mod curl;
@@ -9,6 +10,7 @@ mod error;
 mod json;
 mod lacking;
 mod layers;
+mod listed;
 mod lists;
 mod modelfile;
 mod names;
@@ -16,8 +18,11 @@ mod ollama;
 mod output;
 mod programs;
 mod script;
+#[cfg(feature = "grammar")]
+mod spelt;
 mod token_set;
 mod unknown;
+mod values;
 mod warnings;
 
 use alloc::string::String;
@@ -27,11 +32,11 @@ pub use constraint::Constraint;
 pub use dialect::Dialect;
 pub use error::ConfigError;
 use layers::{Fault, TopLayer};
-use token_set::TokenSet;
 
+use super::recipe;
 use super::settings::Settings;
 use super::table::{Key, TABLE};
-use crate::{Chain, Stage};
+use crate::Chain;
 
 /// Settings from files and flags. Each layer overrides those before it, and the first one's engine
 /// gives the defaults and the order. `docs/settings.md` has the rules.
@@ -47,7 +52,7 @@ use crate::{Chain, Stage};
 /// assert_eq!(config.stops(), ["<|end|>"]);
 ///
 /// let mut sampler: Sampler = Sampler::new(config.chain(), config.seed().unwrap_or(42))?;
-/// sampler.set_bias(&config.bias())?;
+/// config.set_lists(&mut sampler)?;
 /// # Ok::<(), Box<dyn core::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
@@ -61,11 +66,14 @@ pub struct Config {
     faults: Vec<Fault>,
     /// The settings that were given, each as it was last spelt.
     spellings: Vec<(Key, String)>,
-    lower_bias: Vec<(u32, f32)>,
+    lower_bias: Vec<biases::Bias>,
+    lists: Vec<listed::Given>,
     text_bias: Vec<(String, f32)>,
     breakers: Vec<String>,
     stops: Vec<String>,
     end_tokens: Vec<u32>,
+    /// Whether those stand in place of the tokenizer's, and not beside them.
+    replaces_end_tokens: bool,
     max_tokens: Option<u32>,
     max_length: Option<u32>,
     constraint: Option<Constraint>,
@@ -89,6 +97,8 @@ impl Config {
             faults: Vec::new(),
             spellings: Vec::new(),
             lower_bias: Vec::new(),
+            lists: Vec::new(),
+            replaces_end_tokens: false,
             text_bias: Vec::new(),
             stops: Vec::new(),
             end_tokens: Vec::new(),
@@ -108,30 +118,27 @@ impl Config {
     /// [`Self::load_base`] found at fault is still in force.
     pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), ConfigError> {
         self.check_keys()?;
-        self.settings.check_for(&self.bias(), history, vocabulary).map_err(|error| {
-            let setting = TABLE.iter().find(|setting| setting.key.flag() == error.flag);
-            let spelling = setting.and_then(|setting| self.spelling(setting.key));
-            error.problem.of(spelling.unwrap_or(error.flag)).into()
-        })
+        self.check_lists(vocabulary)?;
+        self.in_force()
+            .check_for(&self.bias(), &|list| self.has_list(list), history, vocabulary)
+            .map_err(|error| {
+                let setting = TABLE.iter().find(|setting| setting.key.flag() == error.flag);
+                let spelling = setting.and_then(|setting| self.spelling(setting.key));
+                error.problem.of(spelling.unwrap_or(error.flag)).into()
+            })
     }
 
-    /// The stages that act, in the order that the first layer's engine would run them.
+    /// The stages that act, in the order that the first layer's engine would run them. Some need
+    /// [their lists](Self::set_lists), and the [prompt's end](crate::Sampler::end_prompt).
     pub fn chain(&self) -> Chain {
-        self.settings.chain_for(&self.bias())
+        let mut chain = Chain::new();
+        self.stages().into_iter().for_each(|stage| recipe::push_any(&mut chain, stage));
+        chain
     }
 
     /// As [`Settings::seed`].
     pub fn seed(&self) -> Option<u64> {
         self.settings.seed()
-    }
-
-    /// The list for [`Sampler::set_bias`](crate::Sampler::set_bias), in the order given. A layer's
-    /// entries replace earlier layers' for the same token.
-    pub fn bias(&self) -> Vec<(u32, f32)> {
-        let mut replaced = TokenSet::default();
-        self.top.bias.iter().for_each(|&(token, _)| _ = replaced.insert(token));
-        let kept = self.lower_bias.iter().filter(|&&(token, _)| !replaced.contains(token));
-        kept.chain(&self.top.bias).copied().collect()
     }
 
     /// Biases that a request gave by text. Each is meant for every token of its text, so it takes a
@@ -177,21 +184,8 @@ impl Config {
         self.constraint.as_ref()
     }
 
-    /// The stages of [`Self::chain`], without linking their code.
-    fn stages(&self) -> Vec<Stage> {
-        self.settings.stages(&self.bias())
-    }
-
     fn spelling(&self, key: Key) -> Option<&str> {
         self.spellings.iter().find(|(given, _)| *given == key).map(|(_, name)| name.as_str())
-    }
-}
-
-impl Settings<0> {
-    fn stages(&self, bias: &[(u32, f32)]) -> Vec<Stage> {
-        let mut stages = Vec::new();
-        self.each_stage(bias, &mut |stage| stages.push(stage));
-        stages
     }
 }
 

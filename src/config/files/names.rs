@@ -3,11 +3,12 @@
 use super::Dialect;
 use super::constraint::Form;
 use super::ollama;
+use crate::List;
 use crate::config::arguments::Argument;
 use crate::config::kind::Kind;
 use crate::config::table::{Key, NAMES, Setting, TABLE};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Meaning {
     Setting(Key),
     Stops,
@@ -21,6 +22,11 @@ pub(super) enum Meaning {
     SequenceBias,
     BadWords,
     SuppressedTokens,
+    /// A pair of the ramp's two settings.
+    Ramp,
+    Tokens(List),
+    Positions,
+    Texts(List),
 }
 
 impl Meaning {
@@ -62,6 +68,31 @@ const OTHER_KEYS: &[(Meaning, Names, Names, Names)] = &[
     (Meaning::SequenceBias, &[], &[], &["sequence_bias"]),
     (Meaning::BadWords, &[], &[], &["bad_words_ids"]),
     (Meaning::SuppressedTokens, &[], &[], &["suppress_tokens"]),
+    (Meaning::Ramp, &[], &[], &["exponential_decay_length_penalty"]),
+    (Meaning::Tokens(List::BeginSuppress), &[], &[], &["begin_suppress_tokens"]),
+    (Meaning::Tokens(List::ForcedFirst), &[], &[], &["forced_bos_token_id"]),
+    (Meaning::Tokens(List::ForcedLast), &[], &[], &["forced_eos_token_id"]),
+    (Meaning::Positions, &[], &[], &["forced_decoder_ids"]),
+    (Meaning::Texts(List::BannedPhrases), &[], &["bad_words", "banned_strings"], &[]),
+    (Meaning::Texts(List::ReasoningStart), &[], &["reasoning_budget_start_tag"], &[]),
+    (
+        Meaning::Texts(List::ReasoningEnds),
+        &[],
+        &["reasoning_budget_end_tags", "reasoning_budget_end_tag"],
+        &[],
+    ),
+    (
+        Meaning::Texts(List::ReasoningMessage),
+        &["--reasoning-budget-message"],
+        &["reasoning_budget_message"],
+        &[],
+    ),
+    (
+        Meaning::Setting(Key::REASONING_BUDGET),
+        &[],
+        &["thinking_budget_tokens", "thinking_token_budget", "reasoning_budget"],
+        &[],
+    ),
 ];
 
 /// Keys that transformers adds when it saves a file.
@@ -85,8 +116,6 @@ const REQUEST_SIGNS: Names = &[
     "input_prefix",
 ];
 const TRANSFORMERS_SIGNS: Names = &[
-    "min_length",
-    "min_new_tokens",
     "num_beams",
     "num_beam_groups",
     "early_stopping",
@@ -96,9 +125,6 @@ const TRANSFORMERS_SIGNS: Names = &[
     "num_return_sequences",
     "use_cache",
     "cache_implementation",
-    "begin_suppress_tokens",
-    "forced_bos_token_id",
-    "forced_eos_token_id",
 ];
 
 /// Each name that the dialect has, a meaning's usual one first.

@@ -27,7 +27,6 @@ const TEXT_FLAGS: &[&str] = &[
     "--in-prefix",
     "--in-suffix",
     "--chat-template",
-    "--reasoning-budget-message",
     "-a",
     "--alias",
     "--api-key",
@@ -175,7 +174,11 @@ pub(super) fn variable(word: &str) -> Option<(&str, Meaning, &str)> {
 }
 
 fn variable_meaning(name: &str) -> Option<Meaning> {
-    flag_meaning(&format!("--{}", name.strip_prefix("LLAMA_ARG_")?.to_ascii_lowercase()))
+    let name = name.strip_prefix("LLAMA_ARG_")?.to_ascii_lowercase();
+    // The reasoning budget's variables kept their older names.
+    let (start, rest) =
+        name.strip_prefix("think_").map_or(("", &*name), |rest| ("reasoning_", rest));
+    flag_meaning(&format!("--{start}{rest}"))
 }
 
 fn flag_meaning(word: &str) -> Option<Meaning> {

@@ -25,6 +25,8 @@ const ALIASES: &[(&str, &str)] = &[
         "rep_pen_range repetition_penalty_range repetition_range penalty_range repetition_context_size",
     ),
     ("dry_penalty_last_n", "dry_range dry_penalty_range"),
+    ("guidance_scale", "cfg_scale"),
+    ("bad_words", "banned_tokens"),
     ("top_n_sigma", "nsigma"),
     ("tfs_z", "tail_free_sampling"),
     ("mirostat", "mirostat_mode"),
@@ -58,8 +60,14 @@ impl Config {
             self.top.has_anything = true;
             return Ok(());
         }
-        if names::knows(dialect, key) || is_among(LOOKALIKES, key) || key.ends_with("_token_id") {
+        if names::knows(dialect, key) || is_among(LOOKALIKES, key) {
             return Ok(());
+        }
+        if key == "return_timestamps" && !value.is_empty() {
+            self.leave_out(
+                key,
+                "Whisper's rules are a custom stage, as in the whisper_timestamps example",
+            );
         }
         let mut inner = value.object().into_iter().flatten();
         if is_among(WRAPPERS, key) && inner.any(|it| names::any_meaning(&it.key).is_some()) {
@@ -124,6 +132,7 @@ fn nearest(dialect: Dialect, typed: &str) -> Option<Meaning> {
     let typed_letters = bare(typed);
     let most_edits = match typed_letters.len() {
         ..3 | LONGEST_NAME.. => return None,
+        _ if typed.ends_with("_token_id") => return None,
         // llama.cpp has dozens of short flags, each a letter away from some name.
         _ if dialect == Dialect::Flags && !typed.starts_with("--") => 0,
         ..10 => 1,

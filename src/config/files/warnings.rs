@@ -5,25 +5,27 @@ use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
 use super::{Config, Dialect};
-use crate::Chain;
 use crate::config::error::Typed;
-use crate::config::settings::Selector;
+use crate::config::settings::{Selector, Settings};
+use crate::config::table::Key;
 use crate::stage::Kind;
+use crate::{Chain, List, Stage};
 
 impl Config {
     /// A line for the user about each setting that was given but has no effect.
     pub fn warnings(&self) -> Vec<String> {
         let mut warnings = self.warnings.clone();
         warnings.extend(self.check_keys().err().map(|error| error.to_string()));
+        warnings.append(&mut self.unmet_needs());
         if self.settings.selector == Selector::Unsampled {
             let (usual, mut sampled) = (Dialect::Transformers.defaults(), self.settings.clone());
             sampled.selector = Selector::Dist;
             for (key, name) in &self.spellings {
                 let mut changed = sampled.clone();
                 changed.set_bits(*key, usual.bits(*key));
-                let is_lost = changed.stages(&[]) != sampled.stages(&[]);
+                let is_lost = stages(&changed) != stages(&sampled);
                 changed.selector = Selector::Unsampled;
-                if is_lost && changed.stages(&[]) == self.settings.stages(&[]) {
+                if is_lost && stages(&changed) == stages(&self.settings) {
                     warnings
                         .push(left_out(name, "transformers is greedy unless do_sample is true"));
                 }
@@ -52,6 +54,31 @@ impl Config {
         warnings
     }
 
+    /// Settings that do nothing for want of another.
+    fn unmet_needs(&self) -> Vec<String> {
+        let budget = self.settings.whole(Key::REASONING_BUDGET);
+        let needs_ends = self.end_tokens.is_empty() && self.uses(List::EndTokens);
+        // Whoever gives flags has a model at hand, and so its end tokens.
+        let by_ends = [Key::MIN_LENGTH, Key::MIN_NEW_TOKENS, Key::RAMP_FACTOR].into_iter();
+        let by_ends = by_ends.filter_map(|key| self.spelling(key)).find(|it| !it.starts_with('-'));
+        let needs = [
+            (
+                self.spelling(Key::REASONING_BUDGET)
+                    .filter(|_| budget >= 0 && !self.uses(List::ReasoningEnds)),
+                "is left out: no layer has reasoning_budget_start_tag and reasoning_budget_end_tags",
+            ),
+            (
+                self.given_key(List::ForcedLast).filter(|_| !self.uses(List::ForcedLast)),
+                "is left out: no layer has max_length or max_new_tokens",
+            ),
+            (
+                by_ends.filter(|_| needs_ends),
+                "acts only if the sampler is given the end tokens: no layer has eos_token_id",
+            ),
+        ];
+        needs.iter().filter_map(|&(key, need)| Some(format!("{} {need}", Typed(key?)))).collect()
+    }
+
     pub(super) fn leave_out(&mut self, key: &str, reason: &str) {
         self.warn(left_out(key, reason));
     }
@@ -63,6 +90,12 @@ impl Config {
             self.warnings.push(warning);
         }
     }
+}
+
+fn stages(settings: &Settings<0>) -> Vec<Stage> {
+    let mut stages = Vec::new();
+    settings.each_stage(&|_| false, &mut |stage| stages.push(stage));
+    stages
 }
 
 fn left_out(key: &str, reason: &str) -> String {

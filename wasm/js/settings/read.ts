@@ -40,6 +40,11 @@ export interface Settings {
   json_schema?: string;
   /** The same for a GBNF grammar. */
   grammar?: string;
+  /**
+   * The texts that the chain's reasoning budget needs. Give their tokens to `createSampler` as
+   * `reasoning_start`, `reasoning_ends` and `reasoning_message`.
+   */
+  reasoning_tags?: { start: string; ends: string[]; message: string };
   /** DRY's breakers as texts. They are not in `options`, which takes tokens. */
   breakers: string[];
   /**
@@ -57,6 +62,7 @@ type Rest = [
   ignore_eos: boolean,
   [max_tokens: number | null, max_length: number | null],
   [json_schema: string | null, grammar: string | null],
+  [start: string[], ends: string[], message: string[]],
 ];
 
 /** How many tokens a sampler remembers. */
@@ -95,9 +101,8 @@ function describe(layers: Layers): Settings {
   const options: Settings["options"] = { chain: JSON.parse(layers.chain()) as Chain };
   const seed = layers.seed();
   if (seed !== undefined) options.seed = seed > Number.MAX_SAFE_INTEGER ? seed : Number(seed);
-  const [texts, end_tokens, ignore_eos, lengths, constraints] = JSON.parse(
-    layers.rest(HISTORY),
-  ) as Rest;
+  const rest = JSON.parse(layers.rest(HISTORY)) as Rest;
+  const [texts, end_tokens, ignore_eos, lengths, constraints, [start, ends, message]] = rest;
   const [[stops, breakers, biased, warnings], [max_tokens, max_length]] = [texts, lengths];
   const [json_schema, grammar] = constraints;
   return {
@@ -109,6 +114,9 @@ function describe(layers: Layers): Settings {
     ...(max_length !== null && { max_length }),
     ...(json_schema !== null && { json_schema }),
     ...(grammar !== null && { grammar }),
+    ...(options.chain.some(({ stage }) => stage === "reasoning_budget") && {
+      reasoning_tags: { start: start.join(""), ends, message: message.join("") },
+    }),
     breakers,
     text_bias: Array.from(layers.amounts(), (bias, nth) => [biased[nth] ?? "", shortest(bias)]),
     warnings,

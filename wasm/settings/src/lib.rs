@@ -9,6 +9,7 @@ extern crate alloc;
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
 
+use picosampler::List;
 use picosampler::config::{Config, ConfigError, Constraint};
 use talc::wasm::{WasmDynamicTalc, new_wasm_dynamic_allocator};
 use wasm_bindgen::prelude::*;
@@ -94,6 +95,8 @@ impl Layers {
             config.ignore_eos(),
             [config.max_tokens(), config.max_length()],
             [schema, grammar],
+            [List::ReasoningStart, List::ReasoningEnds, List::ReasoningMessage]
+                .map(|it| config.texts(it)),
         );
         serde_json::to_string(&rest).unwrap_or_default()
     }

@@ -98,7 +98,10 @@ test("one call turns a greedy model with beams into seeded sampling", async () =
   const settings = await readSettings(model, { overrides: [call, { num_beams: 1 }] });
   const { options, stops, max_tokens, warnings } = settings;
   assert.deepEqual([options.seed, stops, max_tokens, warnings], [7, ["b"], 9, []]);
-  assert.deepEqual(options.chain.map(({ stage }) => stage), ["dry", "top_k", "dist"]);
+  assert.deepEqual(
+    options.chain.map(({ stage }) => stage),
+    ["dry", "top_k", "dist"],
+  );
 });
 
 test("schemas and grammars are handed back as text", async () => {
@@ -112,7 +115,10 @@ test("schemas and grammars are handed back as text", async () => {
 });
 
 test("in a pair, only a string is a text", async () => {
-  const logit_bias = [["42", 0.1], [42n, 2]];
+  const logit_bias = [
+    ["42", 0.1],
+    [42n, 2],
+  ];
   const { options, text_bias } = await readSettings({ logit_bias });
   assert.deepEqual([options.chain[0].bias, text_bias], [[[42, 2]], [["42", 0.1]]]);
 });
@@ -135,4 +141,43 @@ test("scripts and Modelfiles say what they cannot know", async () => {
   const base = "FROM ./house.gguf\nPARAMETER top_k 1";
   assert.deepEqual((await readSettings(base, { overrides: [derived] })).warnings, []);
   assert.equal((await readSettings({ n_predict: 9, max_tokens: 50 })).max_tokens, 9);
+});
+
+test("the stages that need lists come with them", async () => {
+  const model = {
+    eos_token_id: 2,
+    forced_bos_token_id: 0,
+    forced_eos_token_id: 2,
+    forced_decoder_ids: [[2, 7]],
+    begin_suppress_tokens: [5],
+    bad_words_ids: [[4, 5]],
+    sequence_bias: [[[4, 4, 6], Infinity]],
+    min_length: 56,
+    max_length: 8,
+    num_beams: 4,
+  };
+  const { options, warnings } = await readSettings(model, { overrides: [{ num_beams: 1 }] });
+  const sampler = await createSampler(options);
+  sampler.accept(2);
+  sampler.endPrompt();
+  const tokens = Array.from({ length: 7 }, () => {
+    const token = sampler.sample(Float32Array.of(0, 0, 9, 0, 7, 8, 0, 0));
+    sampler.accept(token);
+    return token;
+  });
+  assert.deepEqual([tokens, warnings], [[0, 7, 4, 4, 6, 5, 2], []]);
+});
+
+test("a reasoning budget's tags are handed back as texts", async () => {
+  const { options, reasoning_tags } = await readSettings({
+    temperature: 0,
+    reasoning_budget_tokens: 0,
+    reasoning_budget_start_tag: "<t>",
+    reasoning_budget_end_tags: ["</t>"],
+  });
+  assert.deepEqual(reasoning_tags, { start: "<t>", ends: ["</t>"], message: "" });
+  const sampler = await createSampler({ ...options, reasoning_start: [1], reasoning_ends: [[2]] });
+  sampler.accept(1);
+  sampler.endPrompt();
+  assert.equal(sampler.sample(Float32Array.of(9, 0, 0)), 2);
 });

@@ -5,7 +5,7 @@ pub mod arm_gcc;
 pub mod cache;
 pub mod conda;
 mod crates;
-mod debian;
+pub mod debian;
 pub mod model;
 pub mod node;
 pub mod python;

@@ -11,7 +11,7 @@ use std::slice;
 use files::npy::Array;
 use gpt2::Gpt2;
 use options::{Options, PURPOSE, Rows, USAGE};
-use picosampler::config::Help;
+use picosampler::config::{Config, Help};
 use picosampler::{MAX_VOCABULARY, Stage};
 use step::{HISTORY, Input, Step};
 use story::DEFAULT_SEED;
@@ -25,7 +25,7 @@ const USUAL_ROWS: u64 = 16;
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
     let sorted = settings::read(words, &["--row", "--top", "--history", "--scale"], HISTORY)?;
     settings::warn_of_constraint(&sorted.config);
-    let options = Options::parse(sorted.config, &sorted.others).map_err(Failure::usage)?;
+    let mut options = Options::parse(sorted.config, &sorted.others).map_err(Failure::usage)?;
     let mut out = io::stdout().lock();
     if options.help {
         Ok(write!(out, "{PURPOSE}\n\nUsage: {name} {USAGE}{}{Help}", settings::HELP)?)
@@ -35,11 +35,27 @@ pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
         warn_of_text_settings(&options);
         Ok(writeln!(out, "{}", settings.to_json())?)
     } else if options.print_flags {
-        settings::warn_of_text_bias(&options.settings);
+        settings::warn_of_lists(&options.settings);
         Ok(writeln!(out, "{}", options.settings.to_flags().map_err(Failure::usage)?)?)
     } else {
+        leave_out_what_needs_a_model(&mut options.settings)?;
         sample(&options, &mut out)
     }
+}
+
+/// Rows of logits come with no second row, and no texts for their tokens.
+fn leave_out_what_needs_a_model(settings: &mut Config) -> Result<(), Failure> {
+    for stage in settings.chain().stages() {
+        let off = match stage {
+            Stage::Guidance { .. } => r#"{"guidance_scale": 1}"#,
+            Stage::BannedPhrases { .. } => r#"{"bad_words": []}"#,
+            Stage::ReasoningBudget { .. } => r#"{"reasoning_budget": -1}"#,
+            _ => continue,
+        };
+        remark(format_args!("warning: with no model at hand, {} is left out\n", stage.name()));
+        settings.load(off, None).map_err(Failure::usage)?;
+    }
+    Ok(())
 }
 
 fn sample(options: &Options<'_>, out: &mut impl Write) -> Result<(), Failure> {
@@ -135,15 +151,17 @@ fn take_step(
     if gpt2.is_some() && has_breakers(options) && history.iter().any(|&id| text(id).is_none()) {
         remark("warning: some tokens of --history have no known text, so they break no repeat\n");
     }
-    let bans: &[u32] =
-        if settings.ignore_eos() && gpt2.is_some() { &[gpt2::END_OF_TEXT] } else { &[] };
+    let gpt2_ends = gpt2.map(|_| gpt2::END_OF_TEXT);
+    let ends =
+        if settings.end_tokens().is_empty() { gpt2_ends.as_slice() } else { settings.end_tokens() };
+    let bans = if settings.ignore_eos() { gpt2_ends.as_slice() } else { &[] };
     // A long list that is lent must be sorted.
     let mut bias = settings.bias();
     bias.sort_by_key(|&(token, _)| token);
-    let input = Input { logits, history: &history, bias: &bias, bans, breakers: &breakers };
+    let input = Input { logits, history: &history, bias: &bias, ends, bans, breakers: &breakers };
     // Each row has a random stream of its own, as in `Sampler::for_row`.
     let seed = settings.seed().unwrap_or(DEFAULT_SEED).wrapping_add(row);
-    Step::take(settings.chain(), seed, &input, options.top)
+    Step::take(settings, seed, &input, options.top)
 }
 
 fn has_breakers(options: &Options<'_>) -> bool {

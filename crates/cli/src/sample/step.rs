@@ -2,7 +2,8 @@
 
 use std::f32::consts::LN_2;
 
-use picosampler::{Candidate, Candidates, Chain, Error, Observer, Request, Sampler, Stage};
+use picosampler::config::Config;
+use picosampler::{Candidate, Candidates, Error, List, Observer, Request, Sampler, Stage};
 
 pub const HISTORY: usize = 8192;
 
@@ -31,16 +32,27 @@ pub struct Step {
 
 pub struct Input<'a> {
     pub logits: &'a [f32],
+    /// The prompt, and so the input of the encoder's stages too.
     pub history: &'a [u32],
     pub bias: &'a [(u32, f32)],
+    pub ends: &'a [u32],
     pub bans: &'a [u32],
     pub breakers: &'a [&'a [u32]],
 }
 
 impl Step {
-    pub fn take(chain: Chain, seed: u64, input: &Input<'_>, top: usize) -> Result<Self, Error> {
-        let mut sampler = Sampler::<1024, HISTORY, 0>::new(chain, seed)?;
+    pub fn take(
+        settings: &Config,
+        seed: u64,
+        input: &Input<'_>,
+        top: usize,
+    ) -> Result<Self, Error> {
+        let mut sampler = Sampler::<1024, HISTORY, { 1 << 16 }>::new(settings.chain(), seed)?;
+        settings.set_lists_but_bias(&mut sampler)?;
+        sampler.set_tokens(List::EndTokens, input.ends)?;
+        sampler.set_tokens(List::EncoderInput, input.history)?;
         sampler.accept_all(input.history)?;
+        sampler.end_prompt();
         let mut trace = Trace(Vec::new());
         let request = Request::new(input.logits).bias(input.bias).ban(input.bans);
         let request = request.breakers(input.breakers).observer(&mut trace);

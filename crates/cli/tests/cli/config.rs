@@ -105,6 +105,16 @@ fn generate_takes_a_files_settings_stops_and_length() {
 }
 
 #[test]
+fn sample_applies_a_files_lists_and_says_what_it_cannot() {
+    let text = r#"{"forced_bos_token_id": 7, "bad_words_ids": [[7, 7]], "guidance_scale": 2}"#;
+    let line = format!("sample --row 0 --history 2 --config {}", saved("lists", text));
+    let warnings = |line: &str| String::from_utf8(command(line).output().unwrap().stderr).unwrap();
+    assert_eq!(crate::sample::tokens(&stdout(&line)), [7]);
+    assert!(warnings(&line).contains("guidance is left out"));
+    assert!(warnings(&format!("{line} --print-flags")).contains("banned_sequences is left out"));
+}
+
+#[test]
 fn an_unclear_file_asks_for_its_dialect() {
     let file = saved("unclear", r#"{"top_k": 7}"#);
     assert_refused(&format!("sample --config {file}"), 1, "--dialect");
