@@ -58,6 +58,7 @@ impl Observer for Trace {
 fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
     const TAKES_TEXT: &[&str] = &["--prompt", "-p", "--stop", "--grammar-text"];
     if !words.iter().any(|word| word.starts_with("--config") || word.starts_with("--dialect")) {
+        settings::warn_of_windows(words, TAKES_TEXT, HISTORY);
         return Ok(words.iter().map(|&word| word.into()).collect());
     }
     let settings::Sorted { config, others, .. } = settings::read(words, TAKES_TEXT, HISTORY)?;
@@ -71,6 +72,12 @@ fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
     let mut line = config.to_flags().map_err(Failure::usage)?.into_bytes();
     let mut flags: Vec<_> = split(&mut line).map_err(Failure::usage)?.map(String::from).collect();
     flags.extend(config.max_tokens().map(|count| format!("-n={count}")));
+    flags.extend(
+        config
+            .max_length()
+            .into_iter()
+            .flat_map(|it| ["-n=-1".into(), format!("--max-length={it}")]),
+    );
     if !others.iter().any(|word| word.split('=').next() == Some("--stop")) {
         flags.extend(config.stops().iter().map(|stop| format!("--stop={stop}")));
     }

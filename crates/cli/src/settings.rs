@@ -17,6 +17,7 @@ pub struct Sorted<'a> {
     files: Vec<&'a str>,
     /// The words that are neither settings nor about their files.
     pub others: Vec<&'a str>,
+    length: Option<&'a str>,
     /// With how many files came before each.
     dialects: Vec<(usize, Dialect)>,
 }
@@ -48,10 +49,32 @@ pub fn read<'a>(
     {
         return Err(Failure::Refused(format!("{file:?}: {error}")));
     }
-    for warning in sorted.config.warnings_for(history) {
-        remark(format_args!("warning: {warning}\n"));
-    }
+    sorted.config.warnings().into_iter().for_each(warn);
+    sorted.warn_of_windows(history);
     Ok(sorted)
+}
+
+/// For a command that has no files, and reads its flags itself.
+pub fn warn_of_windows(words: &[&str], takes_text: &[&str], history: usize) {
+    if let Ok(sorted) = sort(words, takes_text, Config::new()) {
+        sorted.warn_of_windows(history);
+    }
+}
+
+impl Sorted<'_> {
+    /// The command's own `-n` overrides the files' length.
+    fn warn_of_windows(&self, history: usize) {
+        let mut config = self.config.clone();
+        if let Some(length) = self.length {
+            // The command itself refuses a wrong one.
+            let _ = config.load(&format!("-n {length}"), Some(Dialect::Flags));
+        }
+        config.warnings_for(history).into_iter().skip(config.warnings().len()).for_each(warn);
+    }
+}
+
+fn warn(warning: String) {
+    remark(format_args!("warning: {warning}\n"));
 }
 
 pub fn warn_of_constraint(config: &Config) {
@@ -86,7 +109,7 @@ fn sort<'a>(
     mut config: Config,
 ) -> Result<Sorted<'a>, FlagError<'a>> {
     let (mut files, mut dialects, mut others) = (Vec::new(), Vec::new(), Vec::new());
-    let latest = Cell::new("");
+    let (latest, mut length) = (Cell::new(""), None);
     let mut arguments = Arguments::new(words.iter().copied().inspect(|word| latest.set(word)));
     while let Some(argument) = config.read(&mut arguments)? {
         if argument.is(&["--config"]) {
@@ -96,13 +119,16 @@ fn sort<'a>(
             let dialect = arguments.parse(argument, expected, |name| name.parse().ok())?;
             dialects.push((files.len(), dialect));
         } else {
-            others.push(latest.get());
-            if argument.is(takes_text) && !latest.get().contains('=') {
-                others.push(arguments.value(argument)?);
+            let word = latest.get();
+            others.push(word);
+            if argument.is(takes_text) || argument.is(&["-n"]) {
+                let value = arguments.value(argument)?;
+                others.extend((!word.contains('=')).then_some(value));
+                length = argument.is(&["-n"]).then_some(value).or(length);
             }
         }
     }
-    Ok(Sorted { config, files, others, dialects })
+    Ok(Sorted { config, files, others, length, dialects })
 }
 
 fn load(config: &mut Config, file: &str, dialect: Option<Dialect>) -> Result<(), String> {

@@ -115,6 +115,22 @@ fn sample_applies_a_files_lists_and_says_what_it_cannot() {
 }
 
 #[test]
+fn generate_keeps_a_whole_length_and_warns_of_one_past_its_history() {
+    let file = saved("length", r#"{"max_length": 12, "no_repeat_ngram_size": 3}"#);
+    let same = "generate --selector greedy --no-repeat-ngram 3";
+    assert_eq!(
+        stdout(&format!("generate --config {file}")),
+        stdout(&format!("{same} --max-length 12"))
+    );
+    let warns = |line: String| {
+        let warnings = command(&line).output().unwrap().stderr;
+        String::from_utf8(warnings).unwrap().contains("holds only the newest 64")
+    };
+    assert!(warns(format!("generate --config {file} -n 65")) && warns(format!("{same} -n=65")));
+    assert!(!warns(format!("generate --config {file}")) && !warns(format!("{same} -n 64")));
+}
+
+#[test]
 fn an_unclear_file_asks_for_its_dialect() {
     let file = saved("unclear", r#"{"top_k": 7}"#);
     assert_refused(&format!("sample --config {file}"), 1, "--dialect");
