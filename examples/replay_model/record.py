@@ -27,6 +27,7 @@ ARTICLE = (
 WHISPER_CALLS: dict[str, dict[str, Any]] = {
     "whisper": {},
     "whisper-timestamps": {"return_timestamps": True},
+    "whisper-edited": {"begin_suppress_tokens": [440], "suppress_tokens": [11, 13]},
 }
 BART_CALLS: dict[str, dict[str, Any]] = {
     "bart": {"num_beams": 1},

@@ -317,12 +317,12 @@ definition::stages! {
         /// How many new tokens come before the ramp.
         start: u32 in Count {
             default: Some(0.0), example: 4.0, slider: TOKENS,
-            spelling: flag(&["--length-ramp-start"], "0").javascript("length_ramp_start"),
+            spelling: flag(&["--length-ramp-start"], "0").request("length_ramp_start"),
         },
         /// The end's growth with each further token; 1 is off.
         factor: f32 in Positive {
             example: 1.05, slider: Some((0.5, 2.0, 0.01)),
-            spelling: flag(&["--length-ramp"], "1").javascript("length_ramp_factor"),
+            spelling: flag(&["--length-ramp"], "1").request("length_ramp_factor"),
         },
     ) {
         run: length::run_ramp,

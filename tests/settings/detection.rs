@@ -35,7 +35,7 @@ fn it_asks_only_where_the_result_would_differ() {
 fn other_texts_are_refused() {
     assert_refused("Once upon a time", "", "not JSON, a Modelfile or");
     assert_refused("[0.7]", "", "not a JSON object");
-    assert_refused("{\n\"top_k\": 1,\n}", "", "line 3");
+    assert_refused("{\n\"top_k\": 1,\n}", "", "line 2: JSON allows no comma");
     assert_refused("// --temp 1\n{}", "", "line 1: JSON has no comments");
     assert_refused("{\n\"stop\": \"#\" # mine\n}", "", "line 2: JSON has no comments");
     assert_refused("{} {}", "", "trailing");
@@ -58,7 +58,9 @@ fn input_past_a_limit_is_refused() {
 #[test]
 fn a_long_text_of_many_small_parts_is_read() {
     let (lines, words) = ("\n".repeat(1 << 21), "a ".repeat(1 << 19));
-    for text in [format!("PARAMETER top_k 1{lines}"), "--top-k 1 --x ".repeat(2000) + &words] {
+    let variables: String = (0..1 << 17).map(|nth| format!(" $V{}", nth % 4000)).collect();
+    let texts = [format!("PARAMETER top_k 1{lines}"), "--top-k 1 --x ".repeat(2000) + &words];
+    for text in texts.into_iter().chain([format!("--top-k 1{variables}")]) {
         let mut config = Config::new();
         config.load(&text, None).unwrap();
         assert!(config.to_flags().unwrap().starts_with("--top-k 1"));

@@ -47,6 +47,7 @@ fn a_setting_that_would_be_lost_is_refused() {
         ("ENV LLAMA_ARG_TOP_K 12\nCMD llama-server", "LLAMA_ARG_TOP_K"),
         ("$env:LLAMA_ARG_TOP_K=12\nllama-server", "LLAMA_ARG_TOP_K"),
         ("OPTIONS=(--temp 0.45\n  --top-k 12)\nllama-server \"${OPTIONS[@]}\"", "--temp"),
+        ("OPTIONS=(--temp 0.45\n  --top-k 12)\nllama-server -m a \"$OPTIONS\"", "--temp"),
         ("ARGS='--temp 1'\nllama-cli $ARGS --top-k 1", "--temp"),
         ("bash -c 'llama-server --top_k 3'", "--top_k"),
         ("[notes]\nmodel = a.gguf\ntop-k = 12", "top-k"),

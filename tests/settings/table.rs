@@ -122,7 +122,7 @@ fn an_order_may_name_every_stage() {
 fn each_key_turns_its_stage_on() {
     type Key = fn(&Parameter) -> &'static str;
     let engines: [(_, Key); 2] = [
-        (r#""prompt": """#, |it| it.spelling.request),
+        (r#""stop_token_ids": [0]"#, |it| it.spelling.request),
         (r#""do_sample": true"#, |it| it.spelling.transformers),
     ];
     for (sign, key) in engines {

@@ -5,7 +5,7 @@ use alloc::string::String;
 use alloc::vec::Vec;
 use core::mem;
 
-use super::entries::Layer;
+use super::entries::{Layer, check_count};
 use super::json::{self, Value};
 use super::names::Meaning;
 use super::programs::{self, Item, PASTE, is_flag, is_program};
@@ -29,8 +29,9 @@ impl Config {
         let request = curl::request(&all)?;
         let mut commands = Vec::from_iter(all.iter().map(Vec::as_slice));
         commands.retain(|words| !curl::is_one(words) && !programs::is_message(words));
-        let words = programs::program_words(&commands)?;
+        check_count(commands.iter().copied().flatten().filter(|it| is_flag(&it.text)).count())?;
         commands.iter().try_for_each(|words| programs::refuse_hidden(words))?;
+        let words = programs::program_words(&commands)?;
         let variables = variables(&commands)?;
 
         let items = programs::items(&words);
@@ -58,10 +59,12 @@ impl Config {
     }
 
     fn read_items(&mut self, items: &[Item<'_>]) {
-        let mut may_be_value = true;
+        let (mut may_be_value, mut variable) = (true, None);
         for (nth, item) in items.iter().enumerate() {
             let (name, text) = (item.argument.name, &item.word.text);
-            self.forgive(name);
+            if is_flag(text) {
+                self.forgive(name);
+            }
             let outcome = match (item.meaning, item.text()) {
                 (Some(meaning), _)
                     if meaning != Meaning::MaxTokens
@@ -82,13 +85,16 @@ impl Config {
                 }
                 (None, _) => {
                     if item.word.has_variable && text.starts_with('$') && !may_be_value {
-                        self.leave_out(text, "variables are not expanded");
+                        variable.get_or_insert(text);
                     }
                     Ok(())
                 }
             };
             self.defer(outcome);
             may_be_value = item.value.is_none() && (is_flag(text) || text.ends_with(['>', '<']));
+        }
+        if let Some(variable) = variable {
+            self.leave_out(variable, "variables are not expanded, and it may hold settings");
         }
     }
 

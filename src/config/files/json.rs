@@ -117,7 +117,7 @@ pub(super) fn quoted(text: &str) -> String {
     serde_json::to_string(text).unwrap_or_default()
 }
 
-/// Refuses comments and deep nesting, and puts quotes round the `Infinity` and `NaN` that Python writes.
+/// Refuses comments, trailing commas and deep nesting, and puts quotes round the `Infinity` and `NaN` that Python writes.
 pub(super) fn prepare(text: &str) -> Result<String, ConfigError> {
     let mut prepared = String::with_capacity(text.len());
     let (mut characters, mut depth) = (text.chars(), 0_usize);
@@ -131,9 +131,9 @@ pub(super) fn prepare(text: &str) -> Result<String, ConfigError> {
                 let message = format!("it nests deeper than the limit of {MAX_DEPTH} levels");
                 return Err(ConfigError::new(message));
             }
-            '/' | '#' => {
-                let line = prepared.bytes().filter(|&byte| byte == b'\n').count() + 1;
-                return Err(ConfigError::new("JSON has no comments; remove it").on_line(line));
+            '/' | '#' => return Err(refuse(&prepared, "JSON has no comments")),
+            ',' if characters.as_str().trim_ascii_start().starts_with([']', '}']) => {
+                return Err(refuse(&prepared, "JSON allows no comma before a closing bracket"));
             }
             '[' | '{' => depth += 1,
             ']' | '}' => depth = depth.saturating_sub(1),
@@ -152,4 +152,9 @@ pub(super) fn prepare(text: &str) -> Result<String, ConfigError> {
         prepared.push(character);
     }
     Ok(prepared)
+}
+
+fn refuse(before: &str, fault: &str) -> ConfigError {
+    let line = before.bytes().filter(|&byte| byte == b'\n').count() + 1;
+    ConfigError::new(format!("{fault}; remove it")).on_line(line)
 }

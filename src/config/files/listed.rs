@@ -26,7 +26,7 @@ pub(super) struct Given {
 
 impl Config {
     /// Gives a sampler the lists that the [chain](Self::chain)'s stages need: the bias, end tokens,
-    /// forced and banned tokens, and banned phrases. The encoder's input is left to the caller.
+    /// forced and banned tokens, and banned phrases. The encoder's input is the caller's to set.
     ///
     /// # Errors
     ///

@@ -72,6 +72,7 @@ const OTHER_KEYS: &[(Meaning, Names, Names, Names)] = &[
     (Meaning::Tokens(List::BeginSuppress), &[], &[], &["begin_suppress_tokens"]),
     (Meaning::Tokens(List::ForcedFirst), &[], &[], &["forced_bos_token_id"]),
     (Meaning::Tokens(List::ForcedLast), &[], &[], &["forced_eos_token_id"]),
+    (Meaning::Tokens(List::EncoderInput), &[], &[], &["encoder_input_ids"]),
     (Meaning::Positions, &[], &[], &["forced_decoder_ids"]),
     (Meaning::Texts(List::BannedPhrases), &[], &["bad_words", "banned_strings"], &[]),
     (Meaning::Texts(List::ReasoningStart), &[], &["reasoning_budget_start_tag"], &[]),

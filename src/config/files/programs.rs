@@ -4,7 +4,6 @@ use alloc::format;
 use alloc::vec::Vec;
 
 use super::constraint::Form;
-use super::entries::check_count;
 use super::names::{self, Meaning};
 use super::script::Word;
 use super::unknown::is_among;
@@ -73,7 +72,6 @@ pub(super) fn items(mut words: &[Word]) -> Vec<Item<'_>> {
 /// The words of the command that runs llama.cpp. A script's other commands and a wrapper such as
 /// `docker run` have short flags of their own, such as `-l` and `-s`, which are not its.
 pub(super) fn program_words(commands: &[&[Word]]) -> Result<Vec<Word>, ConfigError> {
-    check_count(commands.iter().copied().flatten().filter(|word| is_flag(&word.text)).count())?;
     let mut runs = joined(commands);
     for words in &mut runs {
         let mut before = words.iter().take_while(|word| !is_long_setting(&word.text));
@@ -82,13 +80,14 @@ pub(super) fn program_words(commands: &[&[Word]]) -> Result<Vec<Word>, ConfigErr
     }
     let best = runs.iter().map(|words| likelihood(words)).max();
     runs.retain(|words| Some(likelihood(words)) == best);
-    let first = runs.pop().unwrap_or_default();
-    if runs.iter().any(|other| settings(other) != settings(&first)) {
+    let last = runs.pop().unwrap_or_default();
+    let given = settings(&last);
+    if runs.iter().any(|other| settings(other) != given) {
         return Err(ConfigError::new(format!(
             "it has several commands or lists of flags, and their settings differ; {PASTE}"
         )));
     }
-    Ok(first)
+    Ok(last)
 }
 
 /// Flags may be listed one to a line, and so may their values. Such lines join the command above,

@@ -16,8 +16,8 @@ use crate::config::table::Key;
 const WRAPPERS: &str = "options extra_body parameters params sampling_params generation_config \
                         generation_settings";
 
-/// One of our keys, and then what KoboldCpp, text-generation-webui, TabbyAPI, MLX and the hosted
-/// services call it.
+/// One of our keys, and then what KoboldCpp, text-generation-webui, TabbyAPI, MLX, the hosted
+/// services or `createSampler` call it.
 const ALIASES: &[(&str, &str)] = &[
     ("repeat_penalty", "rep_pen rep_penalty"),
     (
@@ -27,6 +27,9 @@ const ALIASES: &[(&str, &str)] = &[
     ("dry_penalty_last_n", "dry_range dry_penalty_range"),
     ("guidance_scale", "cfg_scale"),
     ("bad_words", "banned_tokens"),
+    ("reasoning_budget_start_tag", "reasoning_start"),
+    ("reasoning_budget_end_tags", "reasoning_ends"),
+    ("reasoning_budget_message", "reasoning_message"),
     ("top_n_sigma", "nsigma"),
     ("tfs_z", "tail_free_sampling"),
     ("mirostat", "mirostat_mode"),
@@ -139,16 +142,18 @@ fn nearest(dialect: Dialect, typed: &str) -> Option<Meaning> {
         _ => 2,
     };
     let dialects = [dialect, Dialect::Flags, Dialect::Request, Dialect::Transformers];
-    for edits in 0..=most_edits {
-        for (name, meaning) in dialects.into_iter().flat_map(names::keys) {
-            // `formats`, `predicts` and the like are more often real keys than slips.
-            let is_distinct = !matches!(name, "format" | "--predict");
-            if is_distinct && is_within(edits, &typed_letters, &bare(name)) {
-                return Some(meaning);
-            }
-        }
-    }
-    None
+    // Words that are a letter away from these are more often real keys than slips.
+    let keys = dialects.into_iter().flat_map(names::keys);
+    let near = keys.filter(|key| !matches!(key.0, "format" | "--predict")).filter_map(
+        |(name, meaning)| {
+            let name = bare(name);
+            Some((
+                (0..=most_edits).find(|&edits| is_within(edits, &typed_letters, &name))?,
+                meaning,
+            ))
+        },
+    );
+    near.min_by_key(|&(edits, _)| edits).map(|(_, meaning)| meaning)
 }
 
 /// Whether so many letters added, dropped, changed or swapped turn one name into the other.

@@ -80,6 +80,7 @@ impl Config {
     }
 
     pub(super) fn leave_out(&mut self, key: &str, reason: &str) {
+        self.top.has_anything = true;
         self.warn(left_out(key, reason));
     }
 
