@@ -1,11 +1,11 @@
 //! Saved state.
 
-use picosampler::{Chain, ErrorKind, Request, Sampler};
+use picosampler::{Chain, ErrorKind, List, Request, Sampler};
 
 use crate::forgery::restore_anything;
 use crate::reseal::reseal;
 use crate::rows::hash;
-use crate::support::{each_stage, sampler, text, wide_row};
+use crate::support::{each_row, each_stage, needs_more, sampler, text, wide_row};
 
 fn saved<const C: usize, const H: usize, const L: usize>(sampler: &Sampler<C, H, L>) -> Vec<u8> {
     let mut bytes = vec![0xA5; Sampler::<C, H, L>::MAX_SAVED_SIZE];
@@ -236,7 +236,7 @@ fn frozen_chains() -> [Chain; 7] {
 }
 
 /// As `tests/data/README.md` describes it.
-fn go_on(sampler: &mut Sampler) -> Vec<u32> {
+fn go_on<const L: usize>(sampler: &mut Sampler<128, 128, L>) -> Vec<u32> {
     let row: Vec<f32> = (0..50).map(|token| (token * 37 % 23) as f32 / 8.0).collect();
     let step = |_| sampler.sample(&row).ok().inspect(|&token| sampler.accept(token).unwrap());
     (0..16).map_while(step).collect()
@@ -250,20 +250,89 @@ fn frozen_sampler(chain: Chain) -> Sampler {
     sampler
 }
 
+/// Every stage and list that came with version 2. The first is saved in a block of reasoning.
+fn frozen_samplers_of_version_2() -> [Sampler<128, 128, 64>; 3] {
+    let chain = Chain::new();
+    let edits = chain.sequence_bias().encoder_repetition_penalty(1.3).encoder_no_repeat_ngram(2);
+    let lengths = chain.min_length(20).min_new_tokens(21).length_ramp(19, 1.1).begin_suppress();
+    [
+        edits.banned_sequences().reasoning_budget(20).top_h(0.9).smoothing(0.3, 1.5).dist(),
+        lengths.forced_first().forced_prefix().max_length(25).max_new_tokens(30).dist(),
+        chain.guidance(1.5).banned_phrases().greedy(),
+    ]
+    .map(|chain| {
+        let mut sampler = Sampler::new(chain, 0x0123_4567_89AB_CDEF).unwrap();
+        for (list, tokens) in [
+            (List::EndTokens, &[18, 41][..]),
+            (List::EncoderInput, &[13, 36, 8, 13]),
+            (List::BeginSuppress, &[31]),
+            (List::ForcedFirst, &[5]),
+            (List::ForcedLast, &[41, 6]),
+            (List::ReasoningStart, &[49]),
+            (List::ReasoningMessage, &[1, 2]),
+        ] {
+            sampler.set_tokens(list, tokens).unwrap();
+        }
+        sampler.set_sequences(List::BannedSequences, &[&[36, 13], &[26]]).unwrap();
+        sampler.set_sequences(List::ForcedPrefix, &[&[2, 7], &[19, 9]]).unwrap();
+        sampler.set_sequences(List::ReasoningEnds, &[&[10, 11], &[0, 0]]).unwrap();
+        sampler.set_sequence_bias(&[(&[13, 3], 2.5), (&[44], f32::NEG_INFINITY)]).unwrap();
+        sampler.set_banned_phrases(&["é", "no"]).unwrap();
+        sampler.accept(49).unwrap();
+        sampler.end_prompt();
+        go_on(&mut sampler);
+        sampler
+    })
+}
+
 #[test]
 fn frozen_states_of_version_1_open_whole() {
-    let lines: Vec<_> = include_str!("../data/saved/sampler.v1.txt").lines().collect();
-    assert_eq!(lines.len(), frozen_chains().len());
-    for (line, chain) in lines.into_iter().zip(frozen_chains()) {
+    assert_open_whole(include_str!("../data/saved/sampler.v1.txt"), &frozen_chains().map(frozen_sampler));
+}
+
+#[test]
+fn frozen_states_of_version_2_open_whole() {
+    assert_open_whole(include_str!("../data/saved/sampler.v2.txt"), &frozen_samplers_of_version_2());
+}
+
+#[test]
+fn zz() {
+    for mut it in frozen_samplers_of_version_2() {
+        let hex: String = saved(&it).iter().map(|b| format!("{b:02x}")).collect();
+        println!("V2 {hex}{}", go_on(&mut it).iter().map(|t| format!(" {t}")).collect::<String>());
+    }
+}
+
+#[test]
+fn forged_states_of_version_2_are_refused_or_work() {
+    let mut restored = 0;
+    for row in each_row().filter(needs_more) {
+        let mut sampler: Sampler<4, 32, 32> = Sampler::new(row, 0).unwrap();
+        sampler.set_example_lists().unwrap();
+        sampler.end_prompt();
+        sampler.accept_all(&[1, 0]).unwrap();
+        let sound = saved(&sampler);
+        for (at, byte) in (76..sound.len()).flat_map(|at| [0, 2, 25, 255].map(|byte| (at, byte))) {
+            let mut bytes = sound.clone();
+            bytes[at] = byte;
+            restored += usize::from(restore_anything(&reseal(bytes)));
+        }
+    }
+    assert!(restored > 500, "{restored}");
+}
+
+fn assert_open_whole<const L: usize>(lines: &str, samplers: &[Sampler<128, 128, L>]) {
+    assert_eq!(lines.lines().count(), samplers.len());
+    for (line, original) in lines.lines().zip(samplers) {
         let mut words = line.split(' ');
         let byte = |pair| u8::from_str_radix(str::from_utf8(pair).unwrap(), 16).unwrap();
         let bytes: Vec<u8> = words.next().unwrap().as_bytes().chunks(2).map(byte).collect();
         let tokens: Vec<u32> = words.map(|token| token.parse().unwrap()).collect();
 
-        let mut restored = sampler(Chain::llama_cpp());
+        let mut restored = Sampler::<128, 128, L>::new(Chain::llama_cpp(), 7).unwrap();
         restored.restore(&bytes).unwrap();
-        assert_eq!(*restored.chain(), chain);
-        assert_eq!([saved(&restored), saved(&frozen_sampler(chain))], [&*bytes; 2]);
+        assert_eq!(restored.chain(), original.chain());
+        assert_eq!([saved(&restored), saved(original)], [&*bytes; 2]);
         assert_eq!(go_on(&mut restored), tokens);
     }
 }

@@ -6,6 +6,7 @@ mod compile;
 mod conformance;
 mod constrained;
 mod forced;
+mod forcing;
 mod generations;
 mod json;
 mod limit;
