@@ -8,9 +8,9 @@ use core::{iter, mem};
 
 use heapless::VecView;
 
+use crate::MAX_VOCABULARY;
 use crate::error::Problem;
 use crate::stage::{Kind, List};
-use crate::{MAX_STAGES, MAX_VOCABULARY};
 
 const LENGTH_BITS: u32 = 24;
 pub(crate) const MAX_LIST_WORDS: usize = (1 << LENGTH_BITS) - 1;
@@ -184,13 +184,11 @@ pub(crate) fn are_sound(mut words: impl ExactSizeIterator<Item = u32>) -> bool {
     let mut names = 0_u64;
     while let Some(header) = words.next() {
         let (name, len) = ((header >> LENGTH_BITS) as u8, header as usize & MAX_LIST_WORDS);
-        let first_of_kind = List::of_code(name & !(MAX_STAGES as u8 - 1));
-        let list = first_of_kind.filter(|list| list.is_numbered()).or(List::of_code(name));
         // The breakers' names follow all the others, which are below 48.
         let bit = 1 << (if name < BREAKERS { name } else { name - (BREAKERS - 48) } % 64);
         let is_sound = names & bit == 0
             && len <= words.len()
-            && list.is_some_and(|list| {
+            && List::named(name).is_some_and(|(list, _)| {
                 check(list.kind(), &mut words.by_ref().take(len), MAX_VOCABULARY).is_ok()
             });
         if !is_sound {

@@ -14,7 +14,7 @@ pub enum State {
     RequestLogitsDecision,
     /// Checking a token that was chosen elsewhere.
     RequestPreselectedDecision,
-    /// Applying the bans, and the masks and biases that have no stage in the chain.
+    /// Forcing a token, or else applying the bans, and the masks and biases that have no stage in the chain.
     PreparingCandidates,
     /// Looking for the next stage.
     ApplySamplers,

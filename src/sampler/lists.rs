@@ -160,16 +160,22 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
         Ok(())
     }
 
-    /// Inlined, so that firmware that names no start tag links no code to follow one.
+    /// Inlined, so that firmware links the code to force, or to follow tags, only with their lists.
     #[inline(always)]
     fn set_list(
         &mut self,
         name: (List, u8),
         words: impl Iterator<Item = u32> + Clone,
     ) -> Result<(), Error> {
+        let is_empty = words.clone().next().is_none();
         lists::set(self.memory.slices().lists, name, words).map_err(Problem::alone)?;
-        self.core.prelude = Some(&FORCING);
-        if name.0 == List::ReasoningStart {
+        match name.0 {
+            _ if is_empty => {}
+            List::Bias => _ = self.core.prelude.get_or_insert(&PRELUDE),
+            list if list.is_for_forcing() => self.core.prelude = Some(&FORCING),
+            _ => {}
+        }
+        if name.0 == List::ReasoningStart && !is_empty {
             self.core.follow = Some(reasoning::follow);
         }
         if matches!(name.0, List::ReasoningStart | List::ReasoningEnds) {

@@ -15,7 +15,9 @@ impl Kind {
             Self::NotNegative => Some(NotNegative),
             Self::Positive => Some(Positive),
             Self::Degree => Some(Degree),
-            _ => None,
+            Self::Count | Self::Limit | Self::Length | Self::Window | Self::Budget => None,
+            Self::MinKeep | Self::Slot | Self::Bias | Self::Breakers | Self::Tokens => None,
+            Self::Sequences | Self::SequenceBias | Self::Positions | Self::Texts => None,
         }
     }
 }

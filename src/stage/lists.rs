@@ -1,7 +1,8 @@
 //! The table of the lists that a sampler holds for its stages.
 
 use super::declaration::{flag, option};
-use super::{Kind, Parameter};
+use super::{Kind, Parameter, Role, STAGES};
+use crate::MAX_STAGES;
 
 macro_rules! lists {
     ($(
@@ -128,5 +129,32 @@ impl List {
     #[doc(hidden)]
     pub const fn is_numbered(self) -> bool {
         matches!(self, Self::Bias | Self::Breakers)
+    }
+
+    /// The list that has this name in saved state, and its number.
+    #[doc(hidden)]
+    pub fn named(name: u8) -> Option<(Self, u8)> {
+        let nth = name % MAX_STAGES as u8;
+        let numbered = Self::of_code(name - nth).filter(|list| list.is_numbered());
+        numbered.map(|list| (list, nth)).or(Self::of_code(name).map(|list| (list, 0)))
+    }
+
+    /// Whether it is a list of a stage that forces.
+    #[inline]
+    pub(crate) const fn is_for_forcing(self) -> bool {
+        const CODES: u64 = {
+            let (mut codes, mut rows) = (0, STAGES);
+            while let [row, later @ ..] = rows {
+                let mut lists = row.lists;
+                while let (Role::Force, [Parameter { list: Some(list), .. }, rest @ ..]) =
+                    (row.role, lists)
+                {
+                    (codes, lists) = (codes | 1 << list.code(), rest);
+                }
+                rows = later;
+            }
+            codes
+        };
+        !self.is_numbered() && CODES >> (self.code() % 64) & 1 == 1
     }
 }

@@ -122,7 +122,7 @@ definition::stages! {
         reads: Nothing,
         lists: &[List::Bias.parameter()],
         title: "Bias",
-        plainly: "Adds to one token’s logit. The chart gives each token’s id.",
+        plainly: "Adds to the logits of some tokens.",
     }
 
     /// Adds an entry's value to its last token when the history ends with its other tokens. Entries

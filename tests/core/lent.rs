@@ -119,7 +119,8 @@ fn a_second_row_may_be_a_stream_and_its_faults_fail_the_step() {
         let (mut calls, mut seen) = (0..failing, None);
         let fetch = |_, tile: &mut [f32]| calls.next().map(|_| tile.fill(0.0)).ok_or("bus fault");
         let outcome = TryStream::new(3000, F32, &mut tile, fetch).run(|logits| {
-            seen = guided().sample_with(Request::new(&row).second_row(&SecondRow::new(logits))).err();
+            seen =
+                guided().sample_with(Request::new(&row).second_row(&SecondRow::new(logits))).err();
         });
         assert_eq!((outcome, seen.unwrap().kind()), (Err("bus fault"), ErrorKind::StreamFailed));
     }

@@ -287,20 +287,18 @@ fn frozen_samplers_of_version_2() -> [Sampler<128, 128, 64>; 3] {
 
 #[test]
 fn frozen_states_of_version_1_open_whole() {
-    assert_open_whole(include_str!("../data/saved/sampler.v1.txt"), &frozen_chains().map(frozen_sampler));
+    assert_open_whole(
+        include_str!("../data/saved/sampler.v1.txt"),
+        &frozen_chains().map(frozen_sampler),
+    );
 }
 
 #[test]
 fn frozen_states_of_version_2_open_whole() {
-    assert_open_whole(include_str!("../data/saved/sampler.v2.txt"), &frozen_samplers_of_version_2());
-}
-
-#[test]
-fn zz() {
-    for mut it in frozen_samplers_of_version_2() {
-        let hex: String = saved(&it).iter().map(|b| format!("{b:02x}")).collect();
-        println!("V2 {hex}{}", go_on(&mut it).iter().map(|t| format!(" {t}")).collect::<String>());
-    }
+    assert_open_whole(
+        include_str!("../data/saved/sampler.v2.txt"),
+        &frozen_samplers_of_version_2(),
+    );
 }
 
 #[test]

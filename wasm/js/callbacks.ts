@@ -20,11 +20,14 @@ function blame<T>(option: string, run: () => T): T {
 }
 
 /** The verdict's number in `src/callbacks.rs`. Its value is written to `out`. */
-function encodeVerdict(verdict: unknown, out: number): number {
+function encodeVerdict(verdict: unknown, out: number, note: (tokens: Uint32Array) => void): number {
   if (verdict === "pass" || verdict === "adjust") return +(verdict === "adjust");
-  const { keepAtLeast, keepBest } = check.fields(verdict, "verdict", ["keepAtLeast", "keepBest"]);
+  if (verdict === "lower") return 4;
+  const given = check.fields(verdict, "verdict", ["keepAtLeast", "keepBest", "adjust"]);
+  const { keepAtLeast, keepBest, adjust } = given;
+  if (Object.keys(given).length > 1) check.expected("verdict", "one cut", verdict);
+  if (adjust) return (note(check.tokens(adjust, "adjust").sort()), 5);
   const byLogit = keepBest === undefined;
-  if (!byLogit && keepAtLeast !== undefined) check.expected("verdict", "one cut", verdict);
   const value = byLogit
     ? check.real(keepAtLeast, "keepAtLeast")
     : check.whole(keepBest, "keepBest");
@@ -40,21 +43,23 @@ export function handlers(
 ): Handler[] {
   const { mask, random, observe } = options as Required<CallOptions>;
   const name = (position: number) => title(chain[position]);
-  const asStage = (slot: number, use: (stage: CustomStage) => number) =>
+  const asStage = (slot: number, use: (stage: CustomStage) => number | undefined) =>
     blame(title(customs[slot]), () => use(customs[slot] as unknown as CustomStage));
   const last = chain.length - 1;
+  /** By slot, the few tokens that a verdict has named. */
+  const adjusted: Uint32Array[] = [];
   return [
     (token) => blame("mask", () => +check.flag(mask(token), "result")),
     () => blame("random", () => check.draw(random(), "result")),
     (view, slot, out) =>
       asStage(slot, (stage) => {
         const verdict = show(view, (all) => (stage.decide ? stage.decide(all) : "adjust"));
-        return encodeVerdict(verdict, out);
+        return encodeVerdict(verdict, out, (tokens) => (adjusted[slot] = tokens));
       }),
     (token, slot, logit) =>
       asStage(slot, (stage) => {
-        const adjusted = stage.adjust?.(token, logit);
-        return typeof adjusted === "number" ? adjusted : check.real(adjusted, "adjust");
+        const result = stage.adjust?.(token, logit);
+        return typeof result === "number" ? result : check.real(result, "adjust");
       }),
     (view, source) =>
       blame(name(last), () => {
@@ -69,5 +74,8 @@ export function handlers(
         observe({ name: name(place - 1), position: place - 1, active: active > 0 }, survivors);
       }),
     (view, token) => void (report && show(view, (candidates) => report(token, candidates))),
+    (from, slot) => adjusted[slot]?.find((token) => token >= from),
+    (token, slot, isNew) => asStage(slot, (stage) => void stage.accept?.(token, isNew > 0)),
+    (_, slot) => asStage(slot, (stage) => void stage.reset?.()),
   ];
 }

@@ -14,6 +14,7 @@ const enum Question {
   NormalizedEntropy,
   Top,
   Get,
+  NewTokens,
 }
 
 const CANDIDATE_BYTES = 12;
@@ -37,6 +38,7 @@ function view(address: number, guard: Guard, raw: boolean): Candidates {
   return {
     vocabulary: () => ask(Question.Vocabulary),
     count: () => ask(Question.Count),
+    newTokens: () => check.count(ask(Question.NewTokens)),
     entropy: () => ask(Question.Entropy),
     normalizedEntropy: () => ask(Question.NormalizedEntropy),
     top(n) {

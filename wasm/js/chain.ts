@@ -1,33 +1,30 @@
 /** Giving the core a chain and its lists. */
 
+import { refuse } from "./error.js";
 import { raise, takeFailure } from "./failure.js";
 import { wasm } from "./host.js";
-import { putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
-import { encode, type Link, type Namer } from "./stages.js";
+import { put, putNumbers, putRecords } from "./memory.js";
+import { encode, type Link, listsOf, type Namer } from "./stages.js";
 
-/** The list that a kind of stage owns: its parameter, and how it is written and set. */
-const LISTS = [
-  ["logit_bias", "bias", putBias, "set_bias"],
-  ["dry", "breakers", putBreakers, "set_breakers"],
-] as const;
+/** Every list's name in saved state is below this. */
+const LIST_NAMES = 144;
 
 /** It may throw with the work half done. */
-export function setChain(sampler: number, old: Link[], chain: Link[], name: Namer): void {
-  const records = putNumbers(putRecords(encode(chain, name)));
-  for (const [stage, , put, set] of LISTS) {
-    // A restored sampler may have a first list that no stage owns.
-    const count = old.filter((link) => link.stage === stage).length || 1;
-    for (let nth = 0; nth < count; nth++) wasm[set](sampler, putNumbers(put([], "")), nth);
-  }
-  wasm.configure(sampler, records);
+export function setChain(sampler: number, chain: Link[], name: Namer): void {
+  wasm.configure(sampler, putNumbers(putRecords(encode(chain, name))));
   raise(takeFailure(), "chain", name);
-  for (const [stage, parameter, put, set] of LISTS) {
-    let nth = 0;
-    chain.forEach((link, position) => {
-      if (link.stage !== stage) return;
-      const option = name(position, parameter);
-      wasm[set](sampler, putNumbers(put(link[parameter], option)), nth++);
-      raise(takeFailure(), option);
-    });
+  // A restored sampler may have lists that no stage owns.
+  const none = putNumbers([0, 0]);
+  for (let list = 0; list < LIST_NAMES; list++) wasm.set_list(sampler, list, none);
+  const given: string[] = [];
+  for (const [list, link, key, shape, position] of listsOf(chain)) {
+    const option = name(position, key);
+    const words = shape.entries(link[key], option).flatMap((entry) => shape.write(entry as never));
+    if (!words.length) continue;
+    if ((given[list] ??= words.join()) !== words.join()) {
+      refuse(option, "the stages share this list; give them the same one");
+    }
+    wasm.set_list(sampler, list, putNumbers(put(new Uint32Array(words))));
+    raise(takeFailure(), option);
   }
 }

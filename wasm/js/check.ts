@@ -39,6 +39,9 @@ export function whole(value: unknown, option: string, most = MAX_U32, least = 0)
 
 export const token = (value: unknown, option: string): number => whole(value, option, 2 ** 24 - 1);
 
+/** The module gives NaN for no count. */
+export const count = (value: number): number | undefined => (value >= 0 ? value : undefined);
+
 export function draw(value: unknown, option: string): number {
   const u = real(value, option);
   return u >= 0 && u < 1 ? u : expected(option, "0 to below 1", u);
@@ -86,7 +89,7 @@ export function seed(value: unknown): bigint {
 }
 
 /** JSON has no infinities, so it spells them. */
-const biasValue = (value: unknown, option: string): number =>
+export const biasValue = (value: unknown, option: string): number =>
   value === "inf" ? Infinity : value === "-inf" ? -Infinity : real(value, option);
 
 /** Pairs of a token and its value, sorted by token as the core wants long lists. */

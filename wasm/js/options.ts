@@ -7,7 +7,10 @@ import { blank, isSelector, type Link, NAMES, type Namer, parametersOf } from ".
 
 const optionsOf = (stage: string) => parametersOf(stage).flatMap(([, , option]) => option || []);
 
-const SETTERS = [...new Set(NAMES.flatMap(optionsOf))];
+const EVERY_USE = NAMES.flatMap(optionsOf);
+const SETTERS = [...new Set(EVERY_USE)];
+/** An option of several stages, such as `min_keep`, turns none of them on. */
+const SHARED = EVERY_USE.filter((option, at) => EVERY_USE.indexOf(option) < at);
 
 export const OPTIONS = ["chain", "seed", "do_sample", "mirostat", ...SETTERS];
 
@@ -38,7 +41,7 @@ function selector({ do_sample = true, mirostat = 0, adaptive_target }: check.Fie
 function namedChain(given: check.Fields): Link[] {
   const unwanted = "dynatemp_range" in given ? "temperature" : "dynamic_temperature";
   const isNamed = (stage: string) =>
-    optionsOf(stage).some((option) => option in given && option !== "min_keep");
+    optionsOf(stage).some((option) => option in given && !SHARED.includes(option));
   const wanted = NAMES.filter(
     (stage) => !isSelector(stage) && stage !== unwanted && (NEUTRAL[stage] || isNamed(stage)),
   );
@@ -47,6 +50,9 @@ function namedChain(given: check.Fields): Link[] {
 
 /** The chain that checked options stand for, and the user's names for its parts. */
 export function resolve(given: check.Fields): [Link[], Namer] {
+  // As in transformers, a count of new tokens replaces that of all.
+  if ("min_new_tokens" in given) delete given.min_length;
+  if ("max_new_tokens" in given) delete given.max_length;
   const explicit = "chain" in given;
   const chain = explicit ? stages.readChain(given.chain, "chain") : namedChain(given);
   const last = chain.length - 1;
@@ -65,6 +71,13 @@ export function resolve(given: check.Fields): [Link[], Namer] {
     const links = chain.filter(({ stage }) => optionsOf(stage).includes(option));
     if (!links.length) refuse(option, "no stage of the chain takes it; turn one on or add one");
     for (const link of links) {
+      if (
+        given[option] &&
+        !("eos_token_id" in given) &&
+        (link.end_tokens as [] | undefined)?.length === 0
+      ) {
+        refuse(option, "it needs eos_token_id too");
+      }
       for (const [key, , own] of parametersOf(link.stage)) {
         if (own === option) link[key] = given[option];
       }

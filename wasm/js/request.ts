@@ -1,16 +1,21 @@
 /** A call's options, written as `Call` in `src/sample.rs`. */
 
+import { LogitsBuffer } from "./buffer.js";
 import * as check from "./check.js";
 import { putDraft } from "./draft.js";
 import { refuse } from "./error.js";
 import { putLogits } from "./logits.js";
 import { type List, put, putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
-import { encode, isCustom, path, readChain } from "./stages.js";
+import { encode, isCustom, listsOf, path, readChain } from "./stages.js";
+import { putTexts } from "./texts.js";
 
 /** `size` is the number of logits in use. */
-type Writer = (value: unknown, option: string, size: number) => number | List;
+type Writer = (value: unknown, option: string, size: number, given: check.Fields) => number | List;
 
 const callback: Writer = (value, option) => (check.callable(value, option), 1);
+
+const arrayOf = (logits: unknown): unknown =>
+  logits instanceof LogitsBuffer ? logits.array : logits;
 
 /** In the order of `Call`'s fields. */
 const WRITERS: Record<string, Writer> = {
@@ -24,10 +29,10 @@ const WRITERS: Record<string, Writer> = {
   observe: callback,
   with(value, option) {
     const changes = readChain(value, option);
-    const hasList = (list: unknown) => list && (list as unknown[]).length !== 0;
-    if (changes.some((link) => isCustom(link) || hasList(link.bias ?? link.breakers))) {
-      refuse(option, "it takes no custom stage, bias or breakers");
-    }
+    const hasList = listsOf(changes).some(
+      ([, link, key]) => (link[key] as unknown[] | null)?.length !== 0,
+    );
+    if (hasList || changes.some(isCustom)) refuse(option, "it takes no custom stage and no list");
     return putRecords(encode(changes, path(option)));
   },
   ban: (value, option) => put(check.tokens(value, option).sort()),
@@ -39,6 +44,8 @@ const WRITERS: Record<string, Writer> = {
   },
   dry_sequence_breakers: putBreakers,
   draft: putDraft,
+  texts: putTexts,
+  second_row: (row, _option, _size, given) => putLogits(arrayOf(row), given),
 };
 
 const WRITTEN = Object.keys(WRITERS);
@@ -49,12 +56,12 @@ export const CALL_OPTIONS = [...WRITTEN, "vocabulary", "scale", "zero_point", "f
 export function putCall(logits: unknown, given: check.Fields): number {
   if ("u" in given && "random" in given) refuse("u", "give either u or random");
   // First, while an array in the module's memory cannot yet have been detached.
-  const [address, length] = putLogits(logits, given);
+  const [address, length] = putLogits(arrayOf(logits), given);
   const { vocabulary = length } = given;
   const size = check.whole(vocabulary, "vocabulary", length, 1);
   const call = [address, size, ...NOTHING_GIVEN];
   for (const option in given) {
-    const field = WRITERS[option]?.(given[option], option, size);
+    const field = WRITERS[option]?.(given[option], option, size, given);
     if (field === undefined) continue;
     call.splice(2 + 2 * WRITTEN.indexOf(option), 2, ...(Array.isArray(field) ? field : [1, field]));
   }

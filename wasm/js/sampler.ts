@@ -1,5 +1,4 @@
 import * as blocks from "./blocks.js";
-import { LogitsBuffer } from "./buffer.js";
 import { handlers, type Report } from "./callbacks.js";
 import { setChain } from "./chain.js";
 import * as check from "./check.js";
@@ -30,6 +29,9 @@ const forgotten = new FinalizationRegistry(release);
 
 const copy = (from: number, to: number) =>
   new Uint8Array(heap()).copyWithin(to, from, from + wasm.sampler_bytes());
+
+/** As `describe` in `src/lifecycle.rs` writes it. */
+type Description = [number, number, number, number, number, number];
 
 const randomSeed = () => crypto.getRandomValues(new BigUint64Array(1))[0] as bigint;
 
@@ -90,6 +92,16 @@ export class Sampler {
     this.#give(wasm.catch_up, transcript, "transcript");
   }
 
+  /** Marks the tokens so far as the prompt. The stages that count new tokens need this. */
+  endPrompt(): void {
+    this.#enter(wasm.end_prompt);
+  }
+
+  /** Uses up the reasoning budget now. False if there is none, or the model is not reasoning. */
+  endReasoning(): boolean {
+    return this.#enter(wasm.end_reasoning) > 0;
+  }
+
   /** Checks a token that was chosen elsewhere. No stage runs, and it is not accepted. */
   checkPreselected(token: Types.Token, vocabulary: number): void {
     this.#enter((address) => {
@@ -108,7 +120,7 @@ export class Sampler {
       const given = check.fields(options, "options", OPTIONS);
       const seed = "seed" in given ? check.seed(given.seed) : undefined;
       const [chain, name] = resolve(given);
-      setChain(address, this.#setup.chain, chain, name);
+      setChain(address, chain, name);
       this.#setup = {
         chain: chain.map(copyLink),
         customs: chain.filter(({ stage }) => stage === "custom"),
@@ -148,7 +160,9 @@ export class Sampler {
   /** Starts a new text. The generator restarts from the seed, or a new one if none was given. */
   reset(): void {
     this.#enter((address) => {
-      wasm.reset(address);
+      this.#tell((told) => {
+        wasm.reset(address, told);
+      });
       if (!this.#isSeeded) this.#restart(randomSeed());
     });
   }
@@ -197,6 +211,16 @@ export class Sampler {
   get history(): number[] {
     const [address, length] = this.#describe();
     return [...new Uint32Array(heap(), address, length)];
+  }
+
+  /** How many tokens follow the prompt's end, if that is marked. */
+  get newTokens(): number | undefined {
+    return check.count(this.#describe()[4]);
+  }
+
+  /** How many more tokens `max_length` and `max_new_tokens` allow, if there is one. Stop at 0. */
+  get tokensLeft(): number | undefined {
+    return check.count(this.#describe()[5]);
   }
 
   /** How many tokens have been sampled and accepted. */
@@ -278,16 +302,41 @@ export class Sampler {
 
   #give(call: typeof wasm.accept, tokens: unknown, option: string): void {
     this.#enter((address) => {
-      call(address, memory.putNumbers(memory.put(check.tokens(tokens, option))));
+      const list = memory.putNumbers(memory.put(check.tokens(tokens, option)));
+      this.#tell((told) => {
+        call(address, told, list);
+      });
       raise(takeFailure(), option);
     });
   }
 
-  #describe(): [number, number, number, number] {
+  /** Makes a call that tells this many custom stages of a change in the text. */
+  #tell(call: (told: number) => void): void {
+    const { customs } = this.#setup;
+    const hasHooks = customs.some((stage) => stage.accept ?? stage.reset);
+    this.#lend(hasHooks, {}, undefined, () => {
+      call(hasHooks ? customs.length : 0);
+    });
+  }
+
+  /** The core cannot be told that a callback threw, so such a call is undone afterwards. */
+  #lend<T>(mayThrow: unknown, given: check.Fields, report: Report | undefined, call: () => T): T {
+    const undo = mayThrow ? this.#keep() : undefined;
+    const lent: Lent = (host.lent = { handlers: undo && handlers(this.#setup, given, report) });
+    const result = call();
+    if (lent.thrown) {
+      takeFailure();
+      undo?.();
+      throw lent.thrown[0];
+    }
+    return result;
+  }
+
+  #describe(): Description {
     return memory.withScratch(() => {
-      const out = memory.reserve(32);
+      const out = memory.reserve(48);
       wasm.describe(this.#live(), out);
-      return [...new Float64Array(heap(), out, 4)] as [number, number, number, number];
+      return [...new Float64Array(heap(), out, 6)] as Description;
     });
   }
 
@@ -298,17 +347,11 @@ export class Sampler {
       if (given.dry_sequence_breakers && !chain.some(({ stage }) => stage === "dry")) {
         refuse("dry_sequence_breakers", "the chain has no dry stage; add one");
       }
-      const call = putCall(logits instanceof LogitsBuffer ? logits.array : logits, given);
-      // The core cannot be told that a callback threw, so such a step is undone afterwards.
-      const mayThrow = report ?? given.mask ?? given.random ?? given.observe;
-      const undo = mayThrow || chain.some(isCustom) ? this.#keep() : undefined;
-      const lent: Lent = (host.lent = { handlers: undo && handlers(this.#setup, given, report) });
-      const token = wasm.sample(address, call);
+      const call = putCall(logits, given);
+      const mayThrow =
+        report ?? given.mask ?? given.random ?? given.observe ?? chain.some(isCustom);
+      const token = this.#lend(mayThrow, given, report, () => wasm.sample(address, call));
       const failure = takeFailure();
-      if (lent.thrown) {
-        undo?.();
-        throw lent.thrown[0];
-      }
       if (failure) raiseForCall(failure, chain, given);
       return token;
     });

@@ -1,11 +1,10 @@
 /** Reading back what JavaScript keeps of a sampler from its saved state (docs/saved-state.md). */
 
 import { refuse } from "./error.js";
-import { blank, codeOf, type Link, NAMES, parametersOf, type Setup } from "./stages.js";
+import { blank, codeOf, type Link, listsOf, NAMES, parametersOf, type Setup } from "./stages.js";
 
 const SEED_AT = 16;
 const CHAIN_AT = 76;
-const FIRST_DRY_LIST = 128;
 
 /** The shortest decimal that gives the same float32, so 0.9 rather than 0.899999976. */
 function tidy(value: number, digits = 1): number {
@@ -31,23 +30,29 @@ export function readSetup(saved: DataView, old: Setup): Setup {
       refuse("saved", `it has a ${stage} stage; configure the same one first`, "invalid_config");
     }
     const link = blank(stage);
-    for (const [key, kind] of parametersOf(stage)) {
-      if (kind !== "list") link[key] = kind === "real" ? real() : word();
+    for (const [key, kind, , , code] of parametersOf(stage)) {
+      if (code === undefined) link[key] = kind === "real" ? real() : word();
     }
     return link;
   });
   list(word);
 
   const setup: Setup = { chain, customs: old.customs };
+  // A sampler adds its first bias list even if no stage owns it.
+  const loose = blank("logit_bias");
+  const lists = listsOf(
+    chain.some(({ stage }) => stage === loose.stage) ? chain : [loose, ...chain],
+  );
   for (const listsEnd = 4 * word() + at; at < listsEnd;) {
     const header = word();
-    const [nth, end] = [(header >>> 24) % FIRST_DRY_LIST, at + 4 * (header & 0xffffff)];
-    const isBias = header >>> 24 < FIRST_DRY_LIST;
-    const entries = [];
-    while (at < end) entries.push(isBias ? [word(), real()] : list(word));
-    const owner = chain.filter(({ stage }) => stage === (isBias ? "logit_bias" : "dry"))[nth];
-    if (owner) owner[isBias ? "bias" : "breakers"] = entries;
-    else if (isBias && !nth) setup.looseBias = { stage: "logit_bias", bias: entries };
+    const [start, end] = [at, at + 4 * (header & 0xffffff)];
+    for (const [name, link, key, shape] of lists) {
+      if (name !== header >>> 24) continue;
+      const entries: unknown[] = (link[key] = []);
+      for (at = start; at < end;) entries.push(shape.read(word, real));
+      if (link === loose) setup.looseBias = loose;
+    }
+    at = end;
   }
   return setup;
 }

@@ -3,6 +3,8 @@
 import * as check from "./check.js";
 import { refuse } from "./error.js";
 import { MOST_PARAMETERS, ROWS } from "./generated/table.js";
+import { SHAPES } from "./lists.js";
+import type { Shape } from "./words.js";
 
 /** A stage's fields, all of them known and with the defaults filled in. */
 export type Link = check.Fields & { stage: string };
@@ -22,9 +24,12 @@ export type Namer = (position: number, parameter?: string) => string;
 /** A parameter of a stage. `option` is empty if none sets it; without a `fallback` it is required. */
 export type Parameter = [
   key: string,
-  kind: "real" | "count" | "limit" | "window" | "list",
+  /** One of `real`, `count`, `limit` and `window`, or a list's shape. */
+  kind: string,
   option: string,
   fallback?: unknown,
+  /** Only a list has one. */
+  code?: number,
 ];
 
 /** A row of the core's table. Its parameters are in the order of saved state, lists last. */
@@ -46,7 +51,20 @@ export function blank(stage: string): Link {
 
 export const isCustom = (link: Link): boolean => link.stage.startsWith("custom");
 
-const spell = (value: number) => (isFinite(value) ? value : value > 0 ? "inf" : "-inf");
+/** A list of a stage. `name` is the one that it has in saved state. */
+type Listed = [name: number, link: Link, key: string, shape: Shape, position: number];
+
+export function listsOf(chain: Link[]): Listed[] {
+  const counts: number[] = [];
+  return chain.flatMap((link, position) =>
+    parametersOf(link.stage).flatMap(([key, kind, , , code]): Listed[] => {
+      if (code === undefined) return [];
+      // Each bias and each DRY stage has a list of its own; the other stages share theirs.
+      const nth = code % 128 ? 0 : (counts[code] = (counts[code] ?? -1) + 1);
+      return [[code + nth, link, key, SHAPES[kind] as Shape, position]];
+    }),
+  );
+}
 
 /**
  * A checked stage as plain JSON, sharing no list with `link`. Custom ones stay as they are, since
@@ -56,8 +74,7 @@ export function copyLink(link: Link): Link {
   if (isCustom(link)) return link;
   const copy = { ...link };
   for (const key in copy) if (typeof copy[key] === "bigint") copy[key] = Number(copy[key]);
-  copy.bias &&= check.bias(link.bias, "").map(([token, value]) => [token, spell(value)]);
-  copy.breakers &&= check.list(link.breakers, "", (breaker) => [...check.tokens(breaker, "")]);
+  for (const [, , key, shape] of listsOf([link])) copy[key] = shape.entries(link[key], "");
   return copy;
 }
 
@@ -94,7 +111,7 @@ export function encode(chain: Link[], name: Namer): number[][] {
     if (isCustom(link)) return (slot++, record);
     parametersOf(link.stage).forEach(([key, kind], index) => {
       const value = link[key];
-      if (kind === "list") return;
+      if (SHAPES[kind]) return;
       record[index + 1] =
         kind === "window" && (value === "all" || value === -1)
           ? check.MAX_U32

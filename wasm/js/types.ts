@@ -55,6 +55,8 @@ export interface Candidates {
   vocabulary(): number;
   /** How many candidates there are, however improbable. */
   count(): number;
+  /** How many tokens follow the prompt's end, if that is marked. */
+  newTokens(): number | undefined;
   /** The `n` most probable, best first; among equals, the lowest ids. */
   top(n: number): Candidate[];
   get(token: Token): Candidate | undefined;
@@ -66,10 +68,19 @@ export interface Candidates {
   raw(): Candidates;
 }
 
-/** What a custom stage does to the candidates. A cut keeps at least the best one. */
-export type Verdict = "pass" | "adjust" | { keepAtLeast: number } | { keepBest: number };
+/**
+ * What a custom stage does to the candidates. `"adjust"` asks about every token, and `{ adjust }`
+ * about those few. `"lower"` raises no logit, and asks only about the tokens that could matter. A
+ * cut keeps at least the best one.
+ */
+export type Verdict =
+  "pass" | "adjust" | "lower" | { adjust: Tokens } | { keepAtLeast: number } | { keepBest: number };
 
-/** A stage of your own. It needs one of its two functions, or both. */
+/** Each token's bytes, which are none for a special one. A `Vocabulary` will do. */
+export type TokenTexts =
+  readonly (string | Uint8Array)[] | { readonly size: number; bytes(token: number): Uint8Array };
+
+/** A stage of your own. It needs `decide`, `adjust` or both. Clones of a sampler share it. */
 export interface CustomStage {
   stage: "custom";
   /** For traces and errors. */
@@ -78,6 +89,10 @@ export interface CustomStage {
   decide?(candidates: Candidates): Verdict;
   /** The token's new logit; NaN or `-Infinity` removes it. It may be asked more than once. */
   adjust?(token: number, logit: number): number;
+  /** A token has been committed. Change state only here and in `reset`: a step may fail. */
+  accept?(token: number, isNew: boolean): void;
+  /** The text starts again. After `catchUp` has cut it back, all of it is then accepted anew. */
+  reset?(): void;
 }
 
 /** A selector of your own. */
@@ -148,6 +163,13 @@ export interface CallOptions {
   allow?: Uint32Array;
   /** Allows only the tokens that it approves, and is asked about as few as possible. */
   mask?: (token: number) => boolean;
+  /**
+   * For `banned_strings`. With them a reasoning budget waits for the end of a character, and a
+   * forced token that has none passes `allow` and `mask` by. Each object is read only once.
+   */
+  texts?: TokenTexts;
+  /** For `guidance_scale`: the logits after the negative prompt, in the first row's format. */
+  second_row?: Logits;
   /** Uses only the first so many logits, for a model that pads its rows. */
   vocabulary?: number;
   /** Integer logits stand for `(value - zero_point) * scale`. */

@@ -3,7 +3,7 @@
 //! A callback that throws is caught there and answers NaN. JavaScript then puts the sampler back
 //! as it was, so it does not matter how the step ends.
 
-use picosampler::{Candidates, CustomSelector, CustomStage, Mask, Observer, Stage, Verdict};
+use picosampler::{Candidates, Chain, CustomSelector, CustomStage, Mask, Observer, Stage, Verdict};
 
 /// In the order of the handlers in `js/callbacks.ts`.
 #[derive(Clone, Copy)]
@@ -15,6 +15,9 @@ enum Event {
     Select,
     Observe,
     Report,
+    NextAdjusted,
+    Accept,
+    Reset,
 }
 
 #[link(wasm_import_module = "host")]
@@ -76,7 +79,17 @@ pub unsafe extern "C" fn draw(source: usize) -> f64 {
 }
 
 /// The custom stage in this slot.
-pub struct HostStage(pub usize);
+struct HostStage(usize);
+
+/// The stages of the first `count` slots.
+pub fn host_stages(count: usize) -> &'static [&'static dyn CustomStage] {
+    macro_rules! slots {
+        ($($slot:literal)*) => { &[$(&HostStage($slot)),*] };
+    }
+    const ALL: &[&dyn CustomStage; Chain::MAX_STAGES] =
+        slots!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15);
+    ALL.get(..count).unwrap_or(ALL)
+}
 
 impl CustomStage for HostStage {
     fn name(&self) -> &'static str {
@@ -89,11 +102,26 @@ impl CustomStage for HostStage {
             1 => Verdict::Adjust,
             2 => Verdict::KeepAtLeast(value as f32),
             3 => Verdict::KeepBest(value as u32),
+            4 => Verdict::Lower,
+            5 => Verdict::AdjustSome,
             _ => Verdict::Pass,
         })
     }
 
     fn adjust(&self, token: u32, logit: f32) -> f32 {
         call_back(Event::Adjust as u8, token as usize, self.0, logit.into()) as f32
+    }
+
+    fn next_adjusted(&self, from: u32) -> Option<u32> {
+        let token = call_back(Event::NextAdjusted as u8, from as usize, self.0, 0.0);
+        (token >= 0.0).then_some(token as u32)
+    }
+
+    fn accept(&self, token: u32, is_new: bool) {
+        call_back(Event::Accept as u8, token as usize, self.0, u8::from(is_new).into());
+    }
+
+    fn reset(&self) {
+        call_back(Event::Reset as u8, 0, self.0, 0.0);
     }
 }

@@ -5,6 +5,7 @@ use core::slice;
 
 use picosampler::Chain;
 
+use crate::callbacks::host_stages;
 use crate::memory::List;
 use crate::{Sampler, chain, failure::report};
 
@@ -28,24 +29,38 @@ pub unsafe extern "C" fn configure(sampler: *mut Sampler, records: *const List) 
     report(unsafe { (*sampler).configure(chain::build((*records).items())) });
 }
 
+/// Replaces the list that has this name in saved state, if there is one, with words as they are there.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn set_bias(sampler: *mut Sampler, bias: *const List, nth: usize) {
-    report(unsafe { (*sampler).set_nth_bias(nth, (*bias).items()) });
+pub unsafe extern "C" fn set_list(sampler: *mut Sampler, name: u8, words: *const List) {
+    if let Some((list, nth)) = picosampler::List::named(name) {
+        report(unsafe { (*sampler).set_list_words(list, nth.into(), (*words).items()) });
+    }
+}
+
+/// Here and in the next two, the first `told` custom stages have their hooks called.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn accept(sampler: *mut Sampler, told: usize, tokens: *const List) {
+    report(unsafe { (*sampler).accept_with((*tokens).items(), host_stages(told)) });
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn set_breakers(sampler: *mut Sampler, breakers: *const List, nth: usize) {
-    report(unsafe { (*sampler).set_nth_breakers(nth, (*breakers).sequences()) });
+pub unsafe extern "C" fn catch_up(sampler: *mut Sampler, told: usize, transcript: *const List) {
+    report(unsafe { (*sampler).catch_up_with((*transcript).items(), host_stages(told)) });
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn accept(sampler: *mut Sampler, tokens: *const List) {
-    report(unsafe { (*sampler).accept_all((*tokens).items()) });
+pub unsafe extern "C" fn reset(sampler: *mut Sampler, told: usize) {
+    unsafe { (*sampler).reset_with(host_stages(told)) }
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn catch_up(sampler: *mut Sampler, transcript: *const List) {
-    report(unsafe { (*sampler).catch_up((*transcript).items()) });
+pub unsafe extern "C" fn end_prompt(sampler: *mut Sampler) {
+    unsafe { (*sampler).end_prompt() }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn end_reasoning(sampler: *mut Sampler) -> bool {
+    unsafe { (*sampler).end_reasoning() }
 }
 
 #[unsafe(no_mangle)]
@@ -69,11 +84,6 @@ pub unsafe extern "C" fn restore(sampler: *mut Sampler, saved: *const List) -> u
 }
 
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn reset(sampler: *mut Sampler) {
-    unsafe { (*sampler).reset() }
-}
-
-#[unsafe(no_mangle)]
 pub unsafe extern "C" fn reseed(sampler: *mut Sampler, seed: u64) {
     unsafe { (*sampler).reseed(seed) }
 }
@@ -83,10 +93,15 @@ pub unsafe extern "C" fn reset_counters(sampler: *mut Sampler) {
     unsafe { (*sampler).reset_counters() }
 }
 
-/// Writes the history's address and length, then the counts of samples and accepts.
+/// Writes the history's address and length, the counts of samples and accepts, and those of new
+/// tokens and of the tokens left, which are NaN if there are none.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn describe(sampler: *const Sampler, out: *mut [f64; 4]) {
+pub unsafe extern "C" fn describe(sampler: *const Sampler, out: *mut [f64; 6]) {
     let (history, counters) = unsafe { ((*sampler).history(), (*sampler).counters()) };
     let (address, len) = (history.as_ptr() as usize as f64, history.len() as f64);
-    unsafe { out.write([address, len, counters.samples as f64, counters.accepts as f64]) }
+    let [new, left] = unsafe { [(*sampler).new_tokens(), (*sampler).tokens_left()] }
+        .map(|count| count.map_or(f64::NAN, f64::from));
+    unsafe {
+        out.write([address, len, counters.samples as f64, counters.accepts as f64, new, left])
+    }
 }

@@ -27,6 +27,7 @@ pub unsafe extern "C" fn ask(
         2 => candidates.entropy().into(),
         3 => candidates.normalized_entropy().into(),
         4 => candidates.top(unsafe { slice::from_raw_parts_mut(out, n) }).len() as f64,
+        6 => candidates.new_tokens().map_or(f64::NAN, f64::from),
         _ => candidates.get(n as u32).map_or(0.0, |candidate| {
             unsafe { out.write(candidate) };
             1.0

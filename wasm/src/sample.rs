@@ -1,10 +1,8 @@
 //! One step.
 
-use core::array;
+use picosampler::{Chain, Draft, Error, Request, SecondRow, TokenTexts};
 
-use picosampler::{Chain, CustomStage, Draft, Error, Request};
-
-use crate::callbacks::{self, Host, HostStage};
+use crate::callbacks::{self, Host, host_stages};
 use crate::memory::List;
 use crate::{Sampler, chain, failure};
 
@@ -41,6 +39,25 @@ pub struct Call {
     breakers: List,
     /// The address of a [`Proposal`].
     draft: Optional,
+    /// The address of some [`Texts`].
+    texts: Optional,
+    second_row: List,
+}
+
+/// The tokens' bytes, as `js/texts.ts` writes them.
+#[repr(C)]
+struct Texts {
+    /// Where each token's bytes start, and then where the last one's end.
+    starts: List,
+    bytes: List,
+}
+
+impl TokenTexts for Texts {
+    fn text(&self, token: u32) -> &[u8] {
+        let (starts, bytes) = unsafe { (self.starts.items::<usize>(), self.bytes.items()) };
+        let place = starts.get(token as usize..).and_then(<[usize]>::first_chunk);
+        place.and_then(|&[start, end]| bytes.get(start..end)).unwrap_or_default()
+    }
 }
 
 /// A draft, as `js/draft.ts` writes it. It has at most one of the lists.
@@ -74,19 +91,25 @@ pub unsafe extern "C" fn sample(sampler: *mut Sampler, call: *const Call) -> u32
 }
 
 unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
-    let stages: [_; Chain::MAX_STAGES] = array::from_fn(HostStage);
-    let stages = stages.each_ref().map(|stage| stage as &dyn CustomStage);
+    let stages = host_stages(Chain::MAX_STAGES);
+    let second_row = SecondRow::new(unsafe { call.second_row.items::<f32>() });
     let (changes, mut random, mut observer) =
         (chain::build(unsafe { call.changes.items() }), callbacks::random, Host);
     let draft = call.draft.get().map(|at| unsafe { (*(at as usize as *const Proposal)).draft() });
 
     let mut request =
-        Request::new(unsafe { call.logits.items::<f32>() }).stages(&stages).selector(&Host);
+        Request::new(unsafe { call.logits.items::<f32>() }).stages(stages).selector(&Host);
     request = unsafe {
         request.ban(call.ban.items()).bias(call.bias.items()).breakers(call.breakers.sequences())
     };
     if let Some(draft) = &draft {
         request = request.draft(draft);
+    }
+    if let Some(at) = call.texts.get() {
+        request = request.texts(unsafe { &*(at as usize as *const Texts) });
+    }
+    if call.second_row.is_given() {
+        request = request.second_row(&second_row);
     }
     if call.allow.is_given() {
         request = request.allow(unsafe { call.allow.items() });

@@ -23,11 +23,11 @@ pub fn in_typescript(kind: Kind) -> (&'static str, &'static str) {
         Kind::Limit => ("limit", "number"),
         Kind::Window => ("window", "HistoryWindow"),
         Kind::Budget => ("window", "number"),
-        Kind::Bias => ("list", "Bias"),
-        Kind::Tokens => ("list", "Token | Tokens"),
-        Kind::Breakers | Kind::Sequences | Kind::Positions => ("list", "readonly Tokens[]"),
-        Kind::SequenceBias => ("list", "readonly (readonly [Tokens, BiasValue])[]"),
-        Kind::Texts => ("list", "readonly string[]"),
+        Kind::Bias => ("bias", "Bias"),
+        Kind::Tokens => ("tokens", "Token | Tokens"),
+        Kind::Breakers | Kind::Sequences | Kind::Positions => ("sequences", "readonly Tokens[]"),
+        Kind::SequenceBias => ("weighted", "readonly (readonly [Tokens, BiasValue])[]"),
+        Kind::Texts => ("texts", "readonly string[]"),
     }
 }
 
@@ -52,7 +52,8 @@ pub fn table() -> String {
             let (key, option) = (parameter.field.name, parameter.spelling.option());
             let kind = in_typescript(parameter.field.kind).0;
             let default = default(parameter).map(|it| format!(", {it}")).unwrap_or_default();
-            format!("[{key:?}, {kind:?}, {option:?}{default}]")
+            let code = parameter.list.map(|it| format!(", {}", it.code())).unwrap_or_default();
+            format!("[{key:?}, {kind:?}, {option:?}{default}{code}]")
         });
         let parameters = parameters.collect::<Vec<_>>().join(", ");
         let selects = if row.role == Role::Selector { ", true" } else { "" };
@@ -100,13 +101,23 @@ pub fn for_tests() -> Value {
                 "key": parameter.field.name,
                 "isReal": parameter.field.kind.is_real(),
                 "example": parameter.example,
+                "least": parameter.slider.map_or(0.0, |(least, ..)| least),
                 "hasSlider": parameter.slider.is_some(),
                 "option": parameter.spelling.option(),
                 "request": parameter.spelling.request,
             })
         });
+        let lists = row.lists.iter().map(|list| {
+            json!({
+                "key": list.field.name,
+                "kind": in_typescript(list.field.kind).0,
+                "option": list.spelling.option(),
+                "words": list.example_words,
+            })
+        });
+        let lists = lists.collect::<Value>();
         let (parameters, is_selector) = (parameters.collect::<Value>(), row.role == Role::Selector);
-        json!({"stage": row.name(), "code": row.code, "isSelector": is_selector, "parameters": parameters})
+        json!({"stage": row.name(), "code": row.code, "isSelector": is_selector, "parameters": parameters, "lists": lists})
     };
     STAGES.iter().filter(|row| !row.is_custom()).map(row).collect()
 }

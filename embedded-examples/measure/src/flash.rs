@@ -2,6 +2,8 @@
 
 use core::hint::black_box;
 
+use picosampler::Chain;
+use picosampler::declared::STAGES;
 use picosampler::grammar::{Constrained, Grammar, Matcher};
 use picosampler::vocabulary::Vocabulary;
 
@@ -10,6 +12,22 @@ use crate::{Sampler, chains};
 /// A row that the compiler knows nothing about, not even its length.
 pub fn logits() -> &'static [f32] {
     black_box(&[0.5, 2.0, -1.0])
+}
+
+/// Chains that only name stages. They are never run.
+pub type Rows = [Chain; STAGES.len().div_ceil(Chain::MAX_STAGES)];
+
+/// Names each stage whose code is below this.
+pub const fn rows_below(code: u32) -> Rows {
+    let (mut chains, mut row) = ([Chain::new(); _], 0);
+    while row < STAGES.len() {
+        if STAGES[row].code < code {
+            let chain = &mut chains[row / Chain::MAX_STAGES];
+            *chain = chain.example(&STAGES[row]);
+        }
+        row += 1;
+    }
+    chains
 }
 
 /// Samples a token and accepts it.

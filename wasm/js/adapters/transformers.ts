@@ -75,6 +75,7 @@ export function logitsProcessor(sampler: Sampler, options: ProcessorOptions = {}
       const ids = inputIds[row] as bigint[];
       const scores = data.subarray(row * size, (row + 1) * size);
       state.sampler.accept(ids.slice(Math.max(state.padding, state.transcript.length - 1)));
+      if (!state.transcript.length) state.sampler.endPrompt();
       const token = sample(state.sampler, scores, row);
       state.sampler.checkPreselected(token, size);
       state.transcript = [...ids, BigInt(token)];

@@ -15,7 +15,10 @@ export interface LogitProcessor {
 export function logitProcessor(sampler: Sampler): LogitProcessor {
   checkSampler(sampler);
   return {
-    processLogits: (logits) => force(logits, sampler.sample(logits)),
+    processLogits: (logits) => {
+      if (sampler.newTokens === undefined) sampler.endPrompt();
+      return force(logits, sampler.sample(logits));
+    },
     processSampledToken: (token) => {
       sampler.accept(token);
     },

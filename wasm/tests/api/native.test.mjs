@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Sampler } from "../../pkg/index.js";
-import { examples, ROWS } from "../stages.mjs";
+import { exampleLists, examples, ROWS } from "../stages.mjs";
 import { repositoryFile } from "./support.mjs";
 
 const SIZE = 3001;
@@ -52,13 +52,18 @@ function row(step) {
 }
 
 function line([stage, values]) {
-  const chain = [{ stage, ...values }, ...(isSelector(stage) ? [] : [{ stage: "dist" }])];
+  const lists = exampleLists(ROWS.find((row) => row.stage === stage));
+  const needsMore = stage === "guidance" || Object.keys(lists).length > 0;
+  const chain = [{ stage, ...values, ...lists }, ...(isSelector(stage) ? [] : [{ stage: "dist" }])];
   const sampler = new Sampler({ chain, seed: 42 });
-  sampler.accept([0, 1, 0, 0, 1, 1, 2, 0, 2, 1, 0, 1].map(best));
+  sampler.accept(needsMore ? 1 : [0, 1, 0, 0, 1, 1, 2, 0, 2, 1, 0, 1].map(best));
+  sampler.endPrompt();
   const allow = new Uint32Array(94).fill(stage === "mask" ? 0x33333333 : ~0);
   let survivors = 0;
   const tokens = Array.from({ length: 18 }, (_, step) => {
-    const { token, count } = sampler.inspect(row(step), { scale: 1 / 256, allow });
+    const logits = row(step).fill(4200, 0, needsMore ? 3 : 0);
+    const lent = { allow, texts: ["0", "1", "2"], second_row: row(step + 1) };
+    const { token, count } = sampler.inspect(logits, { scale: 1 / 256, ...lent });
     sampler.accept(token);
     survivors += count;
     return token;

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Sampler } from "../../pkg/index.js";
-import { chainOf, examples, ROWS } from "../stages.mjs";
+import { chainOf, exampleLists, examples, ROWS } from "../stages.mjs";
 import { assertRefused } from "./support.mjs";
 
 /** In saved state, after the count of stages. */
@@ -15,7 +15,7 @@ const shown = ({ chain: [link] }, values) =>
 
 for (const row of ROWS) {
   const { stage, code, isSelector, parameters } = row;
-  const values = examples(parameters);
+  const values = { ...examples(parameters), ...exampleLists(row) };
 
   test(`${stage} reaches the core as itself, and comes back from saved state`, () => {
     const saved = new Sampler({ chain: chainOf(row, values) }).save();
@@ -26,13 +26,14 @@ for (const row of ROWS) {
     assert.deepEqual(shown(restored, values), values);
   });
 
-  for (const { key, isReal } of parameters) {
+  for (const { key, isReal, least } of parameters) {
+    const fraction = least + 0.375;
     test(`${stage}'s ${key} ${isReal ? "takes" : "refuses"} a fraction`, () => {
-      const make = () => new Sampler({ chain: chainOf(row, { ...values, [key]: 0.375 }) });
+      const make = () => new Sampler({ chain: chainOf(row, { ...values, [key]: fraction }) });
       if (!isReal) return assertRefused(make, "invalid_config", `chain[0].${key}`);
       const restored = new Sampler();
       restored.restore(make().save());
-      assert.equal(restored.chain[0][key], 0.375);
+      assert.equal(restored.chain[0][key], fraction);
     });
   }
 
@@ -43,10 +44,11 @@ for (const row of ROWS) {
   });
 
   const named = parameters.filter(({ option }) => option);
-  if (isSelector || !named.length) continue;
+  const lists = exampleLists(row, "option");
+  if (isSelector || !(named.length || Object.keys(lists).length)) continue;
   test(`${stage}'s options give it its row's place`, () => {
     const options = Object.fromEntries(named.map(({ option, example }) => [option, example]));
-    const chain = names(new Sampler(options));
+    const chain = names(new Sampler({ ...options, ...lists }));
     assert.ok(chain.includes(stage));
     const inOrder = ROWS.map(({ stage }) => stage).filter((stage) => chain.includes(stage));
     assert.deepEqual(chain, inOrder);

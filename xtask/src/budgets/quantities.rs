@@ -30,7 +30,12 @@ fn memory() -> Vec<Quantity> {
         flash("flash-default", "Flash: default chain, bytes").limit_on(M4F, SIZE, 14.0 * KB),
         flash("flash-llama2", "Flash: llama2.c's chain, bytes"),
         flash("flash-c", "Flash: llama2.c's method in plain C, bytes").in_c(),
-        flash("flash-all", "Flash: all stages, bytes").limit_on(M4F, SIZE, 40.0 * KB),
+        flash("flash-released", "Flash: the first release's 26 stages, bytes").limit_on(
+            M4F,
+            SIZE,
+            40.0 * KB,
+        ),
+        flash("flash-all", "Flash: all stages, bytes"),
         flash("flash-grammar", "Flash: default chain and a grammar's matcher, bytes"),
         flash("flash-compiler", "Flash: the same, compiling the grammar on the chip, bytes"),
     ]

@@ -1,27 +1,19 @@
-//! The firmware with every stage and selector.
+//! The firmware with every stage and selector, and with the code for their lists.
 #![no_std]
 #![no_main]
 
 use core::hint::black_box;
 
 use measure::{Once, Sampler, chains, flash};
-use picosampler::{Chain, declared::STAGES};
+use picosampler::List;
 
 static SAMPLER: Once<Sampler> = Once::new(picosampler::const_sampler!(chains::DEFAULT, 42));
-
-/// Names every stage. One chain cannot hold them, so these are never run.
-static ALL: [Chain; STAGES.len().div_ceil(Chain::MAX_STAGES)] = {
-    let (mut chains, mut row) = ([Chain::new(); _], 0);
-    while row < STAGES.len() {
-        let chain = &mut chains[row / Chain::MAX_STAGES];
-        *chain = chain.example(&STAGES[row]);
-        row += 1;
-    }
-    chains
-};
+static ALL: flash::Rows = flash::rows_below(u32::MAX);
 
 measure::weigh!({
     black_box(&ALL);
     // SAFETY: this is the only call.
-    flash::step(black_box(unsafe { SAMPLER.take() }))
+    let sampler = black_box(unsafe { SAMPLER.take() });
+    sampler.end_prompt();
+    sampler.set_tokens(black_box(List::EndTokens), black_box(&[])).is_ok() && flash::step(sampler)
 });
