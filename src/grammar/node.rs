@@ -51,7 +51,9 @@ pub(super) enum Node {
 }
 
 impl Node {
-    #[inline]
+    // One copy saves firmware 700 bytes.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn decode(raw: &RawNode) -> Self {
         let [kind, v0, v1, v2, b0, b1, n0, n1] = *raw;
         let value = u32::from_le_bytes([v0, v1, v2, 0]);

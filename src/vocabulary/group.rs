@@ -46,6 +46,8 @@ pub(crate) const SHAPES: &[Shape; SHAPED] = &[
     Shape { first: ASCII_TEXT, rest: ASCII_TEXT },
     Shape { first: TEXT, rest: TEXT },
 ];
+/// In this many of the shapes, each character is one byte.
+pub(crate) const ONE_BYTE_SHAPES: usize = SHAPED - 1;
 /// The last shape, which holds all the others, and the code points in it.
 pub(crate) const PLAIN: &Shape = &SHAPES[SHAPED - 1];
 pub(crate) const PLAIN_CODES: [(u32, u32); 5] =

@@ -48,6 +48,16 @@ impl Walk<'_> {
             Cursor::Two(walk) => walk.skip_past(taken),
         }
     }
+
+    /// The next token, if it has at least `length` bytes in common with the one before. Its text
+    /// is not read.
+    #[inline]
+    pub fn next_under(&mut self, length: usize) -> Option<u32> {
+        match &mut self.0 {
+            Cursor::One(walk) => walk.next_under(length),
+            Cursor::Two(walk) => walk.next_under(length),
+        }
+    }
 }
 
 impl<'a> Vocabulary<'a> {

@@ -60,7 +60,7 @@ impl Stepper for (llguidance::Matcher, LlamaSampler) {
     }
 }
 
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
+pub fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
     let start = shim_thread_nanos();
     let outcome = work();
     (outcome, (shim_thread_nanos() - start) as f64 / 1e3)

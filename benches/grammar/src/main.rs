@@ -1,10 +1,12 @@
 //! Times full masks and whole steps beside llama.cpp and llguidance, and prints Markdown tables.
 //!
-//! `cargo xtask bench --suite grammar` prepares its arguments: `CASES.jsonl LOGITS.npy FOLDER`.
+//! `cargo xtask bench` prepares its arguments: `grammar CASES.jsonl LOGITS.npy FOLDER`, or
+//! `schema SCHEMAS.jsonl VOCABULARY.json`.
 
 mod engines;
 mod measure;
 mod scaling;
+mod schemas;
 
 use std::path::Path;
 
@@ -18,10 +20,19 @@ const LEAST_SPEED_UP: f64 = 30.0;
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [cases, logits, folder] = arguments.as_slice() else {
-        return Err("run this through `cargo xtask bench --suite grammar`".into());
+    let report = match Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        ["grammar", cases, logits, folder] => {
+            grammars(cases.as_ref(), logits.as_ref(), folder.as_ref())
+        }
+        ["schema", schemas, vocabulary] => schemas::report(schemas.as_ref(), vocabulary.as_ref()),
+        _ => Err("run this through `cargo xtask bench --suite grammar,schema`".into()),
     };
-    let (cases, folder) = (cases::read(Path::new(cases))?, Path::new(folder));
+    println!("{}", report?);
+    Ok(())
+}
+
+fn grammars(cases: &Path, logits: &Path, folder: &Path) -> Result<String> {
+    let cases = cases::read(cases)?;
     // llama.cpp goes first: it allocates for every token, so a fragmented heap would slow it.
     let llama = Llama::load(&folder.join("vocabulary.gguf"))?;
     let baselines = cases.iter().map(|case| measure::masks(case, || llama.matcher(case)));
@@ -30,7 +41,7 @@ fn main() -> Result<()> {
     let table = cases::vocabulary_table(&cases.first().ok_or("there are no cases")?.vocabulary)?;
     let vocabulary = Vocabulary::from_bytes(&table)?;
     let factory = engines::llguidance_factory(vocabulary)?;
-    let rows = Recording::load(Path::new(logits))?.rows;
+    let rows = Recording::load(logits)?.rows;
     let (mut masks, mut steps) = (String::new(), String::new());
     for (case, baseline) in cases.iter().zip(&baselines) {
         let lark = std::fs::read_to_string(folder.join(format!("{}.lark", case.name)))?;
@@ -44,7 +55,7 @@ fn main() -> Result<()> {
     }
 
     let scaling = scaling::report(vocabulary, &rows)?;
-    println!(
+    Ok(format!(
         "
 ## Grammar masks over GPT-2's tokens: microseconds, mean / worst
 
@@ -60,8 +71,7 @@ fn main() -> Result<()> {
 {steps}
 {scaling}
 `cargo xtask budgets json` measures the RAM that a grammar adds."
-    );
-    Ok(())
+    ))
 }
 
 fn mask_line(subject: &Subject<'_>, llama: &Timing, llguidance: &Timing) -> Result<String> {

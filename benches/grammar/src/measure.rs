@@ -79,6 +79,20 @@ pub fn steps<S: Stepper>(
     Ok(Timing::of(times, 0))
 }
 
+/// The longest token at each point.
+pub fn spell(mut text: &[u8], vocabulary: Vocabulary<'_>) -> Result<Vec<u32>> {
+    let mut tokens = Vec::new();
+    while !text.is_empty() {
+        let lengths = (1..=text.len().min(32)).rev();
+        let longest =
+            lengths.filter_map(|length| Some((vocabulary.find(&text[..length])?, length))).next();
+        let (token, length) = longest.ok_or("the vocabulary lacks a byte")?;
+        tokens.push(token);
+        text = &text[length..];
+    }
+    Ok(tokens)
+}
+
 pub fn verdict(is_met: bool) -> &'static str {
     if is_met { "met" } else { "MISSED" }
 }

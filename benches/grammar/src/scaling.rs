@@ -8,7 +8,7 @@ use picosampler::grammar::Matcher;
 use picosampler::vocabulary::Vocabulary;
 use testkit::grammar::cases::{self, Case, Result};
 
-use crate::measure::{ROOMY, SMALL, Subject, verdict};
+use crate::measure::{ROOMY, SMALL, Subject, spell, verdict};
 
 const DEPTH: usize = 50;
 const MOST_SLOWDOWN: f64 = 5.0;
@@ -48,20 +48,6 @@ pub fn report(vocabulary: Vocabulary<'_>, rows: &[Row]) -> Result<String> {
 fn case(name: &str, grammar: &str, tokens: Vec<u32>, expect: Vec<[u64; 2]>) -> Case {
     let (name, grammar, root) = (name.into(), grammar.into(), "root".into());
     Case { name, grammar, root, vocabulary: PathBuf::new(), tokens, expect: Some(expect) }
-}
-
-/// The longest token at each point.
-fn spell(mut text: &[u8], vocabulary: Vocabulary<'_>) -> Result<Vec<u32>> {
-    let mut tokens = Vec::new();
-    while !text.is_empty() {
-        let lengths = (1..=text.len().min(32)).rev();
-        let longest =
-            lengths.filter_map(|length| Some((vocabulary.find(&text[..length])?, length))).next();
-        let (token, length) = longest.ok_or("the vocabulary lacks a byte")?;
-        tokens.push(token);
-        text = &text[length..];
-    }
-    Ok(tokens)
 }
 
 /// Both forms must give the masks of the second, factored one.

@@ -61,11 +61,14 @@ impl<'s> Output<'s> {
         self.storage.get(NODES_AT..self.nodes_end()).unwrap_or_default().as_chunks().0
     }
 
+    #[inline(never)]
     pub fn node(&self, index: u16) -> Node {
         Node::at(self.nodes(), index)
     }
 
     /// The nodes, and the free bytes after them.
+    // With this and `node` out of line, firmware is 500 bytes smaller.
+    #[inline(never)]
     pub fn split(&mut self) -> (&mut [RawNode], &mut [u8]) {
         let end = self.storage.len().saturating_sub(self.reserved.max(self.text_length));
         let middle = self.storage.get_mut(NODES_AT..end).unwrap_or_default();

@@ -6,7 +6,7 @@
 //! parses with the same top become one parse. So a state never has more parses than the grammar has
 //! places, and a byte adds at most a frame for each caller.
 
-use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State};
+use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State, UNCOUNTED};
 use crate::grammar::Grammar;
 use crate::grammar::node::{Node, RETURN};
 
@@ -146,6 +146,7 @@ impl<'c, 'w> Closure<'c, 'w> {
     #[inline]
     fn call_of(&self, parse: Parse) -> Option<(u16, Parse)> {
         let (body, then) = match self.grammar.node(parse.node) {
+            Node::Repeat { body, .. } if parse.count == UNCOUNTED => (body, parse),
             Node::Repeat { min, max: None, body, .. } => {
                 (body, Parse { count: min.min(parse.count + 1), ..parse })
             }

@@ -66,7 +66,8 @@ impl Automaton<'_> {
     /// A cursor in the path forgets the bytes below the last that it was tried with, so texts that
     /// share a path must ascend.
     // Inlining this and `past_literal` saves a seventh of the instructions of a walk through a trie.
-    #[inline(always)]
+    // Firmware would pay for the second copy in flash.
+    #[cfg_attr(not(target_os = "none"), inline(always))]
     pub fn follow(
         &mut self,
         bytes: &[u8],
@@ -75,34 +76,45 @@ impl Automaton<'_> {
     ) -> Result<(usize, Cursor), Full> {
         let mut cursor = path.get(taken).copied().ok_or(Full)?;
         while let Some(&byte) = bytes.get(taken) {
-            let Cursor { kind, parse } = cursor;
-            if kind == Kind::Lone && parse.count == 0 && !self.grammar.is_literal(parse.node) {
-                cursor = self.look_at(parse)?;
-            }
-            cursor = if cursor.kind == Kind::Set {
-                match self.arena.transition(cursor.parse.parent, self.grammar.class_of(byte)) {
-                    DEAD => break,
-                    UNKNOWN => self.past_uncached(cursor.parse.parent, byte)?,
-                    state => Cursor::of(state),
-                }
-            } else {
-                let past =
-                    self.grammar.past_literal(&mut cursor.parse.node, cursor.parse.count, byte);
-                let past = past.map(|(node, count)| Parse { node, count, ..cursor.parse });
-                if let Some(place) = path.get_mut(taken) {
-                    *place = cursor;
-                }
-                match past {
-                    _ if cursor.kind == Kind::WordEnd => {
-                        self.past_word(cursor.parse.parent, past, byte)?
+            cursor = match cursor.kind {
+                Kind::Set => {
+                    match self.arena.transition(cursor.parse.parent, self.grammar.class_of(byte)) {
+                        DEAD => break,
+                        UNKNOWN => match self.past_uncached(cursor.parse.parent, byte)? {
+                            past if past.place() == Ok(DEAD) => break,
+                            past => past,
+                        },
+                        state => Cursor::of(state),
                     }
-                    Some(past) => Cursor::lone(past),
-                    None => break,
+                }
+                Kind::Lone
+                    if cursor.parse.count == 0 && !self.grammar.is_literal(cursor.parse.node) =>
+                {
+                    cursor = self.look_at(cursor.parse)?;
+                    if cursor.place() == Ok(DEAD) {
+                        break;
+                    }
+                    continue;
+                }
+                kind => {
+                    let past =
+                        self.grammar.past_literal(&mut cursor.parse.node, cursor.parse.count, byte);
+                    let past = past.map(|(node, count)| Parse { node, count, ..cursor.parse });
+                    if let Some(place) = path.get_mut(taken) {
+                        *place = cursor;
+                    }
+                    match past {
+                        _ if kind == Kind::WordEnd => {
+                            match self.past_word(cursor.parse.parent, past, byte)? {
+                                past if past.place() == Ok(DEAD) => break,
+                                past => past,
+                            }
+                        }
+                        Some(past) => Cursor::lone(past),
+                        None => break,
+                    }
                 }
             };
-            if (cursor.kind, cursor.parse.parent) == (Kind::Set, DEAD) {
-                break;
-            }
             taken += 1;
             if let Some(place) = path.get_mut(taken) {
                 *place = cursor;

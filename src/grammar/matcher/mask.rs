@@ -2,12 +2,11 @@
 
 use core::ops::RangeInclusive;
 
-use super::arena::{DEAD, Full, Parse};
+use super::HAS_FLASH_TO_SPARE;
+use super::arena::{Full, Parse};
 use super::automaton::Automaton;
 use super::cursor::Cursor;
-use crate::kernel::ROOMY;
-use crate::vocabulary::MAX_SHARED;
-use crate::vocabulary::group::{self, LONGEST_SHAPED, PLAIN, SHAPED, SHAPES};
+use crate::vocabulary::group::{self, SHAPED, SHAPES};
 
 /// A group with fewer tokens than this is quicker to walk than to reason about.
 const SMALL_GROUP: usize = 16;
@@ -74,11 +73,7 @@ impl Automaton<'_> {
         allow: &mut dyn FnMut(usize, u32) -> bool,
     ) -> Result<[u32; SHAPED], Full> {
         // Inside a string, one answer serves every shape. A chip seldom comes here from there.
-        let for_all = match ROOMY {
-            true if self.surely_allows_plain_text() => Some(LONGEST_SHAPED),
-            true => self.allowed_length(self.position(), PLAIN),
-            false => None,
-        };
+        let for_all = if HAS_FLASH_TO_SPARE { self.allowed_plain_length() } else { None };
         let mut limits = [0; SHAPED];
         for ((group, shape), limit) in SHAPES.iter().enumerate().zip(&mut limits) {
             let is_small = self.vocabulary.group_size(group) < SMALL_GROUP;
@@ -86,46 +81,10 @@ impl Automaton<'_> {
                 .or_else(|| self.allowed_length(self.position(), (!is_small).then_some(shape)?))
             {
                 Some(length) => *limit = length,
-                None => self.walk(group, allow)?,
+                None => self.walk(group, false, allow)?,
             }
         }
-        self.walk(group::IRREGULAR, allow)?;
+        self.walk(group::IRREGULAR, for_all.is_some(), allow)?;
         Ok(limits)
-    }
-
-    /// Tries a group's tokens in sorted order, so that a common prefix is matched or refused once.
-    fn walk(
-        &mut self,
-        group: usize,
-        allow: &mut dyn FnMut(usize, u32) -> bool,
-    ) -> Result<(), Full> {
-        let mut walk = self.vocabulary.walk(group);
-        // `path[n]` is the cursor after n bytes of the token last tried, for n up to `known`.
-        let (mut path, mut known) = ([Cursor::of(self.position()); MAX_SHARED + 1], 0);
-        while let Some(entry) = walk.next() {
-            let followed = match self.follow(entry.bytes, known.min(entry.shared), &mut path) {
-                Ok((taken, _)) if taken < entry.bytes.len() => Ok((taken, false)),
-                Ok((taken, cursor)) => self.fits(cursor).map(|fits| (taken, fits)),
-                Err(Full) => Err(Full),
-            };
-            let (taken, is_allowed) = match followed {
-                Ok(outcome) => {
-                    known = outcome.0;
-                    outcome
-                }
-                Err(Full) => {
-                    let (state, taken) = self.read(entry.bytes)?;
-                    let is_allowed = self.if_it_fits(state)? != DEAD;
-                    (path[0], known) = (Cursor::of(self.position()), 0);
-                    (taken, is_allowed)
-                }
-            };
-            if taken < entry.bytes.len() {
-                walk.skip_past(taken);
-            } else if is_allowed && !allow(group, entry.id) {
-                break;
-            }
-        }
-        Ok(())
     }
 }

@@ -14,6 +14,7 @@ mod position;
 mod shortcut;
 mod survey;
 mod union;
+mod walk;
 
 use core::fmt;
 
@@ -27,6 +28,9 @@ use crate::vocabulary::Vocabulary;
 use arena::{Arena, DEAD, Full, Layout, Parse};
 use automaton::Automaton;
 use limit::{Limit, MEMO_WORDS};
+
+/// Firmware does without the shortcuts that pay only in a full mask of a large vocabulary.
+const HAS_FLASH_TO_SPARE: bool = !cfg!(target_os = "none");
 
 /// A position in a grammar, and the tokens that may come next.
 ///

@@ -78,6 +78,12 @@ impl Automaton<'_> {
         Some(fitting)
     }
 
+    /// Whether every character of the alphabet leads from `state` back to it. No state moves.
+    pub fn loops_over(&mut self, state: State, alphabet: Alphabet) -> bool {
+        let outcome = self.extend(&Frontier::of(state), alphabet);
+        matches!(outcome, Ok(Outcome::AllTaken(next)) if next.iter().all(|it| it == state))
+    }
+
     fn all_or_none_fit(&mut self, frontier: &Frontier) -> Option<bool> {
         let mut answers = frontier.iter().map(|state| self.fits(Cursor::of(state)).ok());
         let first = answers.next()?;

@@ -120,6 +120,12 @@ impl<'a> Walk<'a> {
         Some(Entry { id, shared: shared.min(MAX_SHARED), bytes })
     }
 
+    pub fn next_under(&mut self, length: usize) -> Option<u32> {
+        let record = self.peek().filter(|record| record.shared >= length)?;
+        self.at = record.next;
+        Some(record.id)
+    }
+
     pub fn skip_past(&mut self, taken: usize) {
         while let Some(record) = self.peek().filter(|record| record.shared > taken) {
             // A table that was not checked may point backwards.
@@ -142,7 +148,8 @@ struct Record<'a> {
 }
 
 impl<'a> Record<'a> {
-    #[inline]
+    // Out of line, so that each walk holds only the present version's code.
+    #[inline(never)]
     fn read(table: &'a [u8], at: usize) -> Option<Self> {
         let (header, rest) = table.get(at..)?.split_first_chunk::<RECORD_HEADER>()?;
         let [i0, i1, i2, shared, s0, s1, s2, s3, l0, l1] = *header;

@@ -25,7 +25,9 @@ impl<'a> Texts<'a> {
         Self { table: bytes, lows, bases: bases.as_chunks().0 }
     }
 
-    #[inline]
+    // One copy saves firmware 700 bytes.
+    #[cfg_attr(target_os = "none", inline(never))]
+    #[cfg_attr(not(target_os = "none"), inline)]
     pub fn get(&self, id: usize) -> Option<&'a [u8]> {
         self.table.get(self.place(id)?)
     }

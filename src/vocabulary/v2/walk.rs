@@ -108,6 +108,15 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
+    pub fn next_under(&mut self, length: usize) -> Option<u32> {
+        let rank = self.rank;
+        (rank < self.end && self.sorted.shared.get(rank) >= length).then(|| {
+            self.rank += 1;
+            self.sorted.id(rank) as u32
+        })
+    }
+
+    #[inline]
     pub fn skip_past(&mut self, taken: usize) {
         if self.sorted.shared.get(self.rank) > taken {
             self.rank = self.next_sharing(taken.min(MAX_SHARED)).unwrap_or(self.end);

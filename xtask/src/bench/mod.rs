@@ -22,13 +22,14 @@ use crate::manual;
 /// A suite's name, which is also that of its region in [`PAGE`], and what measures it.
 type Suite = (&'static str, fn(&Options) -> Result<String>);
 
-const SUITES: [Suite; 7] = [
+const SUITES: [Suite; 8] = [
     ("rows", |options| native::report("rows", options)),
     ("ratios", ratios::report),
     ("history", |options| native::report("history", options)),
     ("scaling", |options| native::report("scaling", options)),
     ("growth", growth::report),
     ("grammar", grammar::report),
+    ("schema", grammar::schema_report),
     ("javascript", javascript::report),
 ];
 

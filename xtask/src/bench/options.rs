@@ -25,7 +25,7 @@ FOLDER holds .npy files of logits, each with a .json file of histories. The defa
   --capacity LIST   1024, 64
   --suite LIST      rows (recorded logits), ratios (a chain against its neighbour),
                     history (4,096 tokens), scaling (synthetic rows), growth (lists and histories),
-                    grammar, javascript (these two always with all their peers)
+                    grammar, schema, javascript (these three always with all their peers)
   --chain LIST      rows, scaling: greedy, default, default_pen, default_pen_dry, min_p, temp,
                                    top_p, typical, mirostat2
                     ratios:  gumbel, top_n_sigma, top_k_65, hot_tail_free

@@ -22,6 +22,8 @@ pub(super) const UNKNOWN: State = 0;
 pub(super) const DEAD: State = 1;
 /// The `parent` at the bottom of a stack.
 pub(super) const BOTTOM: u16 = 0;
+/// The `count` of a repetition that is past its minimum and acts as if it had no maximum.
+pub(super) const UNCOUNTED: u16 = u16::MAX;
 /// Addresses are 16 bits.
 pub(super) const MAX_WORDS: usize = u16::MAX as usize;
 
