@@ -147,7 +147,7 @@ impl Departure {
 
     pub fn message(self) -> &'static str {
         match self {
-            Self::UnknownFormat => "this format is unknown, and is ignored; use a pattern",
+            Self::UnknownFormat => "this format is unknown, and is ignored",
             Self::ForeignKeyword => "the draft in $schema lacks this keyword, so it is ignored",
             Self::BesideReference => "before draft 2019-09, a keyword beside $ref is ignored",
             Self::Negation => "values that only this keyword would fail are left out",

@@ -6,9 +6,10 @@ use alloc::vec::Vec;
 use super::Emitter;
 use super::lists::{Progress, Step};
 use crate::collections::{Map, extend_new};
+use crate::decimal::Decimal;
 use crate::error::{Departure, Outcome};
 use crate::graph::Expr;
-use crate::reduce::shape::{Arrays, Count, Numbers, Shape, Strings, Term, Type};
+use crate::reduce::shape::{Arrays, Count, Divisor, Numbers, Shape, Strings, Term, Type};
 
 /// With more bins than this, their subsets are too many, and they are used in order.
 const MAX_UNORDERED: usize = 8;
@@ -171,9 +172,10 @@ impl<'a> Emitter<'a> {
             Bin::Values(ref values) => values.clone(),
             Bin::Bucket(index, has_integers) => {
                 for rule in shape.numbers.iter().filter(|_| has_integers) {
-                    options.push(
-                        self.numbers(&Numbers { is_integer: true, ..rule.clone() }, Some(index))?,
-                    );
+                    // A divisor holds integers to the digits that a float keeps, where they differ.
+                    let mut rule = Numbers { is_integer: true, ..rule.clone() };
+                    rule.divisors.push(Divisor { step: Decimal::new(1, 0), divides: true });
+                    options.push(self.numbers(&rule, Some(index))?);
                 }
                 Shape {
                     strings: vec![Strings::of(self.bucket(index, BUCKETS))],

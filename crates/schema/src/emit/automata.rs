@@ -4,6 +4,7 @@ use alloc::vec;
 use alloc::vec::Vec;
 
 use super::Emitter;
+use super::loops::Loops;
 use super::spelling::{PLAIN, Spelling};
 use crate::collections::{Map, Set};
 use crate::error::{Departure, Outcome};
@@ -16,9 +17,8 @@ use crate::text::dfa::Dfa;
 const MAX_COUNTED_EDGES: usize = 2500;
 /// A set with more ranges is cheaper as a shared class than as edges of each state that has it.
 const MAX_RANGES_AS_EDGES: usize = 3;
-const LETTERS: [(char, char); 2] = [('A', 'Z'), ('a', 'z')];
 
-type Successors = Vec<Vec<(u32, Chars)>>;
+pub type Successors = Vec<Vec<(u32, Chars)>>;
 
 impl Emitter<'_> {
     pub(super) fn string(&mut self, rule: Strings) -> Outcome<Expr> {
@@ -32,9 +32,15 @@ impl Emitter<'_> {
             let successors: Successors =
                 (0..dfa.states.len() as u32).map(|it| dfa.successors(it)).collect();
             let length = self.affordable(&dfa, &successors, rule.length)?;
-            let start = self.counted_states(&dfa, &successors, length, spelling)?;
-            self.texts
-                .insert((rule, spelling), (start, length.max.is_some() && length != rule.length));
+            let lowered = length.max.filter(|_| length != rule.length);
+            let loops = lowered.and_then(|max| {
+                Loops::within(&dfa, &successors, rule.length).filter(|it| it.rounds >= max)
+            });
+            let start = match loops {
+                Some(loops) => self.bounded_loops(&loops, spelling),
+                None => self.counted_states(&dfa, &successors, length, spelling)?,
+            };
+            self.texts.insert((rule, spelling), (start, lowered.is_some()));
         }
         let (start, is_cut) = self.texts[&(rule, spelling)];
         if is_cut {
@@ -102,30 +108,25 @@ impl Emitter<'_> {
     }
 
     /// Some of the characters, and then the text's end.
-    fn run(&mut self, chars: &Chars, count: Count, spelling: Spelling) -> Expr {
+    pub(super) fn run(&mut self, chars: &Chars, count: Count, spelling: Spelling) -> Expr {
         let character = self.character(chars, spelling);
         let parts = [self.graph.repeat(character, count.min, count.max), self.ending(spelling)];
         self.graph.sequence(&parts)
     }
 
-    fn state(&mut self, edges: &[(&Chars, Expr)], is_final: bool, spelling: Spelling) -> Expr {
+    pub(super) fn state(
+        &mut self,
+        edges: &[(&Chars, Expr)],
+        is_final: bool,
+        spelling: Spelling,
+    ) -> Expr {
         let single_bytes = Chars::of(PLAIN).and(&Chars::range(0, 0x7F));
-        let mut end = if is_final { self.ending(spelling) } else { Expr::NEVER };
+        let end = if is_final { self.ending(spelling) } else { Expr::NEVER };
         let (mut bytes, mut options) = (Vec::new(), Vec::new());
         for &(chars, next) in edges {
-            if spelling == Spelling::Json
-                && chars.contains(char::MAX.into())
-                && chars.ranges().len() > 1
+            if chars.ranges().len() <= MAX_RANGES_AS_EDGES && chars.minus(&single_bytes).is_empty()
             {
-                options.push(self.most_characters(
-                    chars,
-                    next,
-                    core::mem::replace(&mut end, Expr::NEVER),
-                ));
-            } else if chars.ranges().len() <= MAX_RANGES_AS_EDGES
-                && chars.minus(&single_bytes).is_empty()
-            {
-                bytes.extend(byte_edges(chars, next));
+                bytes.extend(chars.ranges().map(|(first, last)| ([first as u8, last as u8], next)));
             } else {
                 let character = self.character(chars, spelling);
                 options.push(self.graph.sequence(&[character, next]));
@@ -139,32 +140,6 @@ impl Emitter<'_> {
         options.push(self.graph.bytes(&bytes));
         self.graph.choice(&options)
     }
-
-    /// An edge for all but a few characters, or else `end`. Keys that are not declared have such an
-    /// edge at each letter of those that are, so it is split into parts that they can share.
-    fn most_characters(&mut self, chars: &Chars, next: Expr, end: Expr) -> Expr {
-        let letters = Chars::of(&LETTERS);
-        if next != self.run(&Chars::all(), Count::ANY, Spelling::Json) {
-            let character = self.character(chars, Spelling::Json);
-            let edge = self.graph.sequence(&[character, next]);
-            return self.graph.choice(&[edge, end]);
-        }
-        let ascii = Chars::of(PLAIN).and(&Chars::range(0, 0x7F));
-        let blocks = [Chars::of(&LETTERS[1..]), Chars::of(&LETTERS[..1]), ascii.minus(&letters)];
-        let rare = self.character(&chars.minus(&ascii), Spelling::Json);
-        let rare = self.graph.sequence(&[rare, next]);
-        let mut choice = self.graph.choice(&[rare, end]);
-        for block in blocks.iter().rev() {
-            let edges: Vec<_> = byte_edges(&chars.and(block), next).collect();
-            let block = self.graph.bytes(&edges);
-            choice = self.graph.choice(&[block, choice]);
-        }
-        choice
-    }
-}
-
-fn byte_edges(ascii: &Chars, next: Expr) -> impl Iterator<Item = ([u8; 2], Expr)> {
-    ascii.ranges().map(move |(first, last)| ([first as u8, last as u8], next))
 }
 
 /// The characters on which the state leads to itself, if it leads nowhere else.

@@ -4,6 +4,7 @@ mod arrays;
 mod automata;
 mod digits;
 mod lists;
+mod loops;
 mod multiples;
 mod numbers;
 mod objects;
@@ -21,6 +22,7 @@ use crate::graph::{Expr, Graph};
 use crate::json::{NodeId, ROOT};
 use crate::reduce::Reducer;
 use crate::reduce::shape::{CONSTANTS, Note, Numbers, Shape, Strings, Term, Type};
+use crate::text::Language;
 use crate::text::chars::Chars;
 
 pub struct Emitter<'a> {
@@ -35,6 +37,8 @@ pub struct Emitter<'a> {
     numbers: Map<(Numbers, Option<u32>), (Expr, Option<Departure>)>,
     texts: Map<(Strings, Spelling), (Expr, bool)>,
     characters: Map<Chars, Expr>,
+    /// The keys of a language but for some.
+    keys: Map<(Language, Vec<&'a str>), Expr>,
     /// What may stand between two of JSON's tokens.
     pub blank: Expr,
 }
@@ -44,7 +48,7 @@ impl<'a> Emitter<'a> {
         let mut graph = Graph::new();
         let blank = graph.class(&Chars::of(&[('\t', '\n'), ('\r', '\r'), (' ', ' ')]));
         let blank = graph.repeat(blank, 0, Some(options.whitespace.into()));
-        let (departures, values, numbers, texts, characters) = Default::default();
+        let (departures, values, numbers, texts, characters, keys) = Default::default();
         Self {
             reducer,
             graph,
@@ -56,6 +60,7 @@ impl<'a> Emitter<'a> {
             numbers,
             texts,
             characters,
+            keys,
             blank,
         }
     }

@@ -21,6 +21,8 @@ const MAX_CASES: usize = 16;
 
 pub struct Plan<'r, 'a> {
     pub rule: &'r Objects<'a>,
+    /// Every key that the rule names, in ascending order.
+    pub named: Vec<&'a str>,
     /// The first `ordered` come in order, and the rest are loose. None is impossible.
     members: Map<&'a str, Member>,
     pub ordered: u32,
@@ -90,7 +92,9 @@ impl<'a> Emitter<'a> {
         }
         // An object that declares no key is a map, which would be of no use without any.
         let is_strict = !self.options.undeclared_keys && named.values().any(|it| it.is_declared);
-        let regions = self.regions(rule, named.keys().copied().collect(), is_strict)?;
+        let regions = self.regions(rule, is_strict)?;
+        let mut keys: Vec<_> = named.keys().copied().collect();
+        keys.sort_unstable();
         let is_invited =
             |key: &str| rule.others.iter().any(|it| self.reducer.languages.contains(it.0, key));
         named.retain(|key, it| {
@@ -109,7 +113,7 @@ impl<'a> Emitter<'a> {
             min: if rule.size.min > required { rule.size.min } else { 0 },
             max: rule.size.max.filter(|&max| !is_beyond_reach(max)),
         };
-        Ok(Plan { rule, members, ordered, size, regions })
+        Ok(Plan { rule, named: keys, members, ordered, size, regions })
     }
 
     fn object_step(

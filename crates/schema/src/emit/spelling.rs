@@ -9,6 +9,7 @@ use alloc::vec::Vec;
 
 use super::Emitter;
 use crate::graph::Expr;
+use crate::reduce::shape::Count;
 use crate::text::chars::Chars;
 
 /// The characters that stand for themselves.
@@ -44,6 +45,40 @@ impl Emitter<'_> {
         }
         text.push('"');
         self.graph.text(&text)
+    }
+
+    /// Any JSON string but the keys, if they are of the usual kind that the core has a node for.
+    pub(super) fn other_key(&mut self, keys: &[&str]) -> Option<Expr> {
+        let is_plain = |byte| matches!(byte, b' '..=b'~') && !matches!(byte, b'"' | b'\\');
+        let bytes: usize = keys.iter().map(|key| key.len() + 2).sum();
+        if bytes > u16::MAX.into() || !keys.iter().all(|key| key.bytes().all(is_plain)) {
+            return None;
+        }
+        let rest = self.run(&Chars::all(), Count::ANY, Spelling::Json);
+        // None of these escapes spells a byte of a key.
+        let escapes = self.escapes(&Chars::of(PLAIN).negated_if(true));
+        let graph = &mut self.graph;
+        let one = graph.bytes(&[([0x80, 0xBF], rest)]);
+        let two = graph.bytes(&[([0x80, 0xBF], one)]);
+        let first = [
+            (*b" !", rest),
+            (*b"\"\"", Expr::EMPTY),
+            (*b"#[", rest),
+            (*b"\\\\", graph.sequence(&[escapes, rest])),
+            ([b']', 0x7F], rest),
+            // The well-formed sequences of UTF-8.
+            ([0xC2, 0xDF], one),
+            ([0xE0, 0xE0], graph.bytes(&[([0xA0, 0xBF], one)])),
+            ([0xE1, 0xEC], two),
+            ([0xED, 0xED], graph.bytes(&[([0x80, 0x9F], one)])),
+            ([0xEE, 0xEF], two),
+            ([0xF0, 0xF0], graph.bytes(&[([0x90, 0xBF], two)])),
+            ([0xF1, 0xF3], graph.bytes(&[([0x80, 0xBF], two)])),
+            ([0xF4, 0xF4], graph.bytes(&[([0x80, 0x8F], two)])),
+        ];
+        let any_key = graph.bytes(&first);
+        let key = graph.other_key(keys, any_key);
+        Some(graph.after("\"", key))
     }
 
     pub(super) fn ending(&mut self, spelling: Spelling) -> Expr {

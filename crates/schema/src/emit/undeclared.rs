@@ -19,7 +19,7 @@ use crate::text::Language;
 /// As many as `Progress::used` has bits for, after the loose keys.
 const MAX_BUCKETS: u32 = 60;
 
-/// Keys that the rule treats alike.
+/// Keys that the rule treats alike, unless it names them.
 #[derive(Clone)]
 pub struct Region {
     keys: Language,
@@ -30,12 +30,7 @@ pub struct Region {
 
 impl<'a> Emitter<'a> {
     /// If `is_strict`, only keys that a pattern or `additionalProperties` provides for are allowed.
-    pub(super) fn regions(
-        &mut self,
-        rule: &Objects<'a>,
-        mut named: Vec<&str>,
-        is_strict: bool,
-    ) -> Outcome<Vec<Region>> {
+    pub(super) fn regions(&mut self, rule: &Objects<'a>, is_strict: bool) -> Outcome<Vec<Region>> {
         if rule.is_closed() || is_strict && rule.others.is_empty() {
             return Ok(Vec::new());
         }
@@ -45,8 +40,8 @@ impl<'a> Emitter<'a> {
                 extend_new(&mut splits, &[(keys, Term::ANY)]);
             }
         }
-        let keys = self.reducer.languages.all_but(&mut named)?;
-        let mut regions = vec![Region { keys, term: Term::ANY, within: Vec::new() }];
+
+        let mut regions = vec![Region { keys: Language::ALL, term: Term::ANY, within: Vec::new() }];
         for (language, term) in splits {
             for outside in core::mem::take(&mut regions) {
                 self.budget.spend(8 + outside.within.len())?;
@@ -78,7 +73,7 @@ impl<'a> Emitter<'a> {
         if state.place > plan.ordered {
             return Ok(());
         } else if is_plain && missing <= u32::from(used_buckets == 0) {
-            let member = |region: &Region| self.undeclared_member(region.keys, region.term);
+            let member = |region: &Region| self.undeclared_member(plan, region.keys, region.term);
             let members = plan.regions.iter().map(member).collect::<Outcome<Vec<_>>>()?;
             let member = self.graph.choice(&members);
             step.elements.push((self.series(member, plan.size.less(state.count)), None));
@@ -97,7 +92,7 @@ impl<'a> Emitter<'a> {
                 for &(bucket, count, used) in &ways {
                     let keys = self.reducer.languages.and(region.keys, bucket)?;
                     let next = Progress { place, count, used, conditions: conditions.clone() };
-                    step.elements.push((self.undeclared_member(keys, term)?, Some(next)));
+                    step.elements.push((self.undeclared_member(plan, keys, term)?, Some(next)));
                 }
             }
         }
@@ -134,8 +129,28 @@ impl<'a> Emitter<'a> {
         ways
     }
 
-    fn undeclared_member(&mut self, keys: Language, term: Term) -> Outcome<Expr> {
-        let key = self.string(Strings::of(keys))?;
-        Ok(self.member(key, term))
+    fn undeclared_member(
+        &mut self,
+        plan: &Plan<'_, 'a>,
+        keys: Language,
+        term: Term,
+    ) -> Outcome<Expr> {
+        let mut named = plan.named.clone();
+        self.budget.spend(4 * named.len())?;
+        named.retain(|key| self.reducer.languages.contains(keys, key));
+        if !self.keys.contains_key(&(keys, named.clone())) {
+            let quick =
+                (keys == Language::ALL && !named.is_empty()).then(|| self.other_key(&named));
+            let key = match quick.flatten() {
+                Some(key) => key,
+                None => {
+                    let unnamed = self.reducer.languages.all_but(&mut named)?;
+                    let keys = self.reducer.languages.and(keys, unnamed)?;
+                    self.string(Strings::of(keys))?
+                }
+            };
+            self.keys.insert((keys, named.clone()), key);
+        }
+        Ok(self.member(self.keys[&(keys, named)], term))
     }
 }

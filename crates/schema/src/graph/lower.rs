@@ -1,5 +1,6 @@
 //! Hands a graph to the core's builder. What is used once is written in place, and the rest are rules.
 
+use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
@@ -116,9 +117,17 @@ impl<'g, 's> Lowering<'g, 's> {
     }
 
     fn body(&mut self, expr: Expr, depth: usize) -> Built<Piece> {
-        if let (Operator::FreeText { trigger, may_end }, next) = &self.graph.nodes[expr.index()] {
-            let exit = (Trigger::text(trigger), self.rule(next[0])?);
-            return self.builder.free_text(&[exit], *may_end);
+        match &self.graph.nodes[expr.index()] {
+            (Operator::FreeText { trigger, may_end }, next) => {
+                let exit = (Trigger::text(trigger), self.rule(next[0])?);
+                return self.builder.free_text(&[exit], *may_end);
+            }
+            (Operator::OtherKey(keys), any_key) => {
+                let (keys, state): (Vec<_>, _) =
+                    (keys.iter().map(String::as_str).collect(), self.rule(any_key[0])?);
+                return self.builder.other_key(&keys, state);
+            }
+            _ => {}
         }
         let mut pieces = Vec::new();
         self.pieces(expr, depth, &mut pieces)?;

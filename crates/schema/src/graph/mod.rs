@@ -41,6 +41,8 @@ enum Operator {
     Repeat(u32, Option<u32>),
     /// A byte from one of the ranges, and then the operand in the same place.
     Bytes(Vec<[u8; 2]>),
+    /// What the operand, a `Bytes`, matches, unless that is one of these keys and a closing quote.
+    OtherKey(Vec<String>),
     /// Stands for this entry of `definitions`.
     Forward(usize),
 }
@@ -155,6 +157,11 @@ impl Graph {
             targets.insert(place, target);
         }
         if ranges.is_empty() { Expr::NEVER } else { self.add(Operator::Bytes(ranges), targets) }
+    }
+
+    /// `keys` ascend, and are printable ASCII that needs no escape.
+    pub fn other_key(&mut self, keys: &[&str], any_key: Expr) -> Expr {
+        self.add(Operator::OtherKey(keys.iter().map(|&key| key.into()).collect()), [any_key].into())
     }
 
     /// An expression that matches nothing until it is defined.

@@ -45,7 +45,7 @@ pub fn pattern(name: &str) -> Option<(String, Option<u32>)> {
             )
         }
         "json-pointer" => POINTER.into(),
-        "relative-json-pointer" => format!(r"(0|[1-9]\d*)(#|{POINTER})"),
+        "relative-json-pointer" => format!(r"(0|[1-9]\d?)(#|{POINTER})"),
         "regex" => {
             let atom = r"([\w ,:;<=>@#%&!~/'.-]|\\[dDsSwW.\\/+*?()\[\]{}|^$]|\[\^?(a-z|A-Z|0-9|a-f|A-F|\\[dsw.]|[\w .,:@/+])+-?\])";
             let count = r"([*+?]\??|\{\d\d?,?\})?";
