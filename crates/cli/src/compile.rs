@@ -1,48 +1,73 @@
-//! Checks a GBNF file and, if asked, writes the table that `Grammar::from_bytes` reads.
+//! Checks a grammar, a schema or the like and, if asked, writes the table that `Grammar::from_bytes` reads.
 
 use std::fmt::Display;
 use std::fs::File;
 use std::io::{self, Read, Write};
+use std::path::Path;
 
 use picosampler::grammar::{Compiler, Grammar};
 use picosampler::vocabulary::Vocabulary;
 
 use crate::command::{Failure, remark};
+use crate::schema::{self, Json, Options, Source};
 use crate::table_file;
 
-const USAGE: &str = "[--root RULE] [--vocabulary TABLE] GRAMMAR.gbnf [TABLE]
+const USAGE: &str = "[FLAGS] [GRAMMAR.gbnf | SCHEMA.json] [TABLE]
 
-Checks a grammar of up to 1 MiB, and writes the table that Grammar::from_bytes reads.
---vocabulary is for a grammar that names tokens as <text>.";
+Checks a source of up to 1 MiB, and writes the table that Grammar::from_bytes reads.
+The source is a file of GBNF, a JSON Schema whose name ends in .json, or a flag's value.
+
+  --root RULE                     where the GBNF starts [root]
+  --vocabulary TABLE              for GBNF that names tokens as <text>
+";
 
 /// More than the `vocabulary` command can write.
 const MAX_TABLE_BYTES: u64 = 512 << 20;
 
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
-    let misuse = |problem: &str| Failure::usage(format_args!("{problem}\nusage: {name} {USAGE}"));
-    let (mut root, mut vocabulary, mut paths) = ("root", None, Vec::new());
+    let misuse = |problem: &str| {
+        Failure::usage(format_args!("{problem}\nusage: {name} {USAGE}{}", schema::HELP))
+    };
+    let (mut options, words) = Options::take(words, &["--root", "--vocabulary"])?;
+    let (mut root, mut vocabulary, mut paths) = (None, None, Vec::new());
     let mut words = words.iter().copied();
     while let Some(word) = words.next() {
         let mut value = || words.next().ok_or_else(|| misuse(&format!("{word} needs a value")));
         match word {
-            "-h" | "--help" => return Ok(writeln!(io::stdout(), "usage: {name} {USAGE}")?),
-            "--root" => root = value()?,
+            "-h" | "--help" => {
+                return Ok(write!(io::stdout(), "usage: {name} {USAGE}{}", schema::HELP)?);
+            }
+            "--root" => root = Some(value()?),
             "--vocabulary" => vocabulary = Some(value()?),
             _ if word.starts_with('-') => return Err(misuse(&format!("unknown flag {word:?}"))),
             path => paths.push(path),
         }
     }
-    let (source, target) = match paths[..] {
-        [source] => (source, None),
-        [source, target] => (source, Some(target)),
-        _ => return Err(misuse("give one grammar to read, and at most one table to write")),
+    let mut paths = paths.into_iter();
+    let mut grammar = options.source.is_none().then(|| paths.next()).flatten();
+    if let Some(path) = grammar.take_if(|path| is_json(path)) {
+        options.source = Some(Source::Schema(Json::File(path.into())));
+    }
+    let (target, source) = (paths.next(), options.source.as_ref().map(Source::name).or(grammar));
+    let Some(source) = source.filter(|_| paths.next().is_none()) else {
+        return Err(misuse("give one grammar to read, and at most one table to write"));
     };
-    let table = compile(source, root, vocabulary).map_err(Failure::Refused)?;
+    if grammar.is_none() && root.or(vocabulary).is_some() {
+        return Err(misuse("--root and --vocabulary are for GBNF"));
+    }
+    let table = match options.compile()? {
+        Some(table) => table,
+        None => compile(source, root.unwrap_or("root"), vocabulary).map_err(Failure::Refused)?,
+    };
     if let Some(target) = target {
         table_file::write(target, &table).map_err(Failure::Refused)?;
     }
     remark(format_args!("{source} compiles to {} bytes\n", table.len()));
     Ok(())
+}
+
+fn is_json(path: &str) -> bool {
+    Path::new(path).extension().is_some_and(|it| it.eq_ignore_ascii_case("json"))
 }
 
 fn about<E: Display>(path: &str) -> impl Fn(E) -> String {

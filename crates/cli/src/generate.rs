@@ -2,23 +2,35 @@
 
 use std::io::{self, IsTerminal, Write};
 
-use picosampler::config::split;
+use picosampler::config::{Constraint, split};
 use picosampler::grammar::Grammar;
 use picosampler::{Candidates, Observer, Stage};
 use story::{DEFAULT_SEED, Ending, Error, HISTORY, Help, Story};
 
 use crate::command::{Failure, remark};
+use crate::schema::{self, Json, Options, Source};
 use crate::settings;
+
+/// The flags whose value may look like a flag.
+const TAKES_TEXT: &[&str] = &["--prompt", "-p", "--stop", "--grammar-text"];
 
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
-    let words = with_files_as_flags(words)?;
+    let (mut options, words) = Options::take(words, TAKES_TEXT)?;
+    let (words, schema_of_files) = with_files_as_flags(&words, options.source.is_some())?;
     let grammar;
     let mut story = match Story::parse(words.iter().map(String::as_str)) {
         Ok(story) => story,
         Err(Error::Help) => return Ok(help(name, &mut out)?),
         Err(error) => return Err(Failure::usage(error)),
     };
+    if story.has_grammar() && options.source.is_some() {
+        return Err(Failure::usage("give either a grammar or a schema, pattern, choice or tools"));
+    } else if !story.has_grammar() {
+        options.source = options.source.take().or(schema_of_files.map(Source::Schema));
+    }
+    let table = options.compile()?;
+    let table = table.as_deref().map(Grammar::from_bytes).transpose().map_err(Failure::usage)?;
     if let Some(path) = story.grammar_file() {
         grammar = files::text::read(path, Grammar::MAX_TEXT_BYTES)
             .map_err(|cause| Failure::Refused(format!("the grammar {path:?}: {cause}")))?;
@@ -29,11 +41,14 @@ pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
     if is_watched {
         remark(story.prompt().replace(|c: char| c.is_control() && !c.is_whitespace(), "\u{fffd}"));
     }
-    let outcome =
-        story.tell_traced(&mut vec![0; story.ample_memory()], Some(&mut Trace), |bytes| {
-            out.write_all(bytes)?;
-            out.flush()
-        });
+    let sink = |bytes: &[u8]| out.write_all(bytes).and_then(|()| out.flush());
+    let outcome = match table {
+        Some(table) => {
+            let words = &mut vec![0; usize::from(u16::MAX) + table.limit_words()];
+            story.tell_to_the_end(table, words, Some(&mut Trace), sink)
+        }
+        None => story.tell_traced(&mut vec![0; story.ample_memory()], Some(&mut Trace), sink),
+    };
     if is_watched {
         remark('\n');
     }
@@ -55,11 +70,14 @@ impl Observer for Trace {
 }
 
 /// A story reads flags alone, as a board does, so the settings of any files are spelt out as those.
-fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
-    const TAKES_TEXT: &[&str] = &["--prompt", "-p", "--stop", "--grammar-text"];
+/// Their schema has no such flag, and is returned. If a flag `has_source`, it overrides their grammar.
+fn with_files_as_flags(
+    words: &[&str],
+    has_source: bool,
+) -> Result<(Vec<String>, Option<Json>), Failure> {
     if !words.iter().any(|word| word.starts_with("--config") || word.starts_with("--dialect")) {
         settings::warn_of_windows(words, TAKES_TEXT, HISTORY);
-        return Ok(words.iter().map(|&word| word.into()).collect());
+        return Ok((words.iter().map(|&word| word.into()).collect(), None));
     }
     let settings::Sorted { config, others, .. } = settings::read(words, TAKES_TEXT, HISTORY)?;
     config.check(HISTORY, tiny_model::VOCABULARY).map_err(Failure::usage)?;
@@ -67,7 +85,6 @@ fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
         remark("warning: the file's end tokens are another model's, and are left out\n");
     }
     settings::warn_of_lists(&config);
-    settings::warn_of_constraint(&config);
 
     let mut line = config.to_flags().map_err(Failure::usage)?.into_bytes();
     let mut flags: Vec<_> = split(&mut line).map_err(Failure::usage)?.map(String::from).collect();
@@ -81,16 +98,26 @@ fn with_files_as_flags(words: &[&str]) -> Result<Vec<String>, Failure> {
     if !others.iter().any(|word| word.split('=').next() == Some("--stop")) {
         flags.extend(config.stops().iter().map(|stop| format!("--stop={stop}")));
     }
+    let mut schema = None;
+    match config.constraint().filter(|_| !has_source) {
+        Some(Constraint::Grammar(text)) => flags.push(format!("--grammar-text={text}")),
+        Some(Constraint::GrammarFile(path)) => flags.push(format!("--grammar-file={path}")),
+        Some(Constraint::Schema(text)) => schema = Some(Json::Text(text.clone())),
+        Some(Constraint::SchemaFile(path)) => schema = Some(Json::File(path.clone())),
+        Some(_) => settings::warn_of_constraint(&config),
+        None => {}
+    }
     flags.extend(others.into_iter().map(String::from));
-    Ok(flags)
+    Ok((flags, schema))
 }
 
 fn help(name: &str, out: &mut impl Write) -> io::Result<()> {
     write!(
         out,
         "Continues a prompt with a tiny model of Jane Austen's novels.\n\n\
-         Usage: {name} [FLAGS] [--prompt TEXT] [-n N]\n\n{}{Help}\n\
+         Usage: {name} [FLAGS] [--prompt TEXT] [-n N]\n\n{}{}{Help}\n\
          The seed is {DEFAULT_SEED} unless you give another. The history holds {HISTORY} tokens.\n",
-        settings::HELP
+        settings::HELP,
+        schema::HELP
     )
 }

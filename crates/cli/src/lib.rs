@@ -4,6 +4,7 @@ mod command;
 mod compile;
 mod generate;
 mod sample;
+mod schema;
 mod settings;
 mod table_file;
 mod vocabulary;

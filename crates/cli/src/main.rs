@@ -9,7 +9,7 @@ const COMMANDS: [(&str, &str, Command); 4] = [
     ("generate", "write text from a tiny built-in model", generate),
     ("sample", "sample rows of logits, and show what each stage kept", sample),
     ("vocabulary", "make a vocabulary table from a tokenizer", vocabulary),
-    ("compile", "check a GBNF grammar, and make its table", compile),
+    ("compile", "make a grammar table from GBNF, a JSON Schema, a pattern or tools", compile),
 ];
 
 fn main() -> ExitCode {

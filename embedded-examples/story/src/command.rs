@@ -114,6 +114,11 @@ impl<'a> Story<'a> {
         if let Some(GrammarSource::File(path)) = self.grammar { Some(path) } else { None }
     }
 
+    /// Whether the words or [`Self::set_grammar`] gave a grammar.
+    pub fn has_grammar(&self) -> bool {
+        self.grammar.is_some()
+    }
+
     /// Constrains the story to this GBNF text.
     pub fn set_grammar(&mut self, text: &'a str) {
         self.grammar = Some(GrammarSource::Text(text));

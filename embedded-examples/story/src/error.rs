@@ -23,6 +23,8 @@ pub enum Error<'a, E = Infallible> {
     GrammarTooLarge,
     /// The grammar fits, but its position in the text no longer does.
     TextTooDeep,
+    /// The grammar's text cannot be complete within `-n` tokens. It has the least that would do.
+    TooShort(Option<u32>),
     /// The words give a saved state, and sampling flags that it would override.
     StateAndFlags,
     /// The saved state is not pairs of hexadecimal digits.
@@ -72,6 +74,8 @@ impl<E> fmt::Display for Error<'_, E> {
             Self::Grammar(error) => return write!(f, "the grammar, {error}"),
             Self::Table(error) => return error.fmt(f),
             Self::Sampler(error) => return error.fmt(f),
+            Self::TooShort(Some(needed)) => return write!(f, "raise -n: a complete text needs {needed}"),
+            Self::TooShort(None) => "no complete text can be written",
             Self::TooManyBreakers => {
                 "--dry-sequence-breaker matches too many tokens; give fewer or rarer texts"
             }

@@ -1,6 +1,6 @@
 //! The loop that samples a token and feeds it back.
 
-use picosampler::grammar::{Constrained, ConstrainedError};
+use picosampler::grammar::{Constrained, ConstrainedError, Grammar, MatchError, Matcher};
 use picosampler::vocabulary::Vocabulary;
 use picosampler::{
     Chain, ErrorKind, List, Observer, Request, Scaled, Stage, Stream, const_sampler,
@@ -17,6 +17,8 @@ const TILE: usize = 32;
 const LISTS: usize = 128;
 
 pub type Sampler<'m> = Constrained<'m, &'m mut [u16], [u32; 0], 64, HISTORY, LISTS>;
+
+type Matching<'m, E> = Result<Option<Matcher<'m, &'m mut [u16]>>, Error<'static, E>>;
 
 /// How a story ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +59,60 @@ impl Story<'_> {
         &self,
         memory: &'m mut [u8],
         trace: Option<&'m mut dyn Observer>,
+        sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<Ending, Error<'static, E>> {
+        self.tell_with(|vocabulary| self.matcher(vocabulary, memory), |_| Ok(()), trace, sink)
+    }
+
+    fn matcher<'m, E>(
+        &self,
+        vocabulary: Vocabulary<'static>,
+        memory: &'m mut [u8],
+    ) -> Matching<'m, E> {
+        match self.grammar {
+            Some(GrammarSource::Text(text)) => grammar::matcher(text, vocabulary, memory).map(Some),
+            Some(GrammarSource::File(_)) => Err(Error::NoFiles),
+            None => Ok(None),
+        }
+    }
+
+    /// [`Self::tell_traced`] under a compiled grammar, whose text is complete within `-n` tokens.
+    ///
+    /// # Errors
+    ///
+    /// As [`Self::tell`], and before any text if `-n` is too small.
+    pub fn tell_to_the_end<'m, E>(
+        &self,
+        grammar: Grammar<'m>,
+        words: &'m mut [u16],
+        trace: Option<&'m mut dyn Observer>,
+        sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<Ending, Error<'static, E>> {
+        let set_limit = |sampler: &mut Sampler<'m>| {
+            // The limit counts the end token, which is not written.
+            let lengths = self.length.into_iter().chain(sampler.sampler().tokens_left());
+            let limit = lengths.min().map(|length| length.saturating_add(1));
+            match sampler.matcher_mut().map_or(Ok(()), |matcher| matcher.set_limit(limit)) {
+                Err(MatchError::LimitTooSmall { needed, .. }) => {
+                    Err(Error::TooShort(needed.map(|it| it - 1)))
+                }
+                outcome => Ok(outcome.map_err(ConstrainedError::Grammar)?),
+            }
+        };
+        self.tell_with(
+            |it| Matcher::new(grammar, it, words).map(Some).or(Err(Error::GrammarTooLarge)),
+            set_limit,
+            trace,
+            sink,
+        )
+    }
+
+    /// The closures keep what a board does not use out of its flash.
+    fn tell_with<'m, E>(
+        &self,
+        matcher: impl FnOnce(Vocabulary<'static>) -> Matching<'m, E>,
+        after_prompt: impl FnOnce(&mut Sampler<'m>) -> Result<(), Error<'static, E>>,
+        trace: Option<&'m mut dyn Observer>,
         mut sink: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<Ending, Error<'static, E>> {
         // A constant is copied straight from flash, with no second copy on the stack.
@@ -66,13 +122,7 @@ impl Story<'_> {
         };
         telling.trace = trace.filter(|_| self.is_traced);
         let vocabulary = Vocabulary::from_trusted_bytes(VOCABULARY_TABLE)?;
-        match self.grammar {
-            Some(GrammarSource::Text(text)) => {
-                telling.sampler.set_matcher(Some(grammar::matcher(text, vocabulary, memory)?));
-            }
-            Some(GrammarSource::File(_)) => return Err(Error::NoFiles),
-            None => {}
-        }
+        telling.sampler.set_matcher(matcher(vocabulary)?);
         if let Some(saved) = self.saved_state {
             state::restore(&mut telling.sampler, saved)?;
             // The state is the sampler's alone, so the model gets what the sampler remembers.
@@ -83,6 +133,7 @@ impl Story<'_> {
         tokens::encode(vocabulary, self.prompt().as_bytes())
             .try_for_each(|token| telling.accept(token, false))?;
         telling.end_prompt(self)?;
+        after_prompt(&mut telling.sampler)?;
         let ending = telling.write(self, vocabulary, Output::new(&self.stops, &mut sink))?;
         if self.saves_state {
             state::save(&telling.sampler, sink)?;

@@ -5,4 +5,5 @@ mod config;
 mod files;
 mod generate;
 mod sample;
+mod schema;
 mod tables;

@@ -10,20 +10,24 @@ use crate::command::{assert_refused, stdout};
 
 const TOKENIZER: &str = include_str!("../../../../tests/data/grammar/sentencepiece.tokenizer.json");
 
-fn save(name: &str, bytes: impl AsRef<[u8]>) -> String {
+pub fn save(name: &str, bytes: impl AsRef<[u8]>) -> String {
     let path = format!("{}/{name}", env!("CARGO_TARGET_TMPDIR"));
     fs::write(&path, bytes).unwrap();
     path
 }
 
-/// The table that `tool` makes of a text, which must be the same however Windows saves that.
 fn table(tool: &str, text: &str) -> Vec<u8> {
+    table_of(tool, tool, text)
+}
+
+/// The table that `tool` makes of a text, which must be the same however Windows saves that.
+pub fn table_of(tool: &str, file: &str, text: &str) -> Vec<u8> {
     let windows = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
     let utf16 = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect();
     let forms: [Vec<u8>; 4] =
         [text.into(), windows.clone().into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes)];
     let tables = forms.map(|form| {
-        let (source, target) = (save(tool, form), save(&format!("{tool}.bin"), ""));
+        let (source, target) = (save(file, form), save(&format!("{file}.bin"), ""));
         stdout(&format!("{tool} {source:?} {target:?}"));
         fs::read(target).unwrap()
     });
