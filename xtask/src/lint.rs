@@ -42,6 +42,7 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("embedded-examples/boards/qemu", targets::RISCV32IMAC),
     ("embedded-examples/boards/rp2040", targets::THUMBV6M),
     ("embedded-examples/checks", targets::THUMBV6M),
+    ("embedded-examples/commands", targets::THUMBV6M),
     ("embedded-examples/embassy", targets::THUMBV6M),
     ("embedded-examples/measure", targets::THUMBV6M),
     ("embedded-examples/measure", targets::RISCV32IMAC),

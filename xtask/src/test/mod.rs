@@ -8,6 +8,7 @@ mod fuzz;
 mod grammar;
 mod link_proof;
 mod playground;
+mod schema;
 mod settings;
 mod wasm;
 
@@ -29,6 +30,7 @@ const STEPS: &[Step<Options>] = &[
     ("semver", |_| compatibility::semver()),
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
+    ("schema", |options| schema::run(options.shared.as_deref())),
     ("settings", |options| settings::run(options.shared.as_deref())),
     ("fuzz", |_| fuzz::run()),
     ("link-proof", |_| link_proof::run()),
@@ -36,6 +38,7 @@ const STEPS: &[Step<Options>] = &[
     ("firmware", |_| firmware::emulated_boards()),
     ("firmware-cases", |_| firmware::cases_and_rows()),
     ("firmware-embassy", |_| firmware::embassy()),
+    ("firmware-commands", |_| firmware::commands()),
     ("firmware-hardware", |_| firmware::hardware_boards()),
     ("budgets", |options| crate::budgets::test(options.shared.as_deref())),
     ("wasm", |options| wasm::api(options.shared.as_deref())),

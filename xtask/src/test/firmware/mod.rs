@@ -1,6 +1,7 @@
 //! The firmware's test steps.
 
 mod cases;
+mod commands;
 mod embassy;
 mod programs;
 mod state;
@@ -11,7 +12,8 @@ use std::thread;
 use anyhow::{Context, Result};
 
 pub use self::{
-    cases::run as cases_and_rows, embassy::run as embassy, stories::run as emulated_boards,
+    cases::run as cases_and_rows, commands::run as commands, embassy::run as embassy,
+    stories::run as emulated_boards,
 };
 use crate::{
     firmware::{
