@@ -77,12 +77,14 @@ fn each_list_is_printed_in_its_stage_and_the_edits_keep_transformers_order() {
 }
 
 #[test]
-fn sequences_act_and_a_later_layer_can_empty_them() {
+fn sequences_act_and_a_later_layer_replaces_them() {
     let model =
         r#"{"bad_words_ids": [[1, 1]], "sequence_bias": [[[2, 3], 9.0]], "suppress_tokens": [4]}"#;
     assert_eq!(decode(&load(model), &[], &[4, 1, 2], 4), [1, 2, 3, 1]);
     let emptied = r#"{"bad_words_ids": [], "sequence_bias": [], "suppress_tokens": []}"#;
     assert_eq!(layers(&[model, emptied]).unwrap().chain(), Chain::new().greedy());
+    let replaced = layers(&[model, r#"{"suppress_tokens": [5]}"#]).unwrap();
+    assert_eq!(replaced.bias(), [(5, f32::NEG_INFINITY)]);
     assert_eq!(load(model).check(9, 3).unwrap_err().key(), Some("sequence_bias"));
 }
 

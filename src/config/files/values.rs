@@ -88,9 +88,8 @@ impl Config {
             }
             _ => (None, lists::suppressed(key, value)?),
         };
-        if entries.is_empty() {
-            self.clear_bias(meaning);
-        }
+        // As in transformers, a call's list stands in place of the model's.
+        self.clear_bias(meaning);
         let (mut singles, mut longer) = (Vec::new(), Vec::new());
         for (mut tokens, amount) in entries {
             if let [token] = *tokens {
