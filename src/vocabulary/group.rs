@@ -32,7 +32,7 @@ const TEXT: Alphabet = &[
     &[(0xF1, 0xF3), TAIL, TAIL, TAIL],
     &[(0xF4, 0xF4), (0x80, 0x8F), TAIL, TAIL],
 ];
-const ASCII_TEXT: Alphabet = TEXT.split_at(3).0;
+pub(crate) const ASCII_TEXT: Alphabet = TEXT.split_at(3).0;
 
 /// Groups 0 to 7. A token belongs to the first that fits. These are part of the table's format.
 #[rustfmt::skip]

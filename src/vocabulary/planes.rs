@@ -6,7 +6,7 @@ use super::group::{LENGTH_BITS, SHAPED};
 use super::{Version, Vocabulary};
 
 /// Words of a mask that are compared by length at a time.
-const TILE: usize = 32;
+const TILE: usize = if cfg!(target_os = "none") { 32 } else { 128 };
 
 /// A bit for each token, in the words of a mask.
 #[derive(Clone, Copy)]

@@ -49,6 +49,18 @@ impl Walk<'_> {
         }
     }
 
+    /// How many tokens are left, if the table numbers them.
+    #[inline]
+    pub fn remaining(&self) -> Option<usize> {
+        if let Cursor::Two(walk) = &self.0 { Some(walk.remaining()) } else { None }
+    }
+
+    /// The id of one of the [remaining](Self::remaining) tokens.
+    #[inline]
+    pub fn id_ahead(&self, places: usize) -> u32 {
+        if let Cursor::Two(walk) = &self.0 { walk.id_ahead(places) } else { u32::MAX }
+    }
+
     /// The next token, if it has at least `length` bytes in common with the one before. Its text
     /// is not read.
     #[inline]

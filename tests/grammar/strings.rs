@@ -1,12 +1,13 @@
 //! Quoted texts as schemas have them: counted, or other than some keys.
 
 use picosampler::grammar::{Builder, BuilderError, Grammar, Matcher};
+use picosampler::vocabulary::Vocabulary;
 use proptest::collection::{btree_set, vec};
 use proptest::prelude::*;
 use proptest::sample::Index;
 
 use crate::support::{self, allowed};
-use crate::{invariants, limit};
+use crate::{cases, invariants, limit};
 
 /// Enough tokens of one shape that the group is decided at once.
 fn tokens() -> Vec<String> {
@@ -80,6 +81,27 @@ proptest! {
             (if is_closed { min } else { 0 }..=max).contains(&text.chars().count())
         };
         check(grammar.unwrap(), is_taken, &choices);
+    }
+}
+
+/// Whole masks take shortcuts that single tokens do not, and a limit wears some of them out.
+#[test]
+fn masks_of_real_tokens_agree_with_single_tests() {
+    let table = cases::vocabulary_table(&support::data("gpt2-vocab.json")).unwrap();
+    let vocabulary = Vocabulary::from_trusted_bytes(table.leak()).unwrap();
+    let searching = (0..12).map(|at| format!("s{at} ::= [a-f] s{} | [^a-f\"] s0\n", at + 1));
+    let searching = String::from_iter(searching) + "s12 ::= [^\"]* \"\\\"\"\nroot ::= s0";
+    let counted = |max| format!(r#"root ::= [^"\\]{{1,{max}}} "\"" ("," " "? [1-9] [0-9]*)+"#);
+    for (text, limit) in [(counted(900), Some(20)), (counted(40), None), (searching, Some(30))] {
+        let grammar = support::compile(text).unwrap();
+        let mut matcher = Matcher::new(grammar, vocabulary, vec![0; 16_384]).unwrap();
+        matcher.set_limit(limit).unwrap();
+        for piece in ["a"; 18].into_iter().chain(["\",", "7"]) {
+            let is_allowed = |&token: &u32| matcher.allows(token).unwrap();
+            let expected: Vec<_> = (0..vocabulary.token_count()).filter(is_allowed).collect();
+            assert!(allowed(&mut matcher) == expected, "{limit:?}: {:?}", matcher.tokens_left());
+            _ = matcher.accept(vocabulary.find(piece).unwrap());
+        }
     }
 }
 

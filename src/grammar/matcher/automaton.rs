@@ -1,5 +1,6 @@
 //! Moves sets of parses over bytes and tokens, remembering each move.
 
+use super::HAS_FLASH_TO_SPARE;
 use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State, UNKNOWN};
 use super::closure::Closure;
 use super::limit::Limit;
@@ -144,7 +145,12 @@ impl<'m> Automaton<'m> {
         let past = |arena: &Arena<_>, index| past_byte(grammar, arena.parse(state, index), byte);
         let mut takers = (0..count).filter_map(|index| Some((index, past(&self.arena, index)?)));
         let target = match (takers.next(), takers.next()) {
-            (None, _) => DEAD,
+            (None, _) => {
+                if HAS_FLASH_TO_SPARE {
+                    self.cache_refusals(state, byte);
+                }
+                DEAD
+            }
             // The bytes of a class all lead to one parse, whose expansion is remembered.
             (Some((_, only)), None) => self.expand(only)?,
             (Some((first, _)), _) => {

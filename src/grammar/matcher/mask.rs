@@ -6,7 +6,7 @@ use super::HAS_FLASH_TO_SPARE;
 use super::arena::{Full, Parse};
 use super::automaton::Automaton;
 use super::cursor::Cursor;
-use crate::vocabulary::group::{self, SHAPED, SHAPES};
+use crate::vocabulary::group::{self, LONGEST_SHAPED, ONE_BYTE_SHAPES, SHAPED, SHAPES};
 
 /// A group with fewer tokens than this is quicker to walk than to reason about.
 const SMALL_GROUP: usize = 16;
@@ -74,17 +74,22 @@ impl Automaton<'_> {
     ) -> Result<[u32; SHAPED], Full> {
         // Inside a string, one answer serves every shape. A chip seldom comes here from there.
         let for_all = if HAS_FLASH_TO_SPARE { self.allowed_plain_length() } else { None };
+        let takes_ascii = HAS_FLASH_TO_SPARE && for_all.is_none() && self.allows_all_ascii();
         let mut limits = [0; SHAPED];
         for ((group, shape), limit) in SHAPES.iter().enumerate().zip(&mut limits) {
-            let is_small = self.vocabulary.group_size(group) < SMALL_GROUP;
-            match for_all
-                .or_else(|| self.allowed_length(self.position(), (!is_small).then_some(shape)?))
-            {
+            let length = match for_all {
+                None if takes_ascii && group < ONE_BYTE_SHAPES => Some(LONGEST_SHAPED),
+                None if self.vocabulary.group_size(group) >= SMALL_GROUP => {
+                    self.allowed_length(self.position(), shape)
+                }
+                _ => for_all,
+            };
+            match length {
                 Some(length) => *limit = length,
                 None => self.walk(group, false, allow)?,
             }
         }
-        self.walk(group::IRREGULAR, for_all.is_some(), allow)?;
+        self.walk(group::IRREGULAR, for_all > Some(0), allow)?;
         Ok(limits)
     }
 }

@@ -11,6 +11,8 @@ mod limit;
 mod mask;
 mod plain;
 mod position;
+mod record;
+mod refusals;
 mod shortcut;
 mod survey;
 mod union;

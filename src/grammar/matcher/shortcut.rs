@@ -5,7 +5,7 @@
 use super::arena::{DEAD, Full, State};
 use super::automaton::Automaton;
 use super::cursor::Cursor;
-use crate::vocabulary::group::{Alphabet, LONGEST_SHAPED, Shape};
+use crate::vocabulary::group::{ASCII_TEXT, Alphabet, LONGEST_SHAPED, Shape};
 
 /// A few distinct states.
 #[derive(Clone, Copy, Default)]
@@ -76,6 +76,32 @@ impl Automaton<'_> {
             }
         }
         Some(fitting)
+    }
+
+    /// Whether all plain ASCII texts of any token's length are allowed, as they are where a pattern
+    /// is searched for. They may lead to many more states than a frontier has. No state moves.
+    pub fn allows_all_ascii(&mut self) -> bool {
+        const MOST_STATES: usize = 64;
+        let (mut seen, mut count, mut level) = ([self.position(); MOST_STATES], 1, 0..1);
+        for _ in 0..LONGEST_SHAPED {
+            for index in level.clone() {
+                let from = Frontier::of(seen.get(index).copied().unwrap_or(DEAD));
+                let Ok(Outcome::AllTaken(next)) = self.extend(&from, ASCII_TEXT) else {
+                    return false;
+                };
+                if self.all_or_none_fit(&next) != Some(true) {
+                    return false;
+                }
+                for state in next.iter() {
+                    if seen.iter().take(count).all(|&it| it != state) {
+                        let Some(place) = seen.get_mut(count) else { return false };
+                        (*place, count) = (state, count + 1);
+                    }
+                }
+            }
+            level = level.end..count;
+        }
+        true
     }
 
     /// Whether every character of the alphabet leads from `state` back to it. No state moves.

@@ -108,6 +108,16 @@ impl<'a> Walk<'a> {
     }
 
     #[inline]
+    pub fn remaining(&self) -> usize {
+        self.end.saturating_sub(self.rank)
+    }
+
+    #[inline]
+    pub fn id_ahead(&self, places: usize) -> u32 {
+        self.sorted.id(self.rank + places) as u32
+    }
+
+    #[inline]
     pub fn next_under(&mut self, length: usize) -> Option<u32> {
         let rank = self.rank;
         (rank < self.end && self.sorted.shared.get(rank) >= length).then(|| {

@@ -94,7 +94,7 @@ impl Arena<&mut [u16]> {
         }
         let moved = |state| if state == upper { second } else { first };
         self.layout.position = moved(position);
-        self.layout.expanded.1 = UNKNOWN;
+        (self.layout.expanded.1, self.layout.record) = (UNKNOWN, 0);
         moved(kept)
     }
 

@@ -101,6 +101,8 @@ pub(super) struct Layout {
     pub position: State,
     /// The last lone parse that was expanded, and the state that it gave.
     pub expanded: (Parse, State),
+    /// The address of some words among the states that are a record of a walk, or 0.
+    record: u16,
 }
 
 #[derive(Clone, Copy)]
@@ -230,6 +232,7 @@ impl<'w> Arena<&'w mut [u16]> {
             drafted: 0,
             position: DEAD,
             expanded: (Parse::COMPLETE, UNKNOWN),
+            record: 0,
         };
         let mut arena = Self { words, layout };
         arena.clear(0, 2 * buckets);
@@ -262,6 +265,20 @@ impl<'w> Arena<&'w mut [u16]> {
         if state > DEAD {
             self.set(usize::from(state) + self.layout.memos_at + index, value);
         }
+    }
+
+    /// Sets `words` aside as the record, if there is none and they fit.
+    pub fn make_record(&mut self, words: usize) {
+        self.layout.drafted = 0;
+        if let (0, Ok(at)) = (self.layout.record, self.reserve(words)) {
+            (self.layout.record, self.layout.states_end) = (at as u16, at + words);
+        }
+    }
+
+    #[inline]
+    pub fn record(&mut self, words: usize) -> Option<&mut [u16]> {
+        let at = usize::from(self.layout.record);
+        self.words.get_mut(at..at + words).filter(|_| at != 0)
     }
 
     /// The end of the draft, if `words` more fit between it and the frames.
