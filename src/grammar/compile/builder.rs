@@ -292,7 +292,7 @@ impl<'s> Builder<'s> {
             let size = u16::try_from(key.len() + 1).ok().filter(|_| key.bytes().all(is_plain));
             sum.checked_add(size?)
         });
-        let length = length.filter(|_| keys.is_sorted()).ok_or(BuilderError::BadKeys)?;
+        let length = length.filter(|_| keys.iter().is_sorted()).ok_or(BuilderError::BadKeys)?;
         let start = self.output.push_text(&[])?;
         for part in keys.iter().flat_map(|key| [key.as_bytes(), &[QUOTE]]) {
             self.output.push_text(part)?;
