@@ -1,6 +1,5 @@
 //! Hugging Face's `tokenizer.json`.
 
-use alloc::collections::BTreeMap;
 use alloc::string::String;
 use alloc::vec::Vec;
 use alloc::{format, vec};
@@ -8,7 +7,7 @@ use alloc::{format, vec};
 use picosampler::vocabulary::Vocabulary;
 use serde_json::Value;
 
-use crate::Token;
+use crate::{Json, Token};
 
 /// Some files skip a few ids. A wider gap is a mistake, and would make a huge table.
 const MOST_UNUSED_IDS: usize = 1 << 16;
@@ -24,90 +23,107 @@ enum Spelling {
 /// The tokens of a `tokenizer.json`, by id.
 pub fn read(json: &str) -> Result<Vec<Token>, String> {
     let file: Value = serde_json::from_str(json).map_err(|error| format!("not JSON: {error}"))?;
-    let names = model_names(&file["model"])?;
-    let spelling = Spelling::of(&file)?;
-    let unknown = &file["model"];
-    let mut tokens = BTreeMap::new();
+    read_parsed(&&file)
+}
+
+/// [`read`], for a file that is parsed already.
+pub fn read_parsed(file: &impl Json) -> Result<Vec<Token>, String> {
+    let model = file.get("model");
+    let names = model_names(&model)?;
+    let spelling = Spelling::of(file)?;
+    let added = added_tokens(&file.get("added_tokens"), &spelling)?;
+    let ids = names.iter().map(|(id, _)| id).chain(added.iter().map(|(id, _)| id));
+    let count = ids.max().map_or(0, |&last| last as usize + 1);
+    if count > names.len() + added.len() + MOST_UNUSED_IDS {
+        return Err(format!("the id {} is far past the other tokens'; correct it", count - 1));
+    }
+
+    let mut tokens = Vec::from_iter((0..count).map(|_| None));
+    let (unknown_name, unknown_id) = (model.get("unk_token").text(), model.get("unk_id").number());
     for (id, name) in names {
-        let is_special = unknown["unk_token"] == name || unknown["unk_id"] == id;
-        if tokens.insert(id, spelling.token(name, is_special)).is_some() {
+        let is_special = unknown_name.as_ref() == Some(&name) || unknown_id == Some(id);
+        if tokens[id as usize].replace(spelling.token(&name, is_special)).is_some() {
             return Err(format!("model.vocab gives two tokens the id {id}"));
         }
     }
-    let added = match &file["added_tokens"] {
-        Value::Null => &[][..],
-        list => list.as_array().ok_or("added_tokens must be a list")?,
-    };
-    for token in added {
-        let name = token["content"].as_str().ok_or("an added token has no \"content\"")?;
-        let is_special = flag(&token["special"], "special")?;
-        tokens.insert(token_id(&token["id"], name)?, spelling.token(name, is_special));
-    }
-    let count = tokens.keys().next_back().map_or(0, |last| last + 1);
-    if count as usize - tokens.len() > MOST_UNUSED_IDS {
-        return Err(format!("the id {} is far past the other tokens'; correct it", count - 1));
+    for (id, token) in added {
+        tokens[id as usize] = Some(token);
     }
     let unused = || Token { name: String::new(), bytes: Vec::new(), is_special: false };
-    Ok((0..count).map(|id| tokens.remove(&id).unwrap_or_else(unused)).collect())
+    Ok(tokens.into_iter().map(|token| token.unwrap_or_else(unused)).collect())
 }
 
-fn flag(value: &Value, key: &str) -> Result<bool, String> {
-    match value {
-        Value::Null => Ok(false),
-        _ => value.as_bool().ok_or(format!("\"{key}\" is {value}; write true or false")),
+fn added_tokens(list: &impl Json, spelling: &Spelling) -> Result<Vec<(u32, Token)>, String> {
+    if list.is_null() {
+        return Ok(Vec::new());
     }
+    let mut added = Vec::new();
+    for token in list.items().ok_or("added_tokens must be a list")? {
+        let name = token.get("content").text().ok_or("an added token has no \"content\"")?;
+        let is_special = flag(&token, "special")?;
+        added.push((token_id(&token.get("id"), &name)?, spelling.token(&name, is_special)));
+    }
+    Ok(added)
 }
 
-fn token_id(id: &Value, name: &str) -> Result<u32, String> {
-    let valid = id.as_u64().filter(|&id| id < Vocabulary::MAX_TOKENS.into());
-    valid.map(|id| id as u32).ok_or_else(|| {
-        format!("token {name:?} has the id {id}; write a whole number below 16777216")
+fn flag(object: &impl Json, key: &str) -> Result<bool, String> {
+    let value = object.get(key);
+    let flag = if value.is_null() { Some(false) } else { value.flag() };
+    flag.ok_or_else(|| format!("\"{key}\" is {}; write true or false", value.shown()))
+}
+
+fn token_id(id: &impl Json, name: &str) -> Result<u32, String> {
+    id.number().filter(|&id| id < Vocabulary::MAX_TOKENS).ok_or_else(|| {
+        format!("token \"{name}\" has the id {}; write a whole number below 16777216", id.shown())
     })
 }
 
-fn model_names(model: &Value) -> Result<Vec<(u32, &str)>, String> {
-    if model["end_of_word_suffix"].as_str().is_some_and(|suffix| !suffix.is_empty()) {
+fn model_names(model: &impl Json) -> Result<Vec<(u32, String)>, String> {
+    if model.get("end_of_word_suffix").text().is_some_and(|suffix| !suffix.is_empty()) {
         return Err("tokens with an end_of_word_suffix have no fixed bytes".into());
     }
-    match &model["vocab"] {
-        Value::Object(ids) => {
-            ids.iter().map(|(name, id)| Ok((token_id(id, name)?, name.as_str()))).collect()
+    let (vocab, mut names) = (model.get("vocab"), Vec::new());
+    if let Some(ids) = vocab.members() {
+        for (name, id) in ids {
+            names.push((token_id(&id, &name)?, name));
         }
-        // A Unigram model lists [piece, score] in id order.
-        Value::Array(pieces) => (0..)
-            .zip(pieces)
-            .map(|(id, piece)| match piece[0].as_str() {
-                Some(name) => Ok((id, name)),
-                None => Err(format!("entry {id} of model.vocab is not [piece, score]")),
-            })
-            .collect(),
-        _ => Err("no model.vocab; give the model's tokenizer.json".into()),
+        return Ok(names);
     }
+    // A Unigram model lists [piece, score] in id order.
+    let pieces = vocab.items().ok_or("no model.vocab; give the model's tokenizer.json")?;
+    for (id, piece) in (0..).zip(pieces) {
+        let name = piece.items().and_then(|parts| parts.first()?.text());
+        let fault = || format!("entry {id} of model.vocab is not [piece, score]");
+        names.push((id, name.ok_or_else(fault)?));
+    }
+    Ok(names)
 }
 
 /// A component of the pipeline, or each step if it is a `Sequence`.
-fn steps(component: &Value) -> &[Value] {
-    let list = component["decoders"].as_array().or(component["pretokenizers"].as_array());
-    list.map_or(core::slice::from_ref(component), Vec::as_slice)
+fn steps<J: Json>(component: J) -> Vec<J> {
+    let list = component.get("decoders").items().or(component.get("pretokenizers").items());
+    list.unwrap_or_else(|| vec![component])
 }
 
 impl Spelling {
-    fn of(file: &Value) -> Result<Self, String> {
-        let steps = || steps(&file["decoder"]).iter().chain(steps(&file["pre_tokenizer"]));
-        let has_step = |kind: &str| steps().any(|step| step["type"] == kind);
+    fn of(file: &impl Json) -> Result<Self, String> {
+        let mut all = steps(file.get("decoder"));
+        all.append(&mut steps(file.get("pre_tokenizer")));
+        let has_step = |kind: &str| all.iter().any(|step| step.get("type").is_text(kind));
         if has_step("ByteLevel") {
             return Ok(Self::ByteLevel);
         }
-        let space = steps().find_map(|step| match step["type"].as_str()? {
-            "Metaspace" => step["replacement"].as_str(),
-            "Replace" if step["content"] == " " => step["pattern"]["String"].as_str(),
+        let space = all.iter().find_map(|step| match &*step.get("type").text()? {
+            "Metaspace" => step.get("replacement").text(),
+            "Replace" if step.get("content").is_text(" ") => {
+                step.get("pattern").get("String").text()
+            }
             _ => None,
         });
         let space =
             space.ok_or("only byte-level BPE and SentencePiece tokenizers are supported")?;
-        let byte_fallback =
-            flag(&file["model"]["byte_fallback"], "byte_fallback")? || has_step("ByteFallback");
-        Ok(Self::Pieces { space: space.into(), byte_fallback })
+        let byte_fallback = flag(&file.get("model"), "byte_fallback")? || has_step("ByteFallback");
+        Ok(Self::Pieces { space, byte_fallback })
     }
 
     fn token(&self, name: &str, is_special: bool) -> Token {

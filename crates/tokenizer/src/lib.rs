@@ -7,15 +7,17 @@ extern crate alloc;
 mod ends;
 mod json;
 mod llama2c;
+mod tree;
 
 use alloc::string::String;
 use alloc::vec;
 use alloc::vec::Vec;
 
 pub use ends::usual_ends;
-pub use json::read;
+pub use json::{read, read_parsed};
 pub use llama2c::{LLAMA2C_ENDS, is_llama2c, read_llama2c};
 use picosampler::vocabulary::{self, BuildError, Vocabulary};
+pub use tree::Json;
 
 #[derive(Debug)]
 pub struct Token {
