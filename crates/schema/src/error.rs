@@ -1,6 +1,7 @@
 //! What the compiler has to say, and where in the input it applies.
 
 use alloc::borrow::Cow;
+use alloc::boxed::Box;
 use alloc::string::String;
 use core::fmt;
 
@@ -85,16 +86,24 @@ impl core::error::Error for Error {}
 pub(crate) type Outcome<T> = Result<T, Fault>;
 
 /// An [`Error`] on its way up, which learns its place from the first caller that knows one.
+/// It is boxed, since the code of every `?` moves it.
 #[derive(Debug)]
-pub(crate) struct Fault {
-    pub kind: ErrorKind,
+pub(crate) struct Fault(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
     node: Option<NodeId>,
     message: Cow<'static, str>,
 }
 
 impl Fault {
     pub fn new(kind: ErrorKind, message: impl Into<Cow<'static, str>>) -> Self {
-        Self { kind, node: None, message: message.into() }
+        Self(Box::new(Details { kind, node: None, message: message.into() }))
+    }
+
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
     }
 
     pub fn invalid(message: &'static str) -> Self {
@@ -106,13 +115,13 @@ impl Fault {
     }
 
     pub fn at(mut self, node: NodeId) -> Self {
-        self.node.get_or_insert(node);
+        self.0.node.get_or_insert(node);
         self
     }
 
     pub fn within(self, document: &Document<'_>) -> Error {
-        let pointer = self.node.map(|node| document.pointer(node)).unwrap_or_default();
-        Error::new(self.kind, pointer, self.message)
+        let pointer = self.0.node.map(|node| document.pointer(node)).unwrap_or_default();
+        Error::new(self.0.kind, pointer, self.0.message)
     }
 }
 

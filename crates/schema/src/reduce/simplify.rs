@@ -23,7 +23,7 @@ impl<'a> Reducer<'a> {
         }
         match self.shape(term) {
             // A true fault of this kind is met again when the term is emitted.
-            Err(fault) if fault.kind == ErrorKind::Reference => Ok(None),
+            Err(fault) if fault.kind() == ErrorKind::Reference => Ok(None),
             other => other.map(Some),
         }
     }
