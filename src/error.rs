@@ -1,14 +1,13 @@
 //! What went wrong, and what to change.
 
-use core::fmt;
+mod message;
 
 use crate::name::Name;
 use crate::table::TableError;
-use crate::{MAX_STAGES, MAX_UNSORTED, MAX_VOCABULARY};
 
 /// A refused call. The sampler is as it was before the call.
 ///
-/// Its [`Display`](fmt::Display) form says what to change.
+/// Its [`Display`](core::fmt::Display) form says what to change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "defmt", derive(defmt::Format))]
 pub struct Error {
@@ -285,161 +284,6 @@ impl Error {
             Problem::StrayMinKeep => Some("min_keep"),
             Problem::NanBias { .. } => Some("bias"),
             _ => None,
-        }
-    }
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        use Problem::*;
-        // Texts go through `write_str`: as arguments, they would link the code that pads them.
-        if let Some(stage) = self.stage() {
-            f.write_str(stage)?;
-            match self.position() {
-                Some(position) => write!(f, " (stage {position}): ")?,
-                None => f.write_str(": ")?,
-            }
-        }
-        match self.problem {
-            OutOfBounds { parameter, bounds } => {
-                f.write_str(parameter)?;
-                f.write_str(match bounds {
-                    Bounds::Finite => " must be a finite number",
-                    Bounds::Probability => " must be from 0 to 1",
-                    Bounds::NotNegative => " must be finite and at least 0",
-                    Bounds::Positive => " must be finite and above 0",
-                    Bounds::Degree => " must be from 1 to 3",
-                })
-            }
-            WindowTooLong { window, capacity } => write!(
-                f,
-                "last_n is {window} but the history holds {capacity} tokens; lower it or raise the history capacity"
-            ),
-            NgramTooLong { n, window } => write!(
-                f,
-                "n is {n} but the window holds {window} tokens; lower it, or raise last_n or the history capacity"
-            ),
-            NoSelector => {
-                f.write_str("the chain has no selector; end it with one, such as dist or greedy")
-            }
-            SelectorNotLast => f.write_str(
-                "a selector must be the last stage; move it to the end, and keep only one",
-            ),
-            TooManyStages => write!(f, "a chain holds at most {MAX_STAGES} stages; remove some"),
-            StrayMinKeep => {
-                f.write_str("min_keep must directly follow a filter that has one, such as top_p")
-            }
-            StrayWindow => {
-                f.write_str("last_n must directly follow penalties, dry or no_repeat_ngram")
-            }
-            NoSuchStage => f.write_str("the chain has no such stage; add it first"),
-            UnknownStage => f.write_str("the chain has an unknown stage; use a newer release"),
-            NanBias { token } => {
-                write!(f, "the bias of token {token} is NaN; give a number or an infinity")
-            }
-            BadList => f.write_str("an entry is empty, or not of the kind that this list holds"),
-            EntryTooLong { needed, capacity } => write!(
-                f,
-                "an entry looks back {needed} tokens but the history holds {capacity}; raise the history capacity"
-            ),
-            ListsFull { needed, capacity } => write!(
-                f,
-                "the lists need {needed} words but the sampler holds {capacity}; raise its LISTS capacity or lend the list with each request"
-            ),
-            HistoryTooLong { needed, capacity } => write!(
-                f,
-                "the saved history has {needed} tokens but the sampler holds {capacity}; raise the history capacity"
-            ),
-            NoLogits => f.write_str("the vocabulary is empty; give at least one logit"),
-            VocabularyTooLarge { len } => write!(
-                f,
-                "{len} logits are more than the limit of {MAX_VOCABULARY}; give one row, or set the vocabulary size"
-            ),
-            VocabularyBeyondRow { vocabulary, len } => write!(
-                f,
-                "the vocabulary has {vocabulary} tokens but the row only {len}; lower it or give the whole row"
-            ),
-            BadScale => f.write_str("the scale of integer logits must be from 1e-30 to 1e28"),
-            EmptyTile => {
-                f.write_str("the stream's tile is empty; give it room for at least one logit")
-            }
-            BadDraw => f.write_str("the draw u must be at least 0 and below 1"),
-            TokenOutside { token, vocabulary } => {
-                write!(f, "token {token} is outside the vocabulary; ids must be below {vocabulary}")
-            }
-            HistoryOutside { token, vocabulary } => write!(
-                f,
-                "the history holds token {token} but there are only {vocabulary} logits; give the whole row, or reset the sampler"
-            ),
-            Unsorted { len } => write!(
-                f,
-                "the list has {len} entries; one with more than {MAX_UNSORTED} must be sorted by token"
-            ),
-            MaskTooShort { words, needed } => write!(
-                f,
-                "the mask has {words} words but the vocabulary needs {needed}, a bit for each token"
-            ),
-            NothingToOverride => f.write_str(
-                "the chain has no such stage to override; add it, with a neutral value if need be",
-            ),
-            NotLent => f.write_str("the request does not lend this stage; lend it with every call"),
-            Needs { what } => f.write_str("it needs ").and_then(|()| f.write_str(what)),
-            ForcedButMasked { token } => write!(
-                f,
-                "it forces token {token}, which the grammar or mask forbids; allow it there, or lend the tokens' texts if it has none"
-            ),
-            NotACandidate { token } => {
-                write!(f, "token {token} is not a candidate; choose among those that are left")
-            }
-            BadDraft => f.write_str(
-                "the draft's probabilities must be from 0 to 1 and add up to 1; give its whole final distribution, not logits",
-            ),
-            DraftImpossible => f.write_str(
-                "the draft token has probability 0; give the distribution that it was drawn from",
-            ),
-            BufferTooSmall { needed } => {
-                write!(f, "the state does not fit; raise the buffer to {needed} bytes")
-            }
-            TileMissing { token } => {
-                write!(f, "the logit of token {token} has not come; push its tile first")
-            }
-            TileOutOfOrder { first, next } => write!(
-                f,
-                "the tile starts at token {first} but those below {next} have come; push tiles in ascending order"
-            ),
-            TileBeyondRow { end, len } => {
-                write!(f, "the tile ends at {end} but the row has {len} logits; shorten it")
-            }
-            NeedsTopK { capacity } => write!(
-                f,
-                "a pushed step needs a top_k of at most {capacity} before this stage; add one, or sample from a slice or a stream"
-            ),
-            NotPushable => f.write_str(
-                "a pushed step cannot show the row to an observer or a custom stage; sample from a slice or a stream",
-            ),
-            StepEnded => f.write_str("the pushed step has ended; begin another"),
-            StreamFailed => f.write_str("the stream's callback failed"),
-            Unreadable(TableError::WrongKind) => {
-                f.write_str("the bytes are not a saved sampler; give what save wrote")
-            }
-            Unreadable(TableError::UnknownVersion(version)) => write!(
-                f,
-                "the saved state has format version {version}; restore it with a newer release"
-            ),
-            Unreadable(TableError::Truncated) => {
-                f.write_str("the saved state is cut short; give all of its bytes")
-            }
-            Unreadable(TableError::Damaged) => {
-                f.write_str("the saved state is damaged; use another copy")
-            }
-            NoCandidates if self.stage().is_some() => {
-                f.write_str("it removed the last candidate; loosen it or the stages before it")
-            }
-            NoCandidates => f.write_str("every logit is NaN or -inf; check the model's output"),
-            Refused { reason } => f.write_str(reason),
-            Interrupted | Waiting => f.write_str(
-                "the previous call was interrupted; the sampler has recovered, so call again",
-            ),
         }
     }
 }

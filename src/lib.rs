@@ -69,7 +69,8 @@ pub use stage::{List, Stage};
 #[doc(hidden)]
 pub mod declared {
     pub use crate::stage::{
-        Declaration, Field, Kind, MOST_PARAMETERS, Parameter, Role, STAGES, Spelling,
+        Declaration, FIRST_LATER_STAGE, Field, HAS_LATER_STAGES, Kind, MOST_PARAMETERS, Parameter,
+        Role, STAGES, Spelling,
     };
 }
 

@@ -55,7 +55,7 @@ impl History<'_> {
             self.recent.iter().zip(newer).take_while(|(ours, theirs)| ours == theirs).count();
         // The room that this makes goes to tokens that had been forgotten.
         let recalled = older.len().min(self.recent.capacity() - kept);
-        if len - kept + recalled > if THRIFTY { 0 } else { FEW } {
+        if THRIFTY || len - kept + recalled > FEW {
             return None;
         }
         (kept..len).for_each(|_| self.pop());

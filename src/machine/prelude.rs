@@ -6,7 +6,7 @@ use crate::candidates::Mask;
 use crate::chain::Slot;
 use crate::error::{Error, Problem};
 use crate::name::Name;
-use crate::stage::{Pass, Reading, Stage, bans, bias, custom};
+use crate::stage::{HAS_LATER_STAGES, Pass, Reading, Stage, bans, bias, custom};
 
 /// The origins of the operations recorded here. A stage's origin is its position.
 const BANS: u8 = u8::MAX;
@@ -24,7 +24,12 @@ pub(crate) struct Prelude {
 
 pub(crate) static PRELUDE: Prelude = Prelude { check, apply, check_mask, explain };
 /// The same for a sampler whose lists may hold tokens to force.
-pub(crate) static FORCING: Prelude = Prelude { check, apply: force_or_apply, check_mask, explain };
+pub(crate) static FORCING: Prelude = Prelude {
+    check,
+    apply: if HAS_LATER_STAGES { force_or_apply } else { apply },
+    check_mask,
+    explain,
+};
 
 fn check(pass: &Pass<'_>) -> Result<(), Error> {
     let candidates = &pass.candidates;
@@ -82,7 +87,7 @@ fn apply(Sampling { pass, chain, .. }: &mut Sampling<'_>) {
 
 fn check_mask(pass: &Pass<'_>) -> Result<(), Error> {
     let lent = pass.candidates.context().lent;
-    if let Some(row) = lent.second_row {
+    if HAS_LATER_STAGES && let Some(row) = lent.second_row {
         row.checked_len().map_err(|problem| problem.of(Name::Guidance))?;
     }
     let mut masks = lent.lazy_masks();

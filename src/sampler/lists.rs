@@ -8,7 +8,7 @@ use crate::error::{Error, Problem};
 use crate::lists;
 use crate::machine::{FORCING, PRELUDE};
 use crate::name::Name;
-use crate::stage::{Kind, List, STAGES, reasoning};
+use crate::stage::{HAS_LATER_STAGES, Kind, List, STAGES, reasoning};
 
 fn require(is_of_its_kind: bool) -> Result<(), Error> {
     if is_of_its_kind { Ok(()) } else { Err(Problem::BadList.alone()) }
@@ -175,7 +175,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
             list if list.is_for_forcing() => self.core.prelude = Some(&FORCING),
             _ => {}
         }
-        if name.0 == List::ReasoningStart && !is_empty {
+        if HAS_LATER_STAGES && name.0 == List::ReasoningStart && !is_empty {
             self.core.follow = Some(reasoning::follow);
         }
         if matches!(name.0, List::ReasoningStart | List::ReasoningEnds) {

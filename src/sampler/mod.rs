@@ -167,7 +167,8 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
         answer.ok_or(Problem::Interrupted.alone())
     }
 
-    #[inline]
+    #[cfg_attr(not(picosampler_thrifty), inline)]
+    #[cfg_attr(picosampler_thrifty, inline(never))]
     fn engine(&mut self) -> Engine<'_> {
         let Self { state, core, progress, memory } = self;
         let Slices { ids, scores, recent, stamps, repeats, lists } = memory.slices();

@@ -3,8 +3,8 @@
 use super::engine::{Engine, Storage};
 use super::{Memory, Sampler};
 use crate::lists::Lists;
-use crate::stage::Stage;
 use crate::stage::reasoning::OPENING;
+use crate::stage::{HAS_LATER_STAGES, Stage};
 
 /// The prompt's end.
 impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memory>
@@ -79,7 +79,9 @@ impl Engine<'_> {
         let Storage { history, lists, .. } = &mut self.storage;
         let text = transcript.unwrap_or(history.recent);
         let new_tokens = history.progress.new_tokens().unwrap_or(0) as usize;
-        if let (Some(follow), Some(prompt)) = (self.core.follow, text.len().checked_sub(new_tokens))
+        if HAS_LATER_STAGES
+            && let (Some(follow), Some(prompt)) =
+                (self.core.follow, text.len().checked_sub(new_tokens))
             && let Some((earlier, examined)) = text.split_at_checked(prompt.saturating_sub(OPENING))
         {
             history.progress.set_thought(None);

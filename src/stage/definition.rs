@@ -64,7 +64,7 @@ macro_rules! stages {
             #[deny(unreachable_patterns, reason = "two rows have one code")]
             pub(crate) const fn of_code(code: u32) -> Option<Self> {
                 match code {
-                    $($code => Some(Self::$variant),)*
+                    $($code => if is_built($code) { Some(Self::$variant) } else { None },)*
                     _ => None,
                 }
             }
@@ -72,19 +72,19 @@ macro_rules! stages {
             /// The stage's parameters, in the order of its words.
             pub(crate) const fn fields(self) -> &'static [Field] {
                 match self {
-                    $(Self::$variant => const {&[
+                    $(Self::$variant if const { is_built($code) } => const {&[
                         $(Parameter::new(stringify!($field), Kind::$kind, "").field,)*
                         $($apart.set_apart().field)?
                     ]},)*
-                    Self::Ban => &[],
+                    _ => &[],
                 }
             }
 
             /// Calling this on a name that is not a constant links every stage.
             pub(crate) const fn run(self) -> Run {
                 match self {
-                    $(Self::$variant => $run,)*
-                    Self::Ban => |_, _| Ok(()),
+                    $(Self::$variant if const { is_built($code) } => $run,)*
+                    _ => |_, _| Ok(()),
                 }
             }
         }
@@ -110,7 +110,7 @@ macro_rules! stages {
             /// False if its values turn it off, as `top_k` 0 or `top_p` 1 do.
             pub const fn acts(&self) -> bool {
                 match *self {
-                    $(Self::$variant { $($field,)* $($setter)? } => $acts,)*
+                    $(Self::$variant { $($field,)* $($setter)? } => is_built($code) && $acts,)*
                 }
             }
 
@@ -141,21 +141,22 @@ macro_rules! stages {
 
             pub(crate) const fn words(&self) -> Words {
                 match *self {
-                    $(Self::$variant { $($field,)* $($setter)? } => {
+                    $(Self::$variant { $($field,)* $($setter)? } if const { is_built($code) } => {
                         words::padded([$(Word::<$type>::of($field),)* $($setter)?])
                     })*
+                    _ => words::padded([]),
                 }
             }
 
             /// `None` if a word is too large for its field. Ranges are not checked.
             pub(crate) const fn from_words(name: Name, words: Words) -> Option<Self> {
                 match name {
-                    $(Name::$variant => {
+                    $(Name::$variant if const { is_built($code) } => {
                         let [$($field,)* $($setter,)? ..] = words;
                         $(let Some($field) = Word::<$type>::value($field) else { return None };)*
                         Some(Self::$variant { $($field,)* $($setter)? })
                     })*
-                    Name::Ban => None,
+                    _ => None,
                 }
             }
 

@@ -1,7 +1,7 @@
 //! The table of the lists that a sampler holds for its stages.
 
 use super::declaration::{flag, option};
-use super::{Kind, Parameter, Role, STAGES};
+use super::{HAS_LATER_STAGES, Kind, Parameter, Role, STAGES};
 use crate::MAX_STAGES;
 
 macro_rules! lists {
@@ -30,7 +30,7 @@ macro_rules! lists {
 
             pub const fn of_code(code: u8) -> Option<Self> {
                 match code {
-                    $($code => Some(Self::$variant),)*
+                    $($code if HAS_LATER_STAGES || Self::$variant.is_numbered() => Some(Self::$variant),)*
                     _ => None,
                 }
             }

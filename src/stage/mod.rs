@@ -54,6 +54,16 @@ use words::{Word, Words};
 use crate::kernel::rank;
 use crate::name::Name;
 
+/// The lowest code that the first release lacks.
+pub const FIRST_LATER_STAGE: u32 = 26;
+
+/// False only in the npm package's smaller build, which knows none of the later stages.
+pub const HAS_LATER_STAGES: bool = !cfg!(picosampler_first_stages);
+
+pub(crate) const fn is_built(code: u32) -> bool {
+    HAS_LATER_STAGES || code < FIRST_LATER_STAGE
+}
+
 // A row reads:
 //
 //     /// The definition, and when the stage is off.

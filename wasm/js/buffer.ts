@@ -1,6 +1,5 @@
 import { allocate, release } from "./blocks.js";
 import { expected, whole } from "./check.js";
-import "./dispose.js";
 import { refuse } from "./error.js";
 import { heap, host, wasm } from "./host.js";
 import { FORMATS } from "./logits.js";

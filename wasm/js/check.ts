@@ -15,12 +15,19 @@ export function expected(option: string, what: string, value: unknown): never {
 }
 
 /** A copy of an object without its undefined fields. All the others must be `known`. */
-export function fields(value: unknown, option: string, known: string[], prefix = ""): Fields {
+export function fields(
+  value: unknown,
+  option: string,
+  known: string[],
+  prefix = "",
+  hint = "",
+): Fields {
   if (typeName(value) !== "Object") expected(option, "an object", value);
   const given: Fields = {};
   for (const key in value as Fields) {
     const field = (value as Fields)[key];
-    if (!known.includes(key)) refuse(prefix + key, `unknown option; use ${known.join(", ")}`);
+    if (!known.includes(key))
+      refuse(prefix + key, `unknown option; use ${known.join(", ")}${hint}`);
     if (field !== undefined) given[key] = field;
   }
   return given;

@@ -1,4 +1,11 @@
+/// <reference lib="es2022" preserve="true" />
+/// <reference lib="esnext.disposable" preserve="true" />
+
 import type { ErrorCode } from "./types.js";
+
+// Engines without `using` lack the symbol. This is the one that transpilers fall back on. It is
+// set here, as every class needs this file, and bundlers drop one that is imported for nothing.
+(Symbol as { dispose?: symbol }).dispose ??= Symbol.for("Symbol.dispose");
 
 /** A refused call. The sampler is as it was before the call. */
 export class SamplerError extends Error {

@@ -1,7 +1,6 @@
 /** The kinds of list that the core's table names, as plain JSON and as words of saved state. */
 
 import * as check from "./check.js";
-import { MORE_SHAPES } from "./more-lists.js";
 import { counted, type Shape, spell, toBits, uncounted } from "./words.js";
 
 export const SHAPES: Record<string, Shape> = {
@@ -16,5 +15,4 @@ export const SHAPES: Record<string, Shape> = {
     write: counted,
     read: uncounted,
   },
-  ...MORE_SHAPES,
 };

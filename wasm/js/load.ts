@@ -12,11 +12,24 @@ const SIMD_PROBE = [
 /** Which build is loading or loaded, if one is. */
 let isSimd: boolean | undefined;
 
+type Finder = (isSimd?: boolean) => object;
+
+let find: Finder = (simd) =>
+  simd ? new URL("simd.wasm", import.meta.url) : new URL("plain.wasm", import.meta.url);
+
 const load = loader(
   "the module",
-  () => (isSimd ? new URL("simd.wasm", import.meta.url) : new URL("plain.wasm", import.meta.url)),
+  () => find(isSimd),
   (from) => attach(from.module_or_path),
 );
+
+/** @internal Loads other builds in place of the usual ones. */
+export function useBuilds(finder: Finder): void {
+  if (isSimd !== undefined) {
+    refuse("", 'import "picosampler/full" before the first sampler is made', "not_loaded");
+  }
+  find = finder;
+}
 
 /** Loads the WebAssembly module. Later calls wait for the same one, and take no options. */
 export async function init(options: InitOptions = {}): Promise<void> {

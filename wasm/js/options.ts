@@ -5,14 +5,20 @@ import { refuse } from "./error.js";
 import * as stages from "./stages.js";
 import { blank, isSelector, type Link, NAMES, type Namer, parametersOf } from "./stages.js";
 
-const optionsOf = (stage: string) => parametersOf(stage).flatMap(([, , option]) => option || []);
+export const optionsOf = (stage: string) =>
+  parametersOf(stage).flatMap(([, , option]) => option || []);
 
-const EVERY_USE = NAMES.flatMap(optionsOf);
-const SETTERS = [...new Set(EVERY_USE)];
+const everyUse = () => NAMES.flatMap(optionsOf);
+
 /** An option of several stages, such as `min_keep`, turns none of them on. */
-const SHARED = EVERY_USE.filter((option, at) => EVERY_USE.indexOf(option) < at);
+const isShared = (option: string) => everyUse().filter((use) => use === option).length > 1;
 
-export const OPTIONS = ["chain", "seed", "do_sample", "mirostat", ...SETTERS];
+/** A function, since `full.ts` may add stages. */
+export const allOptions = () => ["chain", "seed", "do_sample", "mirostat", ...new Set(everyUse())];
+
+/** Whether the options turn a stage on. */
+export const isNamed = (stage: string, given: check.Fields): boolean =>
+  optionsOf(stage).some((option) => option in given && !isShared(option));
 
 /** The stages that a call can override by name, turned off. */
 const NEUTRAL: Record<string, check.Fields> = {
@@ -40,10 +46,9 @@ function selector({ do_sample = true, mirostat = 0, adaptive_target }: check.Fie
 /** The stages named, and those that a call can override by name. */
 function namedChain(given: check.Fields): Link[] {
   const unwanted = "dynatemp_range" in given ? "temperature" : "dynamic_temperature";
-  const isNamed = (stage: string) =>
-    optionsOf(stage).some((option) => option in given && !SHARED.includes(option));
   const wanted = NAMES.filter(
-    (stage) => !isSelector(stage) && stage !== unwanted && (NEUTRAL[stage] || isNamed(stage)),
+    (stage) =>
+      !isSelector(stage) && stage !== unwanted && (NEUTRAL[stage] || isNamed(stage, given)),
   );
   return [...wanted, "dist"].map((stage) => ({ ...blank(stage), ...NEUTRAL[stage] }));
 }
@@ -66,7 +71,7 @@ export function resolve(given: check.Fields): [Link[], Namer] {
     if (wanted ? wanted !== current : turnedOff) chain[last] = blank(wanted ?? "dist");
   }
 
-  for (const option of SETTERS) {
+  for (const option of new Set(everyUse())) {
     if (!(option in given)) continue;
     const links = chain.filter(({ stage }) => optionsOf(stage).includes(option));
     if (!links.length) refuse(option, "no stage of the chain takes it; turn one on or add one");

@@ -7,18 +7,19 @@ import { refuse } from "./error.js";
 import { putLogits } from "./logits.js";
 import { type List, put, putBias, putBreakers, putNumbers, putRecords } from "./memory.js";
 import { encode, isCustom, listsOf, path, readChain } from "./stages.js";
-import { putTexts } from "./texts.js";
 
 /** `size` is the number of logits in use. */
 type Writer = (value: unknown, option: string, size: number, given: check.Fields) => number | List;
 
+const needsFull: Writer = (_, option) => refuse(option, 'import "picosampler/full" for it');
+
 const callback: Writer = (value, option) => (check.callable(value, option), 1);
 
-const arrayOf = (logits: unknown): unknown =>
+export const arrayOf = (logits: unknown): unknown =>
   logits instanceof LogitsBuffer ? logits.array : logits;
 
 /** In the order of `Call`'s fields. */
-const WRITERS: Record<string, Writer> = {
+export const WRITERS: Record<string, Writer> = {
   temperature: check.real,
   top_k: (value, option) => (value === -1 ? 0 : check.whole(value, option)),
   top_p: check.real,
@@ -44,8 +45,9 @@ const WRITERS: Record<string, Writer> = {
   },
   dry_sequence_breakers: putBreakers,
   draft: putDraft,
-  texts: putTexts,
-  second_row: (row, _option, _size, given) => putLogits(arrayOf(row), given),
+  // `full.ts` replaces these two.
+  texts: needsFull,
+  second_row: needsFull,
 };
 
 const WRITTEN = Object.keys(WRITERS);

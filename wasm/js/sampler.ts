@@ -2,17 +2,17 @@ import * as blocks from "./blocks.js";
 import { handlers, type Report } from "./callbacks.js";
 import { setChain } from "./chain.js";
 import * as check from "./check.js";
-import "./dispose.js";
 import { refuse, SamplerError } from "./error.js";
 import { raise, raiseForCall, takeFailure } from "./failure.js";
 import { heap, host, type Lent, wasm } from "./host.js";
 import { inspect } from "./inspect.js";
 import { init } from "./load.js";
 import * as memory from "./memory.js";
-import { OPTIONS, resolve } from "./options.js";
+import { allOptions, resolve } from "./options.js";
+import { PARK } from "./park.js";
 import { CALL_OPTIONS, putCall } from "./request.js";
 import { readSeed, readSetup } from "./saved.js";
-import { copyLink, isCustom, type Setup } from "./stages.js";
+import { copyLink, isCustom, more, type Setup } from "./stages.js";
 import type * as Types from "./types.js";
 
 /** How many samplers may call each other from callbacks. The module's stack has room for these. */
@@ -40,17 +40,19 @@ const randomSeed = () => crypto.getRandomValues(new BigUint64Array(1))[0] as big
  * A call that throws changes nothing.
  */
 export class Sampler {
-  #address: number;
+  #address = 0;
   #busy = false;
   #setup: Setup = { chain: [], customs: [] };
   #seed = 0n;
   #isSeeded = false;
+  /** The saved state, while it is parked. */
+  #parked?: Uint8Array;
+  /** The counters when it was last parked, since saved state has none. */
+  #counted = { samples: 0, accepts: 0 };
 
   /** Needs `await init()` first. {@link createSampler} does both. */
   constructor(options: Types.SamplerOptions = {}) {
-    this.#address = blocks.allocate(host.memory ? wasm.sampler_bytes() : 0);
-    forgotten.register(this, this.#address, this);
-    wasm.create(this.#address);
+    this.#create();
     this.#restart(randomSeed());
     try {
       this.configure(options);
@@ -117,7 +119,7 @@ export class Sampler {
    */
   configure(options: Types.SamplerOptions): void {
     this.#change((address) => {
-      const given = check.fields(options, "options", OPTIONS);
+      const given = check.fields(options, "options", allOptions(), "", more.hint);
       const seed = "seed" in given ? check.seed(given.seed) : undefined;
       const [chain, name] = resolve(given);
       setChain(address, chain, name);
@@ -148,7 +150,7 @@ export class Sampler {
     return this.#change((address) => {
       const bytes = new Uint8Array(check.array(saved, "saved", Uint8Array).subarray(0, MAX_SAVED));
       const size = wasm.restore(address, memory.putNumbers(memory.put(bytes)));
-      raise(takeFailure(), "saved");
+      raise(takeFailure().replace(/newer release|another copy/, `$&${more.hint}`), "saved");
       const view = new DataView(bytes.buffer);
       this.#setup = readSetup(view, this.#setup);
       this.#seed = readSeed(view);
@@ -226,15 +228,17 @@ export class Sampler {
   /** How many tokens have been sampled and accepted. */
   get counters(): { samples: number; accepts: number } {
     const [, , samples, accepts] = this.#describe();
-    return { samples, accepts };
+    return { samples: samples + this.#counted.samples, accepts: accepts + this.#counted.accepts };
   }
 
   resetCounters(): void {
     this.#enter(wasm.reset_counters);
+    this.#counted = { samples: 0, accepts: 0 };
   }
 
   /** Frees the sampler's memory now, rather than when it is garbage. */
   dispose(): void {
+    this.#parked = undefined;
     if (!this.#address) return;
     this.#enter(release);
     forgotten.unregister(this);
@@ -245,7 +249,32 @@ export class Sampler {
     this.dispose();
   }
 
+  /**
+   * @internal
+   * Leaves the module's memory until its next use. That memory is freed only when the event loop
+   * turns, so whoever makes samplers that it cannot dispose of parks them.
+   */
+  [PARK](): void {
+    if (!this.#address || this.#busy) return;
+    const saved = this.save();
+    this.#counted = this.counters;
+    this.dispose();
+    this.#parked = saved;
+  }
+
+  #create(): void {
+    this.#address = blocks.allocate(host.memory ? wasm.sampler_bytes() : 0);
+    forgotten.register(this, this.#address, this);
+    wasm.create(this.#address);
+  }
+
   #live(): number {
+    const saved = this.#parked;
+    if (saved) {
+      this.#create();
+      this.#parked = undefined;
+      memory.withScratch(() => wasm.restore(this.#address, memory.putNumbers(memory.put(saved))));
+    }
     return this.#address || refuse("", "the sampler has been disposed of", "disposed");
   }
 

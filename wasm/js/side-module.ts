@@ -23,7 +23,15 @@ async function compile(source: unknown): Promise<WebAssembly.Module> {
     : WebAssembly.compile(source as BufferSource);
 }
 
+/** @internal */
+export function cannotLoad(name: string, cause: unknown, advice: string): SamplerError {
+  if (/Security.Policy|CSP/i.test(String(cause))) advice = "add 'wasm-unsafe-eval' to script-src";
+  const reason = `cannot load ${name} (${String(cause)}); ${advice}`;
+  return new SamplerError("not_loaded", "wasm", reason, { cause });
+}
+
 /**
+ * @internal
  * The `init` of the entry whose module is the file `name`, which is usually found at `url()`.
  * Bundlers know that file by the exact form `new URL("name", import.meta.url)`.
  */
@@ -43,11 +51,7 @@ export function loader(
     }
     await (loading ??= load(given).catch((cause: unknown) => {
       loading = undefined;
-      const advice = /Security.Policy|CSP/.test(String(cause))
-        ? "add 'wasm-unsafe-eval' to script-src"
-        : "give init() its URL or bytes";
-      const reason = `cannot load ${name} (${String(cause)}); ${advice}`;
-      throw new SamplerError("not_loaded", "wasm", reason, { cause });
+      throw cannotLoad(name, cause, "give init() its URL or bytes");
     }));
   };
 }

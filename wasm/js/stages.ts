@@ -38,6 +38,9 @@ export type Row = [code: number, parameters: Parameter[], isSelector?: true];
 /** In the order in which options run them. */
 export const NAMES = Object.keys(ROWS);
 
+/** Ends the refusal of a name that a later stage may have. `full.ts` empties it. */
+export const more = { hint: ', or import "picosampler/full" for more' };
+
 export const codeOf = (stage: string): number => (ROWS[stage] as Row)[0];
 export const parametersOf = (stage: string): Parameter[] => (ROWS[stage] as Row)[1];
 export const isSelector = (stage: string): boolean => !!ROWS[stage]?.[2];
@@ -91,7 +94,7 @@ export function readChain(chain: unknown, option: string): Link[] {
   return check.list(chain, option, (item, position) => {
     const [link, name] = [item as Link | null, path(option)(position)];
     if (!link || !NAMES.includes(link.stage)) {
-      refuse(`${name}.stage`, `unknown stage; use ${NAMES.join(", ")}`);
+      refuse(`${name}.stage`, `unknown stage; use ${NAMES.join(", ")}${more.hint}`);
     }
     if (!isCustom(link)) {
       const defaults = blank(link.stage);

@@ -219,8 +219,8 @@ export interface Step extends Candidate, Distribution {
 export interface InitOptions {
   /** Forces one of the two builds. By default, simd128 is used where the engine has it. */
   simd?: boolean;
-  /** The module, or where it is, if it is not beside the JavaScript. */
-  wasm?: string | URL | BufferSource | Response | WebAssembly.Module;
+  /** If it is not beside the JavaScript: its URL, a `Response`, its bytes or the compiled module. */
+  wasm?: string | object;
 }
 
 export type ErrorCode =
@@ -232,6 +232,9 @@ export type ErrorCode =
   | "invalid_grammar"
   | "forbidden_token"
   | "storage_full"
+  | "limit_too_small"
+  | "invalid_schema"
+  | "invalid_output"
   | "disposed"
   | "not_loaded"
   | "out_of_memory"

@@ -4,6 +4,7 @@
 use core::slice;
 
 use picosampler::Chain;
+use picosampler::declared::HAS_LATER_STAGES;
 
 use crate::callbacks::host_stages;
 use crate::memory::List;
@@ -60,7 +61,7 @@ pub unsafe extern "C" fn end_prompt(sampler: *mut Sampler) {
 
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn end_reasoning(sampler: *mut Sampler) -> bool {
-    unsafe { (*sampler).end_reasoning() }
+    HAS_LATER_STAGES && unsafe { (*sampler).end_reasoning() }
 }
 
 #[unsafe(no_mangle)]

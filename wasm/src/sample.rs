@@ -1,5 +1,6 @@
 //! One step.
 
+use picosampler::declared::HAS_LATER_STAGES;
 use picosampler::{Chain, Draft, Error, Request, SecondRow, TokenTexts};
 
 use crate::callbacks::{self, Host, host_stages};
@@ -105,10 +106,10 @@ unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
     if let Some(draft) = &draft {
         request = request.draft(draft);
     }
-    if let Some(at) = call.texts.get() {
+    if HAS_LATER_STAGES && let Some(at) = call.texts.get() {
         request = request.texts(unsafe { &*(at as usize as *const Texts) });
     }
-    if call.second_row.is_given() {
+    if HAS_LATER_STAGES && call.second_row.is_given() {
         request = request.second_row(&second_row);
     }
     if call.allow.is_given() {

@@ -1,9 +1,9 @@
-// Chromium and a static server, for the tests that need a page.
+// Browsers and a static server, for the tests that need a page.
 
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const TYPES = {
   ".html": "text/html",
@@ -19,15 +19,23 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
+/** An ordinary Firefox, driven by WebDriver BiDi rather than Playwright's patched build. */
+export function launchFirefox() {
+  const executablePath = process.env.FIREFOX;
+  if (!executablePath) throw new Error("set FIREFOX to the browser's path, as cargo xtask does");
+  return firefox.launch({ executablePath, channel: "moz-firefox" });
+}
+
 /** Serves a folder on a free local port. `served` lists the files that were asked for. */
-export async function serve(folder) {
+export async function serve(folder, headers = {}) {
   const served = [];
   const server = createServer(async (request, response) => {
     const path = new URL(request.url, "http://localhost").pathname.replace(/\/$/, "/index.html");
     try {
       const body = await readFile(join(folder, path));
       served.push(path);
-      response.writeHead(200, { "content-type": TYPES[extname(path)] ?? "text/plain" }).end(body);
+      const type = TYPES[extname(path)] ?? "text/plain";
+      response.writeHead(200, { "content-type": type, ...headers }).end(body);
     } catch {
       response.writeHead(404).end();
     }

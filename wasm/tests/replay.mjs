@@ -3,7 +3,7 @@
 import { readFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { init, Sampler, SamplerError } from "../pkg/index.js";
+import { init, Sampler, SamplerError } from "../pkg/full.js";
 import { readRows } from "./rows.mjs";
 
 const USAGE = "usage: replay.mjs [--plain] [--time] CASES.jsonl";

@@ -33,7 +33,7 @@ const TASKS: &[Task] = &[
         budgets::run,
     ),
     ("replay-schema", "[--time] CASES: answer a file of JSON Schema cases", replay_schema::run),
-    ("wasm", "build the npm package in wasm/pkg", wasm::run),
+    ("wasm", "[--real-models]: build the npm package, or test it with those", wasm::run),
     ("models", "replay Whisper and BART against transformers (downloads several GB)", models::run),
     ("playground", "[--port N | --out FOLDER]: serve the playground, or write it", playground::run),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),

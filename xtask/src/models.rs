@@ -41,7 +41,7 @@ fn recordings() -> Result<PathBuf> {
 }
 
 /// Writes [`SPOKEN`] in a synthetic voice, at Whisper's 16 kHz.
-fn speak(wav: &Path) -> Result<()> {
+pub fn speak(wav: &Path) -> Result<()> {
     let packages = ["flite", "libflite1", "libasound2"];
     let folder = cache::install("flite", |folder| debian::unpack(folder, &packages))?;
     let flite = cache::launcher("flite", &debian::command(&folder, "flite"))?;

@@ -14,28 +14,39 @@ use crate::{
     paths,
     process::{Run, cargo},
     setup::{self, conda, node, targets},
+    test,
 };
 
 /// Each build's name and compiler flags.
 pub const BUILDS: [(&str, &str); 2] = [("simd", "-Ctarget-feature=+simd128"), ("plain", "")];
 
+/// Each is made twice: for `picosampler`, and with the later stages for `picosampler/full`.
+const EDITIONS: [(&str, &str); 2] = [("", "--cfg=picosampler_first_stages"), ("full-", "")];
+
 /// Leaves out the core's shortcuts that are not worth their download.
 const THRIFTY: &str = "--cfg=picosampler_thrifty";
 
-/// The lowest addresses are the end of the stack, which is never reached.
-const SHRINKING: [&str; 7] = [
+const SHRINKING: [&str; 5] = [
     "-Oz",
-    "--traps-never-happen",
-    "--low-memory-unused",
     "--zero-filled-memory",
     "--strip-debug",
     "--strip-producers",
     "--strip-target-features",
 ];
 
-/// `cargo xtask wasm`
+/// A module that is many times gzip's window packs better with its functions as they came.
+const KEEPING_FUNCTIONS: [&str; 2] =
+    ["--one-caller-inline-max-function-size=0", "--skip-pass=reorder-functions"];
+
+/// True of the core alone: it has no panic, and never reaches its stack's end, the lowest address.
+const CORE_SHRINKING: [&str; 3] = ["--traps-never-happen", "--low-memory-unused", "--converge"];
+
+/// `cargo xtask wasm [--real-models]`
 pub fn run(args: &[String]) -> Result<()> {
-    ensure!(args.is_empty(), "`wasm` takes no arguments");
+    if args == ["--real-models"] {
+        return test::wasm::real_models();
+    }
+    ensure!(args.is_empty(), "`wasm` takes only --real-models");
     println!("{}", build()?.display());
     Ok(())
 }
@@ -59,14 +70,20 @@ fn build_afresh() -> Result<PathBuf> {
     let package = folder().join("pkg");
     paths::make_empty(&package)?;
     for (name, flags) in BUILDS {
-        let module = compile(&folder(), &format!("core-{name}"), &format!("{THRIFTY} {flags}"))?;
-        shrink(&module.join("picosampler_wasm.wasm"), &package.join(format!("{name}.wasm")))?;
+        for (prefix, stages) in EDITIONS {
+            let (name, flags) = (format!("{prefix}{name}"), format!("{THRIFTY} {stages} {flags}"));
+            let module = compile(&folder(), &format!("core-{name}"), &flags)?;
+            let out = package.join(format!("{name}.wasm"));
+            shrink(&module.join("picosampler_wasm.wasm"), &CORE_SHRINKING, &out)?;
+        }
     }
-    for name in ["grammar", "settings"] {
+    for name in ["grammar", "schema", "settings"] {
         let module = compile(&folder().join(name), "plain", "")?;
         let module = module.join(format!("picosampler_{name}_wasm.wasm"));
         bind(&module, name, &package.join(format!("{name}.wasm")))?;
     }
+    let stops = compile(&folder().join("stops"), "plain", "")?.join("picosampler_stops_wasm.wasm");
+    shrink(&stops, &[], &folder().join("generated/stops.wasm"))?;
 
     cargo().args(["run", "--quiet", "--package", "tables", "--", "typescript"]).run()?;
     node::node()?.arg("bundle.mjs").run()?;
@@ -75,6 +92,10 @@ fn build_afresh() -> Result<PathBuf> {
     for file in paths::list(&folder().join("package"))?.iter().chain(&licences) {
         fs::copy(file, package.join(file.file_name().unwrap_or_default()))?;
     }
+    fs::create_dir(package.join("docs"))?;
+    for page in paths::with_extension(&paths::root().join("docs"), "md")? {
+        fs::copy(&page, package.join("docs").join(page.file_name().unwrap_or_default()))?;
+    }
     Ok(package)
 }
 
@@ -82,7 +103,8 @@ fn build_afresh() -> Result<PathBuf> {
 pub fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
     // A folder for each build, or the change of flags would recompile everything each time.
     let target = paths::target().join(format!("wasm-{name}"));
-    let profile = if source.ends_with("settings") { "smallest" } else { "release" };
+    let runs_once = source.ends_with("settings") || source.ends_with("schema");
+    let profile = if runs_once { "smallest" } else { "release" };
     targets::cargo(targets::WASM32)?
         .current_dir(source)
         .args(["build", "--quiet", "--profile", profile, "--target", targets::WASM32])
@@ -100,18 +122,18 @@ pub fn bind(module: &Path, glue: &str, out: &Path) -> Result<()> {
         .args(["--remove-name-section", "--remove-producers-section", "--out-dir"])
         .args([&generated, module])
         .run()?;
-    shrink(&generated.join(format!("{glue}_bg.wasm")), out)
+    shrink(&generated.join(format!("{glue}_bg.wasm")), &KEEPING_FUNCTIONS, out)
 }
 
 /// Optimises a module. That is slow, so the result is kept under a hash of what decides it.
-fn shrink(module: &Path, out: &Path) -> Result<()> {
-    let optimiser = conda::wasm_opt()?;
-    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((fs::read(module)?, SHRINKING));
+fn shrink(module: &Path, more: &[&str], out: &Path) -> Result<()> {
+    let flags = [&SHRINKING, more].concat();
+    let hash = BuildHasherDefault::<DefaultHasher>::new().hash_one((fs::read(module)?, &flags));
     let kept = paths::target().join(format!("wasm-plain/shrunk-{hash:x}.wasm"));
     if kept.exists() {
         fs::copy(kept, out)?;
     } else {
-        Command::new(optimiser).args(SHRINKING).arg(module).arg("-o").arg(out).run()?;
+        Command::new(conda::wasm_opt()?).args(flags).arg(module).arg("-o").arg(out).run()?;
         fs::create_dir_all(kept.parent().unwrap_or(&kept))?;
         fs::copy(out, kept)?;
     }

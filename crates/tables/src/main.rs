@@ -19,7 +19,9 @@ fn main() -> Result {
             manual::PAGES.iter().try_for_each(|page| write(page.path, &page.current()?))
         }
         [what] if what == "typescript" => {
-            write("wasm/js/generated/table.ts", &(NOTICE.to_owned() + &package::table()))?;
+            let [first, later] = package::tables().map(|table| NOTICE.to_owned() + &table);
+            write("wasm/js/generated/table.ts", &first)?;
+            write("wasm/js/generated/later.ts", &later)?;
             write("wasm/js/generated/types.ts", &(NOTICE.to_owned() + &package::types()))?;
             let controls = NOTICE.to_owned() + &playground::controls();
             write("wasm/playground/src/generated/controls.ts", &controls)?;

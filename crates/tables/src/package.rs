@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use picosampler::Chain;
-use picosampler::declared::{Declaration, Kind, MOST_PARAMETERS, Parameter, Role, STAGES};
+use picosampler::declared::{
+    Declaration, FIRST_LATER_STAGE, Kind, MOST_PARAMETERS, Parameter, Role, STAGES,
+};
 use serde_json::{Value, json};
 
 use crate::prose::without_links;
@@ -40,14 +42,22 @@ fn default(parameter: &Parameter) -> Option<String> {
     }
 }
 
-/// The table that `js/stages.ts` reads.
-pub fn table() -> String {
-    let mut text = format!(
-        "import type {{ Row }} from \"../stages.js\";\n\n\
-         export const MOST_PARAMETERS = {MOST_PARAMETERS};\n\n\
-         export const ROWS: Record<string, Row> = {{\n"
+/// The tables that `js/stages.ts` and `js/full.ts` read: the first release's rows, and the others.
+pub fn tables() -> [String; 2] {
+    let names = Vec::from_iter(STAGES.iter().map(Declaration::name));
+    let first = format!("export const MOST_PARAMETERS = {MOST_PARAMETERS};\n");
+    let later = format!("export const ORDER = {names:?};\n");
+    [
+        table(|code| code < FIRST_LATER_STAGE) + &first,
+        table(|code| code >= FIRST_LATER_STAGE) + &later,
+    ]
+}
+
+fn table(has_code: fn(u32) -> bool) -> String {
+    let mut text = String::from(
+        "import type { Row } from \"../stages.js\";\n\nexport const ROWS: Record<string, Row> = {\n",
     );
-    for row in STAGES {
+    for row in STAGES.iter().filter(|row| has_code(row.code)) {
         let parameters = keys(row).map(|parameter| {
             let (key, option) = (parameter.field.name, parameter.spelling.option());
             let kind = in_typescript(parameter.field.kind).0;
@@ -59,7 +69,7 @@ pub fn table() -> String {
         let selects = if row.role == Role::Selector { ", true" } else { "" };
         text += &format!("  {}: [{}, [{parameters}]{selects}],\n", row.name(), row.code);
     }
-    text + "};\n"
+    text + "};\n\n"
 }
 
 /// The types of the stages and of their options.
@@ -69,7 +79,7 @@ pub fn types() -> String {
          /** A stage that is plain JSON. */\nexport type BuiltInStage =",
     );
     for row in STAGES.iter().filter(|row| !row.is_custom()) {
-        let (about, name) = (without_links(row.about), row.name());
+        let (about, name) = (without_links(row.about) + needs(row), row.name());
         text += &format!("\n  | {{\n      /** {about} */\n      stage: {name:?};\n");
         for parameter in keys(row) {
             text +=
@@ -84,6 +94,11 @@ pub fn types() -> String {
         text += &property("  ", parameter.spelling.option(), true, parameter);
     }
     text + "}\n"
+}
+
+/// What an editor shows after a stage's description.
+fn needs(row: &Declaration) -> &'static str {
+    if row.code < FIRST_LATER_STAGE { "" } else { " It needs `import \"picosampler/full\"`." }
 }
 
 fn property(indent: &str, name: &str, is_optional: bool, parameter: &Parameter) -> String {

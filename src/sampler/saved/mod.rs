@@ -14,13 +14,11 @@ use crate::history::Progress;
 use crate::lists::{self, Lists};
 use crate::machine::{FORCING, State};
 use crate::random::Generator;
-use crate::stage::{Feedback, Learnt, List, reasoning};
+use crate::stage::{FIRST_LATER_STAGE, Feedback, HAS_LATER_STAGES, Learnt, List, reasoning};
 use crate::table::{Format, HEADER, TableError, VERSION_AT};
 
 /// The generator (6), the feedback (3), the proposal (4), the progress (4) and three lengths.
 const FIXED_WORDS: usize = 20;
-/// Version 1 has the stages with codes below this.
-const FIRST_LATER_STAGE: u32 = 26;
 
 const fn format(is_version_1: bool) -> Format {
     Format { magic: *b"psSS", version: if is_version_1 { 1 } else { 2 } }
@@ -113,8 +111,9 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
 fn fits_version_1(core: &Core, progress: &Progress, lists: &[u32]) -> bool {
     let is_later = |list: &List| !list.is_numbered() && !Lists(lists).body(list.code()).is_empty();
     progress.prompt().is_none()
-        && core.chain.stages().all(|stage| stage.code() < FIRST_LATER_STAGE)
-        && !List::ALL.iter().any(is_later)
+        && (!HAS_LATER_STAGES
+            || core.chain.stages().all(|stage| stage.code() < FIRST_LATER_STAGE)
+                && !List::ALL.iter().any(is_later))
 }
 
 /// Writes as much of the body as fits, and returns the size of the whole state.
@@ -222,7 +221,7 @@ impl<'a> Saved<'a> {
         core.chain = *chain;
         *state = State::Ready;
         core.prelude = Some(&FORCING);
-        core.follow = Some(reasoning::follow);
+        core.follow = HAS_LATER_STAGES.then_some(reasoning::follow);
         (core.seed, core.generator) = (self.seed, self.generator);
         (core.feedback, core.proposal) = (self.feedback, self.proposal);
         history.clear();

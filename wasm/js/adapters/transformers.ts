@@ -1,6 +1,9 @@
 /** For transformers.js's `generate()` and pipelines. It does not import that package. */
 
+import { typeName } from "../check.js";
+import { refuse } from "../error.js";
 import type { Sampler, Token } from "../index.js";
+import { allOptions } from "../options.js";
 import {
   callable,
   expected,
@@ -9,6 +12,10 @@ import {
   token as checkToken,
 } from "./check.js";
 import { force } from "./force.js";
+import { HOST_ENDINGS, HOST_MASKS, HOST_SAMPLING_OFF } from "./host-options.js";
+import { override } from "./override.js";
+import { Lot } from "./parking.js";
+import { processorList } from "./processor-list.js";
 
 export interface ProcessorOptions {
   /** Left padding with this token is kept out of the history, and so out of the penalties. */
@@ -35,6 +42,10 @@ interface Row {
   transcript: bigint[];
 }
 
+const lot = new Lot();
+/** The samplers that `addSampler` made, and so no one disposes of. */
+const copies = new WeakSet<Sampler>();
+
 const continues = (rows: Row[], inputIds: bigint[][]): boolean =>
   rows.length === inputIds.length &&
   rows.every(({ transcript }, row) => transcript.join() === inputIds[row]?.join());
@@ -56,7 +67,8 @@ export function logitsProcessor(sampler: Sampler, options: ProcessorOptions = {}
   const generations = new WeakMap<object, Row[]>();
   let latest: Row[] = [];
   const start = (ids: bigint[], row: number): Row => {
-    const own = sampler.forRow(row);
+    if (!row) lot.parkAll();
+    const own = (copies.has(sampler) ? lot.use(sampler) : sampler).forRow(row);
     own.reset();
     const padding = ids.findIndex((id) => Number(id) !== pad);
     return { sampler: own, padding: padding < 0 ? ids.length : padding, transcript: [] };
@@ -74,7 +86,9 @@ export function logitsProcessor(sampler: Sampler, options: ProcessorOptions = {}
     latest.forEach((state, row) => {
       const ids = inputIds[row] as bigint[];
       const scores = data.subarray(row * size, (row + 1) * size);
-      state.sampler.accept(ids.slice(Math.max(state.padding, state.transcript.length - 1)));
+      const fresh = ids.slice(Math.max(state.padding, state.transcript.length - 1));
+      // Models that see images mark their places with ids that are negative, or have no logit.
+      lot.use(state.sampler).accept(fresh.filter((id) => id >= 0 && id < size));
       if (!state.transcript.length) state.sampler.endPrompt();
       const token = sample(state.sampler, scores, row);
       state.sampler.checkPreselected(token, size);
@@ -87,14 +101,51 @@ export function logitsProcessor(sampler: Sampler, options: ProcessorOptions = {}
 
 /**
  * Options to spread into `generate()` or a pipeline's call: the processor, and the host's own
- * sampling and penalties turned off, whatever the model's generation config says.
+ * sampling and penalties turned off, whatever the model's generation config says. The spread
+ * replaces a `logits_processor` beside it, and a `temperature` has no effect: see {@link addSampler}.
  */
 export function withSampler(sampler: Sampler, options?: ProcessorOptions) {
+  const processor = logitsProcessor(sampler, options);
   return {
-    do_sample: false,
-    repetition_penalty: 1,
-    no_repeat_ngram_size: 0,
+    ...HOST_SAMPLING_OFF,
     // The host takes any iterable of functions, but its types ask for a class of its own.
-    logits_processor: [logitsProcessor(sampler, options)] as never,
+    logits_processor: processorList([], processor) as never,
   };
+}
+
+const isOurs = (key: string) =>
+  allOptions().includes(key) && !HOST_MASKS.includes(key) && !HOST_ENDINGS.includes(key);
+
+/**
+ * A call's options with `sampler` added, and nothing lost. Their processors run before ours, and
+ * their sampling options, such as `temperature` and `seed`, replace the sampler's for these calls.
+ */
+export function addSampler<Options extends object>(
+  callOptions: Options,
+  sampler: Sampler,
+  options?: ProcessorOptions,
+): Omit<Options, "logits_processor" | "do_sample"> & ReturnType<typeof withSampler> {
+  checkSampler(sampler);
+  if (typeName(callOptions) !== "Object") expected("options", "an object", callOptions);
+  const { logits_processor, ...rest } = callOptions as Record<string, unknown>;
+  const theirs = logits_processor ?? [];
+  if (!(Symbol.iterator in Object(theirs))) expected("logits_processor", "a list", theirs);
+  const nested = Object.keys(rest.generation_config ?? {}).find(isOurs);
+  if (nested) refuse("generation_config", `give ${nested} beside it, where the sampler sees it`);
+
+  const entries = Object.entries(rest).filter(([, value]) => value !== undefined);
+  const own = sampler.clone();
+  copies.add(own);
+  try {
+    override(own, Object.fromEntries(entries.filter(([key, it]) => isOurs(key) && it !== null)));
+    const processor = logitsProcessor(lot.use(own), options);
+    return {
+      ...(Object.fromEntries(entries.filter(([key]) => !isOurs(key))) as Options),
+      ...HOST_SAMPLING_OFF,
+      logits_processor: processorList([...(theirs as object[])], processor) as never,
+    };
+  } catch (error) {
+    own.dispose();
+    throw error;
+  }
 }

@@ -1,8 +1,10 @@
-import { Position } from "../../generated/grammar.js";
+import { Position, type Table } from "../../generated/grammar.js";
 import json from "../../../grammars/json.gbnf";
 import * as check from "../check.js";
+import { refuse } from "../error.js";
+import { Handle, objectOf, own, ownTwin, text } from "../handle.js";
 import type { Token } from "../types.js";
-import { Handle, objectOf, own, ownTwin, text } from "./handle.js";
+import { rewind } from "./load.js";
 import { tableOf, type Vocabulary } from "./vocabulary.js";
 
 /** The text of a grammar for any JSON value. Every complete text passes `JSON.parse`. */
@@ -17,19 +19,61 @@ const MAX_SAVED = 2 ** 24;
 export interface GrammarOptions {
   /** The rule to start from. The default is `root`. */
   root?: string;
+  /**
+   * Texts and tokens. The text is then free until one of them comes, follows the grammar after it,
+   * and is free again, any number of times.
+   */
+  triggers?: readonly (string | Token)[];
 }
 
-const positionOf = (grammar: Grammar) => objectOf(grammar) as Position;
+/** @internal */
+export function positionOf(grammar: Grammar): Position {
+  rewind();
+  return objectOf(grammar) as Position;
+}
 
-/** A grammar in GBNF, and how far a text has come in it. A call that throws changes nothing. */
+function compile(source: unknown, root: unknown, table: Table): Position {
+  if (typeof source === "string") {
+    return Position.compile(source.slice(0, TOO_LONG), text(root ?? "root", "root"), table);
+  }
+  const compiled = (source as { table?: unknown } | undefined)?.table ?? source;
+  if (!ArrayBuffer.isView(compiled)) check.expected("grammar", "GBNF, a table or a format", source);
+  if (root !== undefined) refuse("root", "only GBNF has rules to choose from");
+  return Position.load(check.array(compiled, "grammar", Uint8Array), table);
+}
+
+/** Replaces `inner` by the grammar that triggers it. */
+function triggered(inner: Position, triggers: unknown, table: Table): Position {
+  try {
+    const all = check.list(triggers, "triggers", (trigger) => trigger);
+    const texts = all.filter((trigger) => typeof trigger === "string");
+    const others = all.filter((trigger) => typeof trigger !== "string");
+    return inner.triggered(texts, check.tokens(others, "triggers"), table);
+  } finally {
+    inner.free();
+  }
+}
+
+/** @internal */
+export function startOf(source: unknown, table: Table, options: unknown): Position {
+  const { root, triggers } = check.fields(options, "options", ["root", "triggers"]);
+  const position = compile(source, root, table);
+  return triggers === undefined ? position : triggered(position, triggers, table);
+}
+
+/** A grammar, and how far a text has come in it. A call that throws changes nothing. */
 export class Grammar extends Handle {
-  /** Throws a `GrammarError`, with a line and a column, if `gbnf` is at fault. */
-  constructor(gbnf: string, vocabulary: Vocabulary, options: GrammarOptions = {}) {
+  /**
+   * From GBNF, a compiled table, or a format of `picosampler/schema`. A fault in GBNF throws a
+   * `GrammarError`, with a line and a column.
+   */
+  constructor(
+    source: string | Uint8Array | { readonly table: Uint8Array },
+    vocabulary: Vocabulary,
+    options: GrammarOptions = {},
+  ) {
     super();
-    const { root = "root" } = check.fields(options, "options", ["root"]);
-    const source = text(gbnf, "grammar").slice(0, TOO_LONG);
-    const table = tableOf(vocabulary);
-    own(this, Position.compile(source, text(root, "root"), table));
+    own(this, startOf(source, tableOf(vocabulary), options));
   }
 
   /**
@@ -55,12 +99,35 @@ export class Grammar extends Handle {
     return positionOf(this).is_complete();
   }
 
-  /** Goes back to before any text. */
+  /**
+   * From here on, allows only tokens after which the text can be completed and ended within this
+   * many, the end token included. `undefined` lifts the limit. Throws `limit_too_small`.
+   */
+  setLimit(tokens: number | undefined): void {
+    positionOf(this).set_limit(tokens === undefined ? tokens : check.whole(tokens, "limit"));
+  }
+
+  /** What the limit has left, the end token included. */
+  get tokensLeft(): number | undefined {
+    return positionOf(this).tokens_left();
+  }
+
+  /** The bytes that must come next, up to 1,024. They may end inside a character. */
+  forcedBytes(): Uint8Array {
+    return positionOf(this).forced_bytes();
+  }
+
+  /** Tokens that need no sampling: accept each, and then ask again. No end token is among them. */
+  forcedTokens(): number[] {
+    return [...positionOf(this).forced_tokens()];
+  }
+
+  /** Goes back to before any text, and renews the limit. */
   reset(): void {
     positionOf(this).reset();
   }
 
-  /** The position, in the format that Rust's `Matcher` reads and writes on every target. */
+  /** The position and the limit, in the format that Rust's `Matcher` reads and writes on every target. */
   save(): Uint8Array {
     return positionOf(this).save();
   }

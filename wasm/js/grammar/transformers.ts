@@ -1,9 +1,37 @@
-/** Grammars and stops for transformers.js, beside `picosampler/transformers`. */
+/** Grammars for transformers.js, beside `picosampler/transformers`. */
 
+import { Lot } from "../adapters/parking.js";
 import { callable, expected } from "../check.js";
 import type { Sampler } from "../index.js";
-import { Grammar } from "./grammar.js";
-import { Stops } from "./stops.js";
+import { PARK } from "../park.js";
+import { follow } from "./follow.js";
+import { Grammar, positionOf } from "./grammar.js";
+
+const lot = new Lot();
+
+/** A row's copy of a grammar. */
+class Place {
+  #grammar: Grammar | Uint8Array;
+
+  constructor(readonly origin: Grammar) {
+    this.#grammar = origin.clone();
+  }
+
+  get grammar(): Grammar {
+    const saved = this.#grammar;
+    if (saved instanceof Grammar) return saved;
+    this.#grammar = this.origin.clone();
+    this.#grammar.restore(saved);
+    return this.#grammar;
+  }
+
+  [PARK](): void {
+    const grammar = this.#grammar;
+    if (!(grammar instanceof Grammar)) return;
+    this.#grammar = grammar.save();
+    grammar.dispose();
+  }
+}
 
 /** Samples one row. `options` holds the grammar's mask, and must reach the sampler's call. */
 export type ConstrainedStep = (
@@ -25,34 +53,14 @@ export function constrain(
   callable(step, "step");
   // The adapter makes a sampler for each row of each generation. A finished row has its end token
   // here, and repeats it while the others go on.
-  const rows = new WeakMap<Sampler, Grammar | number>();
+  const rows = new WeakMap<Sampler, Place | number>();
   return (sampler, logits, row) => {
-    const state = rows.get(sampler) ?? grammar.clone();
+    if (!row && !rows.has(sampler)) lot.parkAll();
+    const state = rows.get(sampler) ?? new Place(grammar);
     if (typeof state === "number") return state;
-    const token = step(sampler, logits, { allow: state.mask(logits.length) }, row);
-    const hasEnded = state.accept(token);
+    const sample = (allow: Uint32Array) => step(sampler, logits, { allow }, row);
+    const [token, hasEnded] = follow(positionOf(lot.use(state).grammar), logits, sample);
     rows.set(sampler, hasEnded ? token : state);
-    if (hasEnded) state.dispose();
     return token;
   };
-}
-
-/**
- * A value for `stopping_criteria`. Each row of each generation has its own copy of `stops`, which
- * sees only generated tokens. The host's output still ends in the stop: `stops.cut()` removes it.
- */
-export function stoppingCriteria(stops: Stops): never[] {
-  if (!(stops instanceof Stops)) expected("stops", "a Stops", stops);
-  // The host keeps one array of ids throughout a generation, and asks after each new token.
-  const generations = new WeakMap<object, Stops[]>();
-  const criterion = (inputIds: bigint[][]): boolean[] => {
-    const rows = generations.get(inputIds) ?? inputIds.map(() => stops.clone());
-    generations.set(inputIds, rows);
-    return rows.map((own, row) => {
-      own.push(inputIds[row]?.at(-1) as bigint);
-      return own.matched !== undefined;
-    });
-  };
-  // The host takes any list of functions, but its types ask for a class of its own.
-  return [criterion as never];
 }

@@ -1,9 +1,12 @@
-import { Table } from "../../generated/grammar.js";
+import { Position, Table } from "../../generated/grammar.js";
 import * as check from "../check.js";
 import { refuse } from "../error.js";
+import { Handle, objectOf, own, text } from "../handle.js";
+import type { Speller } from "../stops/speller.js";
 import type { Token, Tokens } from "../types.js";
-import { Handle, objectOf, own, text } from "./handle.js";
-import { init } from "./load.js";
+import { type Engine, spellerOf } from "./engine.js";
+import { init, rewind } from "./load.js";
+import { endTokens, readTokenizer } from "./tokenizer.js";
 
 export interface VocabularyOptions {
   /** The tokens that end a sequence. A grammar allows them exactly when its text is complete. */
@@ -15,43 +18,11 @@ export interface TokenizerOptions extends VocabularyOptions {
   generation_config?: object | null;
 }
 
-/** The parts of a transformers.js pipeline that are read. */
-interface Pipeline {
-  tokenizer?: unknown;
-  model?: { generation_config?: unknown };
-}
-
-/** The parts of a transformers.js tokenizer, or of a parsed `tokenizer.json`, that are read. */
-interface Tokenizer {
-  _tokenizerJSON?: Tokenizer;
-  eos_token_id?: Token | null;
-  model?: object;
-  added_tokens?: unknown;
-  decoder?: unknown;
-  pre_tokenizer?: unknown;
-}
-
 /** The module's memory is 4 GiB at most, and holds the tokens twice while it files them. */
 const MAX_BYTES = 2 ** 28;
 
-function endTokens(ends: unknown, option = "eos_token_id"): Uint32Array | undefined {
-  if (ends === undefined) return undefined;
-  return check.tokens(typeof ends === "object" ? ends : [ends], option);
-}
-
-/** The end tokens that a tokenizer or a generation config names. */
-function endsOf(source: unknown, option: string): number[] {
-  if (source === undefined || source === null) return [];
-  if (Object(source) !== source) check.expected(option, "an object", source);
-  const ends = (source as Tokenizer).eos_token_id ?? undefined;
-  return [...(endTokens(ends, `${option}.eos_token_id`) ?? [])];
-}
-
 const isSpecial = (token: unknown): token is { special: string } =>
   typeof (token as { special?: unknown } | null)?.special === "string";
-
-/** A part of `tokenizer.json`. Version 3 of transformers.js keeps each inside an object of its own. */
-const unwrap = (part: unknown): unknown => (part as { config?: unknown } | null)?.config ?? part;
 
 /** Each token's bytes. Make one for a model, and share it among grammars and stops. */
 export class Vocabulary extends Handle {
@@ -69,32 +40,9 @@ export class Vocabulary extends Handle {
     tokenizer: object,
     options: TokenizerOptions = {},
   ): Promise<Vocabulary> {
-    const pipeline = Object(tokenizer) as Pipeline;
-    const given = Object(pipeline.tokenizer ?? tokenizer) as Tokenizer;
-    const { model, added_tokens, decoder, pre_tokenizer } = given._tokenizerJSON ?? given;
-    if (!model) check.expected("tokenizer", "a tokenizer or a parsed tokenizer.json", tokenizer);
-    const { eos_token_id, generation_config = pipeline.model?.generation_config } = check.fields(
-      options,
-      "options",
-      ["eos_token_id", "generation_config"],
-    );
-    // Settings that name no end token give an empty list.
-    const named = endTokens(eos_token_id);
-    const ends = named?.length
-      ? named
-      : Uint32Array.from([
-          ...endsOf(given, "tokenizer"),
-          ...endsOf(generation_config, "generation_config"),
-        ]);
-    const file = {
-      // The merges are most of the file, and say nothing about bytes.
-      model: { ...(unwrap(model) as object), merges: undefined },
-      decoder: unwrap(decoder),
-      pre_tokenizer: unwrap(pre_tokenizer),
-      added_tokens,
-    };
+    const parts = readTokenizer(tokenizer, options);
     await init();
-    return own(new Vocabulary(), Table.from_tokenizer(JSON.stringify(file), ends, ends !== named));
+    return own(new Vocabulary(), Table.from_tokenizer(...parts));
   }
 
   /** From each token's bytes or text, in id order. Give a special token as `{ special: name }`. */
@@ -158,11 +106,22 @@ export class Vocabulary extends Handle {
     }
     return breakers;
   }
+
+  /** @internal */
+  engine(): Engine {
+    return { Position, table: tableOf(this) };
+  }
+
+  /** @internal */
+  speller(): Speller {
+    return spellerOf(tableOf(this));
+  }
 }
 
 /** @internal */
 export function tableOf(vocabulary: Vocabulary): Table {
   // The likely mistake is a promise that was not awaited.
   if (!(vocabulary instanceof Vocabulary)) check.expected("vocabulary", "a Vocabulary", vocabulary);
+  rewind();
   return objectOf(vocabulary) as Table;
 }

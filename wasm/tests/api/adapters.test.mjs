@@ -6,7 +6,7 @@ import { Tensor } from "onnxruntime-web";
 import { lastRow } from "../../pkg/onnxruntime.js";
 import { logitsProcessor, withSampler } from "../../pkg/transformers.js";
 import { logitProcessor } from "../../pkg/web-llm.js";
-import { assertRefused, seeded, text, WIDE } from "./support.mjs";
+import { assertNear, assertRefused, seeded, text, tokensOf, WIDE } from "./support.mjs";
 
 const PENALTY = { repetition_penalty: 3 };
 
@@ -41,6 +41,50 @@ test("web-llm: each token is forced and remembered, and a reset starts again", (
     assert.deepEqual(Array.from({ length: 12 }, step), text(seeded(PENALTY)));
     processor.resetState();
   }
+});
+
+test("web-llm: a token that its grammar has masked is never chosen", () => {
+  const processor = logitProcessor(seeded({ adaptive_target: 0 }));
+  const masked = WIDE.map((logit, token) => (token < 3 ? logit : -3.4028234663852886e38));
+  for (let draw = 0; draw < 200; draw++) {
+    assert.ok(forcedToken(processor.processLogits(masked.slice())) < 3);
+  }
+});
+
+/** A request's choices, with the calls that web-llm makes of a processor for a new chat. */
+function complete(processor, request) {
+  const { n = 1 } = processor.prepare(request);
+  return Array.from({ length: n }, () => {
+    processor.resetState();
+    return Array.from({ length: 12 }, () => {
+      const token = forcedToken(processor.processLogits(WIDE.slice()));
+      processor.processSampledToken(token);
+      return token;
+    });
+  });
+}
+
+test("web-llm: a prepared request's seed, choices and settings take effect, for it alone", () => {
+  const processor = logitProcessor(seeded());
+  const bySeed = [3, 4, 5].map((seed) => text(seeded({ seed })));
+  assert.deepEqual(complete(processor, { seed: 3, n: 3, top_p: null }), bySeed);
+  const settings = { temperature: 0.5, frequency_penalty: 2 };
+  assert.deepEqual(complete(processor, settings), [text(seeded(settings))]);
+  assert.deepEqual(complete(processor, { logit_bias: { 9: 100 } }), [Array(12).fill(9)]);
+  assertRefused(() => processor.prepare({ top_p: 2 }), "invalid_config", "top_p");
+  assert.deepEqual(complete(processor, {}), [text(seeded())]);
+});
+
+test("web-llm: log-probabilities are the model's, for each choice", () => {
+  const processor = logitProcessor(seeded({ top_k: 2 }));
+  const request = { n: 2, logprobs: true, top_logprobs: 3 };
+  assert.deepEqual(processor.prepare(request), { n: 2 });
+  const choices = complete(processor, request);
+  assert.deepEqual(processor.logprobs.map(tokensOf), choices);
+  const { token, logprob, top } = processor.logprobs[1][0];
+  const total = WIDE.reduce((sum, logit) => sum + Math.exp(logit), 0);
+  assertNear(logprob, WIDE[token] - Math.log(total));
+  assert.equal(top.length, 3);
 });
 
 test("onnxruntime: the last row of each sequence, without a copy", () => {

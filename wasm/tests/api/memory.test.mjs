@@ -99,3 +99,53 @@ test("the largest vocabulary works", () => {
   row[2 ** 24 - 1] = 100;
   assert.equal(seeded().sample(row, { scale: 1 }), 2 ** 24 - 1);
 });
+
+test("blocks that are freed in any order are joined, and never overlap", () => {
+  const fill = (lengths) => lengths.map((length) => new LogitsBuffer(length));
+  const lengths = Array.from({ length: 200 }, (_, at) => 1 + ((at * 7919) % 5000));
+  const buffers = fill(lengths);
+  for (let round = 0; round < 1000; round++) {
+    const at = (round * 73) % buffers.length;
+    assert.ok(round < buffers.length || buffers[at].array.every((value) => value === at));
+    buffers[at].dispose();
+    buffers[at] = new LogitsBuffer(lengths[(at + round) % lengths.length]);
+    buffers[at].array.fill(at);
+  }
+  const before = memoryBytes();
+  buffers.forEach((buffer) => buffer.dispose());
+  new LogitsBuffer((lengths.reduce((sum, length) => sum + length) / 2) >>> 0).dispose();
+  assert.equal(memoryBytes(), before);
+});
+
+test("thousands of stack overflows in the module leave every sampler working", () => {
+  const [sampler, expected] = [seeded({ top_p: 0.9 }), text(seeded({ top_p: 0.9 }))];
+  let overflows = 0;
+  // On the way back up, each call has a little more of the stack, until one fits.
+  const dive = () => {
+    try {
+      dive();
+    } catch {
+      overflows++;
+      sampler.sample(WIDE, { u: 0.5 });
+    }
+  };
+  for (let round = 0; round < 600 || overflows < 5000; round++) dive();
+  assert.deepEqual(text(sampler), expected);
+  assert.deepEqual(text(seeded({ top_p: 0.9 })), expected);
+});
+
+test("a detached array is refused by name", () => {
+  const detached = (Type) => {
+    const array = new Type(32);
+    structuredClone(array.buffer, { transfer: [array.buffer] });
+    return array;
+  };
+  const [sampler, ids] = [seeded(), detached(Uint32Array)];
+  const draft = { token: 0, distribution: detached(Float32Array) };
+  assertRefused(() => sampler.accept(ids), "invalid_request", "token");
+  assertRefused(() => sampler.catchUp(ids), "invalid_request", "transcript");
+  assertRefused(() => sampler.sample(QUARTET, { ban: ids }), "invalid_request", "ban");
+  assertRefused(() => sampler.sample(QUARTET, { allow: ids }), "invalid_request", "allow");
+  assertRefused(() => sampler.sample(QUARTET, { draft }), "invalid_request", "draft.distribution");
+  assertRefused(() => sampler.restore(detached(Uint8Array)), "invalid_state", "saved");
+});

@@ -5,7 +5,7 @@ import { readFileSync } from "node:fs";
 import { test } from "node:test";
 import { Sampler } from "../../pkg/index.js";
 import { exampleLists, examples, ROWS } from "../stages.mjs";
-import { repositoryFile } from "./support.mjs";
+import { IS_FULL, repositoryFile } from "./support.mjs";
 
 const SIZE = 3001;
 const place = (token) => (token * 1237 + 5) % SIZE;
@@ -62,7 +62,7 @@ function line([stage, values]) {
   let survivors = 0;
   const tokens = Array.from({ length: 18 }, (_, step) => {
     const logits = row(step).fill(4200, 0, needsMore ? 3 : 0);
-    const lent = { allow, texts: ["0", "1", "2"], second_row: row(step + 1) };
+    const lent = { allow, ...(IS_FULL && { texts: ["0", "1", "2"], second_row: row(step + 1) }) };
     const { token, count } = sampler.inspect(logits, { scale: 1 / 256, ...lent });
     sampler.accept(token);
     survivors += count;
@@ -81,7 +81,7 @@ test("every stage and selector gives native Rust's tokens for a seed", () => {
   );
 });
 
-test("so does each stage that came after the first release", () => {
+test("so does each stage that came after the first release", { skip: !IS_FULL }, () => {
   const later = ROWS.filter(({ stage }) => !(stage in STAGES || stage in SELECTORS));
   later.sort((a, b) => a.code - b.code);
   assert.equal(

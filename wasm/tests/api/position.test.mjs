@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
-import { Sampler } from "../../pkg/index.js";
+import { Sampler } from "../../pkg/full.js";
 import { assertNear, assertRefused, repositoryFile, survivors, text, WIDE } from "./support.mjs";
 
 const lines = (path) => readFileSync(repositoryFile(path), "utf8").trim().split("\n");

@@ -2,9 +2,15 @@
 
 import assert from "node:assert/strict";
 import { init, LogitsBuffer, Sampler, SamplerError } from "../../pkg/index.js";
+import { ROWS } from "../stages.mjs";
 
-assert.match(process.env.BUILD ?? "", /^(simd|plain)$/, "set BUILD, as cargo xtask does");
-await init({ simd: process.env.BUILD === "simd" });
+assert.match(process.env.BUILD ?? "", /^(full-)?(simd|plain)$/, "set BUILD, as cargo xtask does");
+export const IS_FULL = process.env.BUILD.startsWith("full");
+if (IS_FULL) await import("../../pkg/full.js");
+await init({ simd: process.env.BUILD.endsWith("simd") });
+
+/** The rows of the stages that this build has. */
+export const BUILT_ROWS = ROWS.filter(({ code }) => IS_FULL || code < 26);
 
 export const repositoryFile = (path) => new URL(`../../../${path}`, import.meta.url);
 

@@ -2,9 +2,10 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { crc32 } from "node:zlib";
 import { Sampler } from "../../pkg/index.js";
 import { chainOf, exampleLists, examples, ROWS } from "../stages.mjs";
-import { assertRefused } from "./support.mjs";
+import { assertRefused, BUILT_ROWS, IS_FULL } from "./support.mjs";
 
 /** In saved state, after the count of stages. */
 const FIRST_CODE_AT = 80;
@@ -13,7 +14,24 @@ const names = (sampler) => sampler.chain.map(({ stage }) => stage);
 const shown = ({ chain: [link] }, values) =>
   Object.fromEntries(Object.keys(values).map((key) => [key, link[key]]));
 
-for (const row of ROWS) {
+test("a stage that this build lacks is refused with the import that brings it", async () => {
+  const later = ROWS.filter((row) => !BUILT_ROWS.includes(row));
+  assert.equal(later.length > 0, !IS_FULL);
+  const advice = /import "picosampler\/full"/;
+  for (const row of later) {
+    assert.throws(() => new Sampler({ chain: chainOf(row, examples(row.parameters)) }), advice);
+    const [{ option }] = [...row.parameters, ...row.lists];
+    assert.throws(() => new Sampler({ [option]: 1 }), advice);
+    const saved = new Sampler().save();
+    const view = new DataView(saved.buffer);
+    view.setUint32(FIRST_CODE_AT, row.code, true);
+    view.setUint32(12, crc32(saved.subarray(16)), true);
+    assert.throws(() => new Sampler().restore(saved), advice);
+  }
+  if (!IS_FULL) await assert.rejects(import("../../pkg/full.js"), /before the first sampler/);
+});
+
+for (const row of BUILT_ROWS) {
   const { stage, code, isSelector, parameters } = row;
   const values = { ...examples(parameters), ...exampleLists(row) };
 

@@ -192,3 +192,47 @@ test("a position that native Rust saved is restored, and saved alike", async () 
   assert.equal(restored.restore(Uint8Array.of(...position, 0xff)), position.length);
   assert.deepEqual(restored.save(), position);
 });
+
+test("a limit closes the text in time, is saved, and is refused if too small", () => {
+  const text = 'root ::= "y"+ "no"';
+  const grammar = new Grammar(text, vocabulary);
+  assert.throws(() => grammar.setLimit(2), { code: "limit_too_small", option: "limit" });
+  assert.equal(grammar.tokensLeft, undefined);
+  grammar.setLimit(4);
+  grammar.accept(1);
+  assert.deepEqual(allowedIds(grammar.mask()), [1, 3]);
+  grammar.accept(1);
+  const restored = new Grammar(text, vocabulary);
+  restored.restore(grammar.save());
+  for (const each of [grammar, grammar.clone(), restored]) {
+    assert.deepEqual([each.tokensLeft, allowedIds(each.mask())], [2, [3]]);
+  }
+  restored.reset();
+  grammar.setLimit(undefined);
+  assert.deepEqual([restored.tokensLeft, allowedIds(grammar.mask())], [4, [1, 3]]);
+});
+
+test("forced bytes and tokens are told, and move nothing", () => {
+  const grammar = new Grammar('root ::= "noyes" ("(" | "y")', vocabulary);
+  assert.equal(Buffer.from(grammar.forcedBytes()).toString(), "noyes");
+  assert.deepEqual(grammar.forcedTokens(), [3, 1, 2]);
+  grammar.forcedTokens().forEach((token) => grammar.accept(token));
+  assert.deepEqual([grammar.forcedBytes().length, grammar.forcedTokens()], [0, []]);
+});
+
+test("text is free until a trigger and after its grammar, also once restored", () => {
+  const make = (triggers) => new Grammar('root ::= "no"', vocabulary, { triggers });
+  for (const [triggers, tokens] of [
+    [["yes"], [4, 1, 2]],
+    [["never", 6], [6]],
+  ]) {
+    const [grammar, restored] = [make(triggers), make(triggers)];
+    tokens.forEach((token) => (assert.ok(grammar.isComplete), grammar.accept(token)));
+    restored.restore(grammar.save());
+    assert.deepEqual(allowedIds(restored.mask()), [3]);
+    restored.accept(3);
+    assert.ok(restored.allows(4) && restored.allows(0));
+  }
+  for (const triggers of [[""], [0], "("])
+    assert.throws(() => make(triggers), { option: "triggers" });
+});

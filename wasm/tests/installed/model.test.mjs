@@ -6,8 +6,10 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { env, pipeline } from "@huggingface/transformers";
 import * as ort from "onnxruntime-web";
+import { generate, generateWith } from "../../pkg/generate.js";
 import { init, Sampler } from "../../pkg/index.js";
 import { lastRow } from "../../pkg/onnxruntime.js";
+import { schema } from "../../pkg/schema.js";
 import { withSampler } from "../../pkg/transformers.js";
 
 const PROMPT = "Once upon a time, there was";
@@ -94,11 +96,12 @@ test("generate() emits the tokens sampled, and the prompt counts for the penalti
   );
 });
 
-test("onnxruntime-web's last row gives the host's greedy token", async () => {
-  ort.env.wasm.numThreads = 1;
-  const file = readFileSync(join(process.env.MODELS, "distilgpt2/onnx/model.onnx"));
-  const session = await ort.InferenceSession.create(file);
-  const ids = tokenizer.encode(PROMPT);
+ort.env.wasm.numThreads = 1;
+const file = readFileSync(join(process.env.MODELS, "distilgpt2/onnx/model.onnx"));
+const session = await ort.InferenceSession.create(file);
+
+/** The model's output for a whole text, by onnxruntime-web. */
+async function run(ids) {
   const row = (map) => new ort.Tensor("int64", ids.map(map), [1, ids.length]);
   const noPast = new ort.Tensor("float32", [], [1, 12, 0, 64]);
   const { logits } = await session.run({
@@ -107,6 +110,38 @@ test("onnxruntime-web's last row gives the host's greedy token", async () => {
     attention_mask: row(() => 1),
     position_ids: row((_, position) => position),
   });
-  const token = new Sampler({ do_sample: false }).sample(lastRow(logits));
+  return logits;
+}
+
+test("onnxruntime-web's last row gives the host's greedy token", async () => {
+  const ids = tokenizer.encode(PROMPT);
+  const token = new Sampler({ do_sample: false }).sample(lastRow(await run(ids)));
   assert.equal(token, tokenizer.encode(greedy[0])[ids.length]);
+});
+
+test("the one call streams the host's greedy text up to a stop, and a seed replays it", async () => {
+  const whole = greedy[0].slice(PROMPT.length);
+  const [stop, pieces] = [whole.slice(12, 17), []];
+  const options = { max_new_tokens: 8, onText: (piece) => pieces.push(piece) };
+  const reply = await generate(generator, PROMPT, { ...options, stop });
+  const expected = whole.slice(0, whole.indexOf(stop));
+  assert.deepEqual(
+    [reply.text, pieces.join(""), reply.finish_reason],
+    [expected, expected, "stop"],
+  );
+  const hot = { ...options, temperature: 2 };
+  const { seed, text } = await generate(model, PROMPT, { ...hot, tokenizer });
+  assert.equal((await generate(generator, PROMPT, { ...hot, seed })).text, text);
+});
+
+test("the one call writes the same value over onnxruntime-web as over the host", async () => {
+  const format = schema({ type: "array", items: { type: "integer" }, minItems: 2 });
+  const options = { format, max_new_tokens: 8, temperature: 1, seed: 1, logprobs: true };
+  const seen = [];
+  const forward = (unseen) => (seen.push(...unseen), run(seen));
+  const own = await generateWith(forward, tokenizer.encode(PROMPT), { ...options, tokenizer });
+  const hosted = await generate(generator, PROMPT, options);
+  assert.ok(own.value.length >= 2 && own.value.every(Number.isInteger), own.text);
+  assert.deepEqual([own.value, own.tokens], [hosted.value, hosted.tokens]);
+  assert.ok(Math.abs(own.logprobs[0].logprob - hosted.logprobs[0].logprob) < 1e-2);
 });

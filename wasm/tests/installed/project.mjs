@@ -7,10 +7,10 @@ import { join } from "node:path";
 
 const WASM = join(import.meta.dirname, "../..");
 /** Linked rather than installed again, which would take a minute. */
-const HOSTS = ["@huggingface", "@mlc-ai", "@types", "onnxruntime-web"];
+const HOSTS = ["@huggingface", "@mlc-ai", "@types", "onnxruntime-web", "zod"];
 
 /** Starts the project with a copy of `files`, a folder under tests/. */
-export function createProject(files) {
+export function createProject(files, source = join(WASM, "pkg")) {
   const folder = fs.mkdtempSync(join(tmpdir(), "picosampler-"));
   process.on("exit", () => fs.rmSync(folder, { recursive: true }));
   const run = (program, ...args) => {
@@ -22,7 +22,7 @@ export function createProject(files) {
   };
   fs.cpSync(join(WASM, "tests", files), folder, { recursive: true });
   fs.writeFileSync(join(folder, "package.json"), '{ "private": true, "type": "module" }');
-  const archive = run("npm", "pack", "--silent", join(WASM, "pkg")).trim();
+  const archive = run("npm", "pack", "--silent", source).trim();
   run("npm", "install", "--offline", "--no-audit", "--no-fund", archive);
   const installed = fs.readdirSync(join(folder, "node_modules")).filter((name) => name[0] !== ".");
   for (const name of HOSTS) {

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { createSampler, SamplerError } from "../../pkg/index.js";
+import { createSampler, SamplerError } from "../../pkg/full.js";
 import { readSettings, SettingsError } from "../../pkg/settings.js";
 
 const folder =

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { createSampler } from "../../pkg/index.js";
+import { createSampler } from "../../pkg/full.js";
 import { readSettings } from "../../pkg/settings.js";
 import { ROWS } from "../stages.mjs";
 

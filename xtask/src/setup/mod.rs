@@ -39,6 +39,7 @@ const TOOLS: &[Step<()>] = &[
     ("npm", |()| node::node().map(drop)),
     ("distilgpt2", |()| model::distilgpt2().map(drop)),
     ("chromium", |()| node::chromium().map(drop)),
+    ("firefox", |()| node::firefox().map(drop)),
 ];
 
 /// `cargo xtask setup [TOOL...]`

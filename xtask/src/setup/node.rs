@@ -1,4 +1,4 @@
-//! Node, the npm packages that build and test `wasm/`, and a browser.
+//! Node, the npm packages that build and test `wasm/`, and browsers.
 
 use std::{env, fs, path::PathBuf, process::Command};
 
@@ -33,20 +33,29 @@ pub fn tool(name: &str) -> Result<Command> {
 
 /// The browser that `CHROMIUM` names, or the one on `PATH`, or else Debian's, newly installed.
 pub fn chromium() -> Result<PathBuf> {
-    let find =
-        || ["chromium", "chromium-browser", "google-chrome"].into_iter().find_map(paths::which);
-    let _lock = cache::lock("chromium")?;
-    if let Some(path) = env::var_os("CHROMIUM").map(PathBuf::from).or_else(find) {
+    browser("CHROMIUM", &["chromium", "chromium-browser", "google-chrome"])
+}
+
+/// The same for Firefox, and `FIREFOX`.
+pub fn firefox() -> Result<PathBuf> {
+    browser("FIREFOX", &["firefox-esr", "firefox"])
+}
+
+/// The first of the `programs` is also the name of Debian's package.
+fn browser(variable: &str, programs: &[&str]) -> Result<PathBuf> {
+    let (find, package) = (|| programs.iter().copied().find_map(paths::which), programs[0]);
+    let _lock = cache::lock("browsers")?;
+    if let Some(path) = env::var_os(variable).map(PathBuf::from).or_else(find) {
         return Ok(path);
     }
     // It needs too many libraries to be unpacked privately.
-    for args in [&["update"][..], &["install", "--yes", "--no-install-recommends", "chromium"]] {
+    for args in [&["update"][..], &["install", "--yes", "--no-install-recommends", package]] {
         Command::new("apt-get")
             .arg("-qq")
             .args(args)
             .env("DEBIAN_FRONTEND", "noninteractive")
             .run()
-            .context("install Chromium, or set CHROMIUM to its path")?;
+            .with_context(|| format!("install {package}, or set {variable} to its path"))?;
     }
-    find().context("Debian's chromium package put no browser on PATH")
+    find().with_context(|| format!("Debian's {package} package put no browser on PATH"))
 }

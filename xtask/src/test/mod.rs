@@ -10,7 +10,7 @@ mod link_proof;
 mod playground;
 mod schema;
 mod settings;
-mod wasm;
+pub mod wasm;
 
 use std::path::{self, PathBuf};
 
@@ -44,6 +44,7 @@ const STEPS: &[Step<Options>] = &[
     ("wasm", |options| wasm::api(options.shared.as_deref())),
     ("wasm-installed", |_| wasm::installed()),
     ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),
+    ("wasm-generate", |_| wasm::generate()),
     ("wasm-size", |_| wasm::size()),
     ("playground", |_| playground::run()),
     ("aarch64", |_| neon()),

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use super::conformance;
 use crate::{
-    paths,
+    models, paths,
     process::Run,
     setup::{model, node},
     wasm,
@@ -26,15 +26,35 @@ pub fn api(shared: Option<&Path>) -> Result<()> {
         }
     }
     for (build, _) in wasm::BUILDS {
-        suite("api")?.env("BUILD", build).run()?;
+        // The smaller builds differ only by what they lack, and one of them is enough.
+        suite("api")?.env("BUILD", format!("full-{build}")).run()?;
     }
-    Ok(())
+    suite("api")?.env("BUILD", "simd").run()
 }
 
-/// The packed package as its users meet it: in Node, Chromium and Vite, and with a real model.
+/// The packed package as its users meet it: in Node, browsers and bundlers, and with a real model.
 pub fn installed() -> Result<()> {
     wasm::build()?;
-    suite("installed")?.env("CHROMIUM", node::chromium()?).env("MODELS", model::distilgpt2()?).run()
+    let browsers = [("CHROMIUM", node::chromium()?), ("FIREFOX", node::firefox()?)];
+    suite("installed")?.envs(browsers).env("MODELS", model::distilgpt2()?).run()
+}
+
+/// The one call, `picosampler/schema`, and the adapters inside transformers.js's own loop.
+pub fn generate() -> Result<()> {
+    wasm::build()?;
+    suite("generate")?.run()
+}
+
+/// Whisper and SmolLM2 through transformers.js. They take minutes, so CI leaves them out.
+pub fn real_models() -> Result<()> {
+    wasm::build()?;
+    let speech = paths::target().join("speech.wav");
+    models::speak(&speech)?;
+    suite("models")?
+        .env("MODELS", model::smollm2()?)
+        .env("DOWNLOADS", paths::cache()?.join("transformers.js"))
+        .env("SPEECH", speech)
+        .run()
 }
 
 /// `picosampler/grammar`: its conformance cases, its API, a real model, and who downloads it.

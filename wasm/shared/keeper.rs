@@ -1,7 +1,8 @@
 //! Ownership for the core's types, which only borrow, in objects that JavaScript frees in any order.
 
-use std::any::Any;
-use std::rc::Rc;
+use alloc::rc::Rc;
+use alloc::vec::Vec;
+use core::any::Any;
 
 /// Shares some arrays, which live until its last clone is dropped.
 #[derive(Clone, Default)]

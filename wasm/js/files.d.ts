@@ -3,3 +3,9 @@ declare module "*.gbnf" {
   const text: string;
   export default text;
 }
+
+/** And a module in base64. */
+declare module "*.wasm" {
+  const text: string;
+  export default text;
+}

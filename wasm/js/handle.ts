@@ -1,8 +1,5 @@
-import { expected } from "../check.js";
-import { refuse } from "../error.js";
-
-// Not `../dispose.js`: sharing it would split the main entry point into one more file.
-(Symbol as { dispose?: symbol }).dispose ??= Symbol.for("Symbol.dispose");
+import { expected } from "./check.js";
+import { refuse } from "./error.js";
 
 interface Freeable {
   free(): void;
@@ -10,7 +7,7 @@ interface Freeable {
 
 const objects = new WeakMap<object, Freeable>();
 
-/** The owner of an object in the module's memory. */
+/** The owner of an object in a module's memory. */
 export class Handle implements Disposable {
   /** Frees the memory now, rather than when this is garbage. What was made from it stays good. */
   dispose(): void {
