@@ -1,6 +1,5 @@
 //! Moves sets of parses over bytes and tokens, remembering each move.
 
-use super::HAS_FLASH_TO_SPARE;
 use super::arena::{Arena, BOTTOM, DEAD, Full, Parse, State, UNKNOWN};
 use super::closure::Closure;
 use super::limit::Limit;
@@ -146,9 +145,7 @@ impl<'m> Automaton<'m> {
         let mut takers = (0..count).filter_map(|index| Some((index, past(&self.arena, index)?)));
         let target = match (takers.next(), takers.next()) {
             (None, _) => {
-                if HAS_FLASH_TO_SPARE {
-                    self.cache_refusals(state, byte);
-                }
+                self.cache_refusals(state, byte);
                 DEAD
             }
             // The bytes of a class all lead to one parse, whose expansion is remembered.

@@ -31,7 +31,7 @@ use arena::{Arena, DEAD, Full, Layout, Parse};
 use automaton::Automaton;
 use limit::{Limit, MEMO_WORDS};
 
-/// Firmware does without the shortcuts that pay only in a full mask of a large vocabulary.
+/// Firmware does without the shortcuts that pay only in a full mask inside a string.
 const HAS_FLASH_TO_SPARE: bool = !cfg!(target_os = "none");
 
 /// A position in a grammar, and the tokens that may come next.

@@ -103,7 +103,7 @@ impl Automaton<'_> {
     #[inline]
     fn far_ahead(&self, path: &Path, bytes: &[u8], taken: usize, known: usize) -> Option<[u8; 2]> {
         let (cursor, refused) = match (taken, bytes) {
-            _ if !HAS_FLASH_TO_SPARE || known != taken => return None,
+            _ if known != taken => return None,
             (0, &[first, ..]) => (path[0], first),
             (1, &[b' ', second, ..]) => (path[1], second),
             _ => return None,
