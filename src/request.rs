@@ -10,6 +10,7 @@ use crate::machine::{Observer, PRELUDE, Prelude};
 use crate::overrides::Overrides;
 use crate::random::Randomness;
 use crate::source::{Logits, SecondRow, Tiles};
+use crate::stage::bans;
 
 /// The logits of one step, with values, lists and callbacks that hold for that step only.
 ///
@@ -95,14 +96,14 @@ impl<'a, L> Request<'a, L> {
     /// [`Self::ban_lists`].
     #[inline]
     pub fn ban(mut self, tokens: &'a [u32]) -> Self {
-        self.lent().bans = tokens;
+        self.banning().bans = tokens;
         self
     }
 
     /// Removes the tokens of all these lists, beside those of [`Self::ban`].
     #[inline]
     pub fn ban_lists(mut self, lists: &'a [&'a [u32]]) -> Self {
-        self.lent().more_bans = lists;
+        self.banning().more_bans = lists;
         self
     }
 
@@ -165,6 +166,12 @@ impl<'a, L> Request<'a, L> {
     fn lent(&mut self) -> &mut Lent<'a> {
         self.options.prelude = Some(&PRELUDE);
         &mut self.options.lent
+    }
+
+    #[inline]
+    fn banning(&mut self) -> &mut Lent<'a> {
+        self.options.lent.check_bans = Some(bans::check);
+        self.lent()
     }
 
     /// Gives every `dry` stage these breakers, beside the

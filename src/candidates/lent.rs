@@ -2,7 +2,8 @@
 
 use core::ops::Range;
 
-use super::{Candidates, FindNucleus, LentDraft};
+use super::{Candidates, FindNucleus, LentDraft, Op};
+use crate::error::Problem;
 use crate::history::History;
 use crate::source::SecondSource;
 
@@ -169,10 +170,15 @@ pub trait CustomSelector {
     ) -> Result<u32, &'static str>;
 }
 
+/// Gives the operation of the call's bans, if it has any and they suit the vocabulary.
+type CheckBans = fn(&Candidates<'_>) -> Result<Option<Op>, Problem>;
+
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Lent<'a> {
     pub bans: &'a [u32],
     pub more_bans: &'a [&'a [u32]],
+    /// Set with either, so that firmware that bans nothing links no bans.
+    pub check_bans: Option<CheckBans>,
     pub bias: &'a [(u32, f32)],
     pub allowed: Option<&'a [u32]>,
     pub mask: Option<&'a dyn Mask>,

@@ -2,11 +2,11 @@
 //! gives no place.
 
 use super::Sampling;
-use crate::candidates::Mask;
+use crate::candidates::{Candidates, Mask, Op};
 use crate::chain::Slot;
 use crate::error::{Error, Problem};
 use crate::name::Name;
-use crate::stage::{HAS_LATER_STAGES, Pass, Reading, Stage, bans, bias, custom};
+use crate::stage::{HAS_LATER_STAGES, Pass, Reading, Stage, bias, custom};
 
 /// The origins of the operations recorded here. A stage's origin is its position.
 const BANS: u8 = u8::MAX;
@@ -37,12 +37,16 @@ fn check(pass: &Pass<'_>) -> Result<(), Error> {
     if let Some(words) = candidates.context().lent.allowed.filter(|words| words.len() < needed) {
         return Err(Problem::MaskTooShort { words: words.len(), needed }.alone());
     }
-    bans::check(candidates).map_err(|problem| problem.of(Name::Ban))?;
+    ban_operation(candidates).map_err(|problem| problem.of(Name::Ban))?;
     for list in [0, bias::LENT] {
         bias::check(candidates, list).map_err(|problem| problem.of(Name::LogitBias))?;
     }
     let draft = candidates.context().lent.draft;
     draft.map_or(Ok(()), |draft| draft.check(candidates.vocabulary()).map_err(Problem::alone))
+}
+
+fn ban_operation(candidates: &Candidates<'_>) -> Result<Option<Op>, Problem> {
+    candidates.context().lent.check_bans.map_or(Ok(None), |check| check(candidates))
 }
 
 /// Runs the stages that force, ahead of all others, so that none can fail the step or draw. The
@@ -72,7 +76,7 @@ fn force_or_apply(step: &mut Sampling<'_>) {
 fn apply(Sampling { pass, chain, .. }: &mut Sampling<'_>) {
     let has = |name| chain.stages().any(|stage| stage.id() == name);
     pass.candidates.credit(BANS);
-    let mut outcome = bans::check(&pass.candidates)
+    let mut outcome = ban_operation(&pass.candidates)
         .map(|bans| bans.into_iter().for_each(|op| pass.candidates.record(op)));
     if !has(Name::Mask) {
         pass.candidates.credit(MASK);

@@ -244,10 +244,10 @@ impl<'s> Step<'s> {
 
     /// Runs the chain up to its first pass, if that has not been done.
     fn start(&mut self, request: &mut Request<'_, Tiles>) -> Result<(), Error> {
-        if self.phase == Phase::Fresh {
-            if let Err(error) = self.run(request) {
-                self.phase = Phase::Refused(error);
-            }
+        if self.phase == Phase::Fresh
+            && let Err(error) = self.run(request)
+        {
+            self.phase = Phase::Refused(error);
         }
         if let Phase::Refused(error) = self.phase { Err(error) } else { Ok(()) }
     }

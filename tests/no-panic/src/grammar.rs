@@ -92,6 +92,7 @@ fn constrain<'a, B: AsMut<[u32]>>(
         keep((step.push(any(), any::<&[f32]>()), step.finish()));
     }
     keep(sampler.accept(any(), any()));
+    keep(sampler.accept_with(any(), any(), &[]));
     keep((sampler.is_complete(), sampler.sampler(), sampler.matcher()));
     keep(sampler.matcher_mut());
     keep(sampler.sampler_mut());
