@@ -12,7 +12,7 @@ const COPIED = [
   "src/index.html",
   "src/icon.svg",
   "../generated/tiny-model.wasm",
-  ...["simd", "plain", "grammar"].map((name) => `../pkg/${name}.wasm`),
+  ...["full-simd", "full-plain", "grammar", "schema"].map((name) => `../pkg/${name}.wasm`),
   ...["logits/gpt2.npy", "logits/gpt2.json", "grammar/gpt2-vocab.json"].map(
     (name) => `../../tests/data/${name}`,
   ),
@@ -27,7 +27,12 @@ for (const file of COPIED) await copyFile(join(here, file), join(folder, basenam
 const bundler = await context({
   absWorkingDir: here,
   entryPoints: { main: "src/main.ts", worker: "src/models/worker.ts", style: "src/style.css" },
-  alias: { "picosampler/grammar": "../pkg/grammar.js", picosampler: "../pkg/index.js" },
+  alias: {
+    "picosampler/full": "../pkg/full.js",
+    "picosampler/grammar": "../pkg/grammar.js",
+    "picosampler/schema": "../pkg/schema.js",
+    picosampler: "../pkg/index.js",
+  },
   loader: { ".svg": "dataurl" },
   outdir: folder,
   bundle: true,
@@ -35,6 +40,8 @@ const bundler = await context({
   format: "esm",
   target: "es2022",
   logLevel: "warning",
+  // As for a package in node_modules: its chunks import each other only to keep their order.
+  logOverride: { "ignored-bare-import": "silent" },
 });
 await bundler.rebuild();
 

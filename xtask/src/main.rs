@@ -35,7 +35,11 @@ const TASKS: &[Task] = &[
     ("replay-schema", "[--time] CASES: answer a file of JSON Schema cases", replay_schema::run),
     ("wasm", "[--real-models]: build the npm package, or test it with those", wasm::run),
     ("models", "replay Whisper and BART against transformers (downloads several GB)", models::run),
-    ("playground", "[--port N | --out FOLDER]: serve the playground, or write it", playground::run),
+    (
+        "playground",
+        "[--port N | --out FOLDER | --smollm2]: serve it, write it, or test it with SmolLM2",
+        playground::run,
+    ),
     ("setup", "[TOOL...]: install tools now rather than on first use", setup::run),
     ("env", "print shell lines that put the installed tools on PATH", setup::print_env),
 ];

@@ -7,14 +7,14 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 
-use crate::{paths, process::Run, setup::node, wasm};
+use crate::{paths, process::Run, setup::node, test, wasm};
 
 const DEFAULT_PORT: u16 = 8173;
 
 /// A file that tells the site's folder from anyone else's.
 const MODULE: &str = "tiny-model.wasm";
 
-/// `cargo xtask playground [--port N | --out FOLDER]`
+/// `cargo xtask playground [--port N | --out FOLDER | --smollm2]`
 pub fn run(args: &[String]) -> Result<()> {
     match args.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => serve(DEFAULT_PORT),
@@ -25,7 +25,10 @@ pub fn run(args: &[String]) -> Result<()> {
             println!("{}", out.display());
             Ok(())
         }
-        _ => bail!("`playground` takes either --port N ({DEFAULT_PORT}) or --out FOLDER"),
+        ["--smollm2"] => test::playground::smollm2(),
+        _ => {
+            bail!("`playground` takes one of --port N ({DEFAULT_PORT}), --out FOLDER and --smollm2")
+        }
     }
 }
 

@@ -1,35 +1,30 @@
-//! The playground's menu of stages, and their sliders.
+//! The playground's menu of stages, and their controls.
 
-use picosampler::declared::{Parameter, Role, STAGES};
+use picosampler::declared::{FIRST_LATER_STAGE, Kind, Parameter, STAGES};
 use serde_json::{Value, json};
-
-/// In the menu's order, each with its group there.
-const ROLES: [(Role, &str); 6] = [
-    (Role::Temperature, "edit"),
-    (Role::Edit, "edit"),
-    (Role::Cut, "cut"),
-    (Role::Ban, "cut"),
-    (Role::Force, "cut"),
-    (Role::Selector, "select"),
-];
 
 pub fn controls() -> String {
     let mut text = String::from(
         "import type { Kind, StageName } from \"../stages.js\";\n\n\
          export const CONTROLS: Record<StageName, Kind> = {\n",
     );
-    for (role, group) in ROLES {
-        for row in STAGES.iter().filter(|row| row.role == role && !row.is_custom()) {
-            let parameters: Value = row.parameters.iter().filter_map(slider).collect();
-            let kind = json!({"title": row.title, "group": group, "about": row.plainly, "parameters": parameters});
-            text += &format!("  {}: {kind},\n", row.name());
-        }
+    for row in STAGES.iter().filter(|row| !row.is_custom()) {
+        let kind = json!({
+            "title": row.title,
+            "role": format!("{:?}", row.role),
+            "needsFull": row.code >= FIRST_LATER_STAGE,
+            "about": row.plainly,
+            "parameters": row.parameters.iter().filter_map(slider).collect::<Value>(),
+            "lists": row.lists.iter().map(list).collect::<Value>(),
+        });
+        text += &format!("  {}: {kind},\n", row.name());
     }
     text + "};\n"
 }
 
 fn slider(parameter: &Parameter) -> Option<Value> {
     let (min, max, step) = parameter.slider?;
+    let kind = parameter.field.kind;
     Some(json!({
         "key": parameter.field.name,
         "label": parameter.label,
@@ -37,9 +32,23 @@ fn slider(parameter: &Parameter) -> Option<Value> {
         "min": min,
         "max": max,
         "step": step,
-        "isReal": parameter.field.kind.is_real(),
+        "isReal": kind.is_real(),
+        "needsHistory": matches!(kind, Kind::Window | Kind::Length),
         "isSetApart": parameter.field.is_set_apart,
+        "minusOne": match kind {
+            Kind::Limit => Some(0),
+            Kind::Budget => Some(u32::MAX),
+            _ => None,
+        },
     }))
+}
+
+fn list(parameter: &Parameter) -> Value {
+    json!({
+        "key": parameter.field.name,
+        "name": parameter.list.map(|list| format!("{list:?}")),
+        "shape": format!("{:?}", parameter.field.kind),
+    })
 }
 
 /// The copied Rust takes a builder's arguments from the sliders.

@@ -1,59 +1,88 @@
-/** Everything that the user chooses, which is also what a link holds. */
+/** Everything that the user chooses, right or wrong, which is also what a link holds. */
 
+import type { Entry } from "./entries.js";
+import { defaultChain } from "./recipes.js";
 import type { Link } from "./stages.js";
 
 export const SOURCES = ["tiny", "recorded", "real"] as const;
 export type Source = (typeof SOURCES)[number];
 
-export interface Settings {
+/** Each kind of weights, by transformers.js's name for it. */
+export const WEIGHTS = {
+  q8: { title: "8-bit", file: "onnx/model_quantized.onnx" },
+  q4: { title: "4-bit", file: "onnx/model_q4.onnx" },
+  fp32: { title: "float32", file: "onnx/model.onnx" },
+};
+export type Weights = keyof typeof WEIGHTS;
+
+/** Which real model. */
+export interface Named {
+  hub: string;
+  repository: string;
+  /** The name of a folder, if the model came from one and not from the hub. */
+  folder: string;
+  weights: Weights;
+}
+
+/** The ways to constrain a text. Each has a text of its own in the settings, blank for none. */
+export const NOTATIONS = ["grammar", "schema", "pattern"] as const;
+export type Notation = (typeof NOTATIONS)[number];
+
+export interface Settings extends Record<Notation, string> {
   source: Source;
   /** Which of the recorded rows. */
   row: number;
-  /** A real model's name on the hub. */
-  repository: string;
+  real: Named;
+  /** Whether the prompt is a user's message, for a model that has a chat template. */
+  isChat: boolean;
+  system: string;
   prompt: string;
   /** In decimal, since it may need 64 bits. */
   seed: string;
   /** The most tokens to write. */
   length: number;
+  stops: Entry[];
   chain: Link[];
-  /** In GBNF; blank for none. */
-  grammar: string;
+  /** The one in force. */
+  notation: Notation;
+  /** Whether a constrained text is steered to its end within `length`. */
+  closes: boolean;
 }
 
-/** Every step's logits are kept, so that the chart can go back to it. */
-export const MAX_LENGTH = 256;
-export const MAX_PROMPT = 4_000;
-export const MAX_GRAMMAR = 20_000;
+/** What the tiny model takes from the firmware. */
+export type Opening = Pick<Settings, "prompt" | "seed" | "length">;
 
-/** A fault in the settings, and where to show it. */
-export class Problem extends Error {
-  constructor(
-    /** A field, or a stage's position in the chain. */
-    readonly place: "prompt" | "seed" | "length" | "grammar" | number,
-    message: string,
-    /** The stage's parameter, or the index into the grammar's text. */
-    readonly detail?: string | number,
-  ) {
-    super(message);
-  }
+export const defaultSettings = (opening: Opening): Settings => ({
+  source: "tiny",
+  row: 0,
+  real: {
+    hub: "https://huggingface.co",
+    repository: "HuggingFaceTB/SmolLM2-135M-Instruct",
+    folder: "",
+    weights: "q8",
+  },
+  isChat: true,
+  system: "",
+  ...opening,
+  stops: [],
+  chain: defaultChain(),
+  notation: "grammar",
+  grammar: "",
+  schema: "",
+  pattern: "",
+  closes: true,
+});
+
+/** What a view says of a change that it has made to the settings. */
+export interface Edit {
+  /** Changes in a row by one control are undone together. */
+  control?: Element;
+  /** What happened, if that is not plain to see. */
+  news?: string;
+  /** The position of a stage whose first effect should be charted. */
+  spotlight?: number;
+  /** Whether the text should be seen to come. */
+  isPaced?: boolean;
 }
 
-export const messageOf = (error: unknown): string =>
-  error instanceof Error ? error.message : String(error);
-
-/** Checks the fields that need no model. */
-export function checkFields({ seed, length, prompt, grammar }: Settings): void {
-  if (!/^\d{1,20}$/.test(seed) || BigInt(seed) >= 2n ** 64n) {
-    throw new Problem("seed", "The seed must be a whole number from 0 to below 2⁶⁴.");
-  }
-  if (!Number.isInteger(length) || length < 1 || length > MAX_LENGTH) {
-    throw new Problem("length", `The number of tokens must be from 1 to ${MAX_LENGTH}.`);
-  }
-  if (prompt.length > MAX_PROMPT) {
-    throw new Problem("prompt", `The prompt must have at most ${MAX_PROMPT} characters.`);
-  }
-  if (grammar.length > MAX_GRAMMAR) {
-    throw new Problem("grammar", `The grammar must have at most ${MAX_GRAMMAR} characters.`);
-  }
-}
+export type OnEdit = (edit?: Edit) => void;

@@ -1,7 +1,6 @@
 // Settings for the page, each with the flags that ask `generate` for the same.
 
-import { examples, ROWS } from "../../tests/stages.mjs";
-import { stage } from "./page.mjs";
+import { bias, stage } from "./page.mjs";
 
 const dist = stage("dist");
 const hot = stage("temperature", { t: 1.5 });
@@ -77,8 +76,8 @@ export const CASES = [
     chain: [stage("min_p", { p: 0.05 }), stage("adaptive_p", { target: 0.2, decay: 0.8 })],
   },
   {
-    flags: "--samplers top_k -l 0+6",
-    chain: [stage("logit_bias", { token: 0, value: 6 }), stage("top_k", { k: 40 }), dist],
+    flags: "--samplers top_k -l 0+6 -l 60-2.5 -l 521+1",
+    chain: [bias(["#0", 6], ["#60", -2.5], ["#521", 1]), stage("top_k", { k: 40 }), dist],
     ends: true,
   },
 ].map(({ flags, ends = false, ...settings }) => ({
@@ -87,21 +86,58 @@ export const CASES = [
   settings: { prompt: "Emma was", seed: "7", length: 120, ...settings },
 }));
 
-const bias = (token, value) => stage("logit_bias", { token, value });
+const typed = (...texts) => texts.map((text) => ({ text }));
+const tags = { start_tag: typed(' "'), end_tags: typed('!"', '?"'), message: typed(" Enough") };
+const greedy = stage("greedy");
+const many = (length, make) => Array.from({ length }, (_, n) => make(n));
 
-/** What flags cannot say: repeated stages, and grammars that are hard to quote. */
+/** What flags cannot say: repeated stages, long lists, and texts that are hard to quote. */
 export const BEYOND_FLAGS = [
-  { chain: [bias(60, 4), dry(8), hot, bias(521, 6.5), dry(64), dist] },
+  { chain: [bias(["#60", 4]), dry(8), hot, bias(["#521", 6.5]), dry(64), dist] },
+  { chain: [stage("top_k", { k: -1 }), dist], prompt: "*/ \u2028a\n\u202e" },
+  { chain: [...many(12, (n) => bias([`#${300 + n}`, 3])), bias(), dist] },
+  { chain: [bias(...many(32, (n) => [` word ${n}`, n % 2 ? 1e-7 : -1e21])), dist] },
+  { stops: [{ text: '"#\\\\' }, { text: "" }, { text: "e t" }, { text: "\\n" }] },
+  { chain: [stage("reasoning_budget", { n: -1 }, tags), dist] },
+  {
+    notation: "schema",
+    schema: '{"type": "array", "items": {"type": "string"}, "minItems": 2}',
+    closes: true,
+  },
+  { notation: "pattern", pattern: String.raw` \d{2}/\w+ "#`, closes: true, length: 12 },
+  { grammar: 'root ::= [a-z ]{40,} "."', closes: true, length: 44, stops: typed("zz") },
+  { source: "recorded", chain: [dry(64), dist], grammar: 'root ::= " " [a-z]+' },
   { grammar: String.raw`root ::= "{\"who\": \"" [A-Z] [a-z]{2,9} "\"}"` },
   {
     grammar: 'root ::= "#" "`${x}`\\\\" "é" [a-z ]{20}\r\n# \u202e*/ "## \\',
     chain: [hot, stage("mask"), dry(64), stage("top_k", { k: 5 }), dist],
   },
-].map((settings) => ({ prompt: "Emma was", length: 120, ...settings }));
+].map((settings) => ({ length: 60, ...settings }));
 
-/** Every row of the core's table that has sliders, as the page first offers it. */
-export const EACH_STAGE = ROWS.flatMap(({ stage: name, isSelector, parameters }) => {
-  const sliders = parameters.filter(({ hasSlider }) => hasSlider);
-  const chain = [stage(name, examples(sliders)), ...(isSelector ? [] : [dist])];
-  return sliders.length ? [{ prompt: "Emma was", length: 20, chain }] : [];
-});
+/** The stages that go by position, sequence and text, each with what must hold of its text. */
+export const WITH_LISTS = [
+  [[stage("guidance", { scale: 3 }, { negative: typed("Oh!") })], null],
+  [[stage("guidance", { scale: 2 }, { negative: typed("") }), dry(64)], /./],
+  [[stage("sequence_bias", {}, { entries: [{ text: " was not", value: 30 }] })], /^ not/],
+  [[stage("encoder_repetition_penalty", { r: 50 })], null],
+  [[bias([" was", 30]), stage("encoder_no_repeat_ngram", { n: 1 })], /^(?! was\b)/],
+  [
+    [bias([" so", 30]), stage("banned_sequences", {}, { sequences: typed(" so so") })],
+    /^ so(?! so)/,
+  ],
+  [[stage("banned_phrases", {}, { phrases: typed("e", "nd t", 'é"\\n') })], /^[^e]{40,}$/],
+  [[bias(["#0", 99]), stage("min_length", { n: 9 })], /./],
+  [[bias(["#0", 99]), stage("min_new_tokens", { n: 3 }), stage("min_length", { n: 1 })], /./],
+  [[stage("length_ramp", { start: 2, factor: 2 })], /^.{1,60}$/s],
+  [[bias([" so", 30]), stage("begin_suppress", {}, { tokens: typed(" so") })], /^(?! so).+ so so/],
+  [[stage("forced_first", {}, { tokens: typed(" and") })], /^ and/, { prompt: "I" }],
+  [[stage("forced_prefix", {}, { positions: typed(" 1 café") })], /^ 1 café./],
+  [[stage("reasoning_budget", { n: 3 }, tags)], /^.{3,30} Enough!"/s, { prompt: 'She said, "' }],
+  [[stage("max_length", { n: 9 }), stage("max_new_tokens", { n: 30 })], /^.{1,40}$/s],
+  [[stage("max_new_tokens", { n: 4 })], /^a{3,}$/, { grammar: 'root ::= "a"{200}' }],
+  [[stage("smoothing", { factor: 0.1, curve: 2 })], null, {}, dist],
+  [[stage("top_h", { h: 0.4 })], null, {}, dist],
+].map(([stages, holds, more, selector = greedy]) => ({
+  settings: { length: 30, chain: [...stages, selector], ...more },
+  holds,
+}));

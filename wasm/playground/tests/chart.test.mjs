@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { field, linkTo, pageTest, setting, settled, stage, table, visit } from "./page.mjs";
+import { bias, button, field, linkTo, pageTest, setting, settled, stage } from "./page.mjs";
+import { table, visit, words } from "./page.mjs";
 
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const percent = (share) => `${(100 * share).toFixed(1)}%`;
@@ -47,8 +48,8 @@ pageTest("the chart accounts for all of a recorded row", async (page) => {
 
   const squares = sum(p.slice(0, 3).map((share) => share ** 2));
   const fates = await table(page, "fates");
-  assert.deepEqual(fates[0], ["·already 1541", "", percent(p[0]), percent(p[0] ** 2 / squares)]);
-  assert.deepEqual(fates[3], ["·arrived 5284", "", percent(p[3]), "removed by Min-p"]);
+  assert.deepEqual(fates[0], ["·already #1541", "", percent(p[0]), percent(p[0] ** 2 / squares)]);
+  assert.deepEqual(fates[3], ["·arrived #5284", "", percent(p[3]), "removed by Min-p"]);
   assert.deepEqual(fates[8].slice(2), ["<0.1%", "removed by Top-k"]);
   assert.deepEqual(fates[9], ["50,248 more", "", percent(mass(8) - p[3000]), "0%"]);
 
@@ -99,4 +100,42 @@ pageTest("each token's colour, alternatives and chart agree", async (page) => {
   await page.fill("#length", "5");
   await settled(page);
   assert.equal(await page.textContent("#chart-title"), "How token 5 was chosen");
+});
+
+pageTest("the chart shows which tokens an edit moved, and by how much", async (page) => {
+  const p = await recorded();
+  const chain = [bias([" already", -3], ["#5284", 2]), stage("dist")];
+  await visit(page, linkTo({ source: "recorded", chain }));
+  const moved = `lowered 1, worth ${percent(p[0])}; raised 1, worth ${percent(p[3])}`;
+  assert.equal((await table(page, "levels"))[1][1], moved);
+  const total = 1 + p[0] * (Math.exp(-3) - 1) + p[3] * (Math.exp(2) - 1);
+  const fates = await table(page, "fates");
+  const after = (share, by) => percent((share * Math.exp(by)) / total);
+  assert.deepEqual(fates[0].slice(1), ["Bias −3", percent(p[0]), after(p[0], -3)]);
+  assert.deepEqual(fates[3].slice(1), ["Bias +2", percent(p[3]), after(p[3], 2)]);
+  assert.equal(await page.textContent(".effect"), "moved 2");
+
+  // After a temperature, and behind a cut, it is still the stage's own change that is shown.
+  const presence = stage("penalties", { last_n: 64, repeat: 1, frequency: 0, presence: 1.5 });
+  const late = [stage("temperature", { t: 0.5 }), stage("top_k", { k: 900 }), presence];
+  await visit(page, linkTo({ source: "recorded", chain: [...late, stage("dist")] }));
+  assert.match((await table(page, "levels"))[3][1], /^lowered \d+, worth [^;]*$/);
+  assert.deepEqual(
+    new Set(await page.locator("#fates .shift").allTextContents()),
+    new Set(["Penalties −1.5"]),
+  );
+});
+
+pageTest("the DRY example opens on a token that DRY changed", async (page) => {
+  await page.selectOption("#recipes", "Greedy, saved by DRY");
+  assert.match((await table(page, "levels"))[1][1], /^lowered \d+, worth/);
+  const [favourite] = await table(page, "fates");
+  assert.match(favourite[1], /^DRY −\d/);
+  assert.ok(!(await page.textContent("#fates [aria-current]")).startsWith(favourite[0]));
+
+  const title = await page.textContent("#chart-title");
+  await page.locator(".token").first().focus();
+  assert.match((await table(page, "levels"))[1][1], /^changed nothing here/);
+  await button(page, `See token ${title.match(/\d+/)}`).click();
+  assert.equal(await words(page, "#chart-title"), title);
 });

@@ -1,7 +1,7 @@
 // Changing the chain and the grammar, and what wrong values do.
 
 import assert from "node:assert/strict";
-import { field, pageTest, settled, table, text, titles } from "./page.mjs";
+import { add, field, pageTest, settled, table, text, titles } from "./page.mjs";
 
 const focused = (page) =>
   page.evaluate(() => document.activeElement.ariaLabel ?? document.activeElement.id);
@@ -18,7 +18,7 @@ pageTest("the keyboard alone tunes, reorders, adds and removes stages", async (p
   const press = (key) => page.keyboard.press(key);
   await tabTo(page, "I, 27.3%");
   await press("Tab");
-  assert.equal(await focused(page), "Example chains", "the text is one tab stop");
+  assert.equal(await focused(page), "undo", "the text is one tab stop");
 
   await tabTo(page, "Top-k k");
   await press("Home");
@@ -69,20 +69,23 @@ pageTest("every example and every new stage works as it comes", async (page) => 
     await page.selectOption(select, all[0]);
     await page.selectOption("#recipes", "The model as it is");
   }
+  await page.fill("#length", "8");
   for (const stage of await choices("#new-stage")) {
     if (await page.isDisabled("#add-stage")) {
       assert.equal((await titles(page)).length, 16);
       await page.selectOption("#recipes", "The model as it is");
     }
-    await page.selectOption("#new-stage", stage);
-    await page.click("#add-stage");
+    // Pressed in the page, since a pointer must first wait for each new card to be painted.
+    await page.evaluate((stage) => {
+      document.getElementById("new-stage").value = stage;
+      document.getElementById("add-stage").click();
+    }, stage);
     assert.ok(await text(page));
   }
 });
 
 pageTest("a wrong value is explained where it is, and loses nothing", async (page) => {
-  await page.selectOption("#new-stage", "penalties");
-  await page.click("#add-stage");
+  await add(page, "penalties");
   const first = await text(page);
   for (const [input, value, message] of [
     [field(page, "Top-p p"), "1.5", /^p: .*1/],
@@ -120,13 +123,13 @@ pageTest("a grammar shapes the text, and its errors are marked in place", async 
 
   await page.keyboard.type('\nanswer ::= " yes" | " no"');
   assert.match(await text(page), /^é😀 (yes|no)$/);
-  assert.equal(await page.locator("mark").count(), 0);
+  assert.equal(await page.locator("#grammar-copy mark").count(), 0);
 
+  await page.uncheck("#closes");
   await page.fill("#grammar", 'root ::= "a" [z-a]');
   await settled(page);
   assert.match(await page.textContent("#problem-grammar"), /allows none of the tokens/);
-  await page.selectOption("#new-stage", "mask");
-  await page.click("#add-stage");
+  await add(page, "mask");
   await settled(page);
   assert.match(await page.textContent("#problem-grammar"), /allows none of the tokens/);
 });

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { join } from "node:path";
-import { pageTest, setting, settled } from "./page.mjs";
+import { add, button, entry, field, pageTest, setting, settled, text } from "./page.mjs";
 
 const SCREENS = {
   wide: { viewport: { width: 1360, height: 860 } },
@@ -57,6 +57,9 @@ for (const [screen, options] of Object.entries(SCREENS)) {
       await page.click("#source-recorded");
       await page.selectOption("#recipes", "Greedy, saved by DRY");
       await page.selectOption("#grammars", "A reply");
+      await add(page, "logit_bias");
+      await button(page, "Add token").click();
+      await entry(page, "Bias token 2").fill(" already gone");
       await check("recorded", true);
       await page.click("#source-real");
       await check("real");
@@ -64,3 +67,44 @@ for (const [screen, options] of Object.entries(SCREENS)) {
     pageTest(`${screen}, ${colorScheme}`, body, { ...options, colorScheme });
   }
 }
+
+/** Whether all of an element is on the screen, with nothing over its middle. */
+const isInView = (locator) =>
+  locator.evaluate((node) => {
+    const { top, bottom, left, right } = node.getBoundingClientRect();
+    const hit = document.elementFromPoint((left + right) / 2, (top + bottom) / 2);
+    return top >= 0 && bottom <= innerHeight && right <= innerWidth && node.contains(hit);
+  });
+
+pageTest(
+  "on a phone, whole numbers and the effect of each edit are in view",
+  async (page) => {
+    await add(page, "epsilon");
+    await field(page, "Epsilon ε").fill("0.0005");
+    for (const seed of ["888888", "18446744073709551615"]) {
+      await page.fill("#seed", seed);
+      const clipped = (all) =>
+        all.filter((it) => it.scrollWidth > it.clientWidth).map((it) => it.id);
+      assert.deepEqual(await page.locator("#seed, [type=number]").evaluateAll(clipped), []);
+      assert.ok(await isInView(page.locator("#seed")));
+    }
+
+    for (const [control, value] of [
+      [field(page, "Top-k k"), "3"],
+      [field(page, "Temperature t"), "2"],
+      [page.locator("#grammar"), "root ::= [^I]+"],
+    ]) {
+      const before = await page.textContent("#glance-fates");
+      await control.evaluate((node) => node.scrollIntoView({ block: "start" }));
+      await control.fill(value);
+      assert.equal(await text(page), await page.textContent("#glance-text"));
+      assert.notEqual(await page.textContent("#glance-fates"), before);
+      const parts = ["#glance-text", "#glance-fates tr:last-child", "#undo"];
+      for (const part of [control, ...parts.map((it) => page.locator(it))]) {
+        assert.ok(await isInView(part), String(part));
+      }
+      await page.screenshot({ path: join(setting("SCRATCH"), `phone-edit-${value[0]}.png`) });
+    }
+  },
+  SCREENS.phone,
+);

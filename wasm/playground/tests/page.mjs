@@ -60,22 +60,51 @@ export async function visit(page, url) {
   await settled(page);
 }
 
-export const stage = (stage, values = {}) => ({ stage, values });
+export const stage = (stage, values = {}, lists = {}) => ({ stage, values, lists });
+
+/** A Bias stage, from pairs of a text and a value. */
+export const bias = (...pairs) =>
+  stage("logit_bias", {}, { bias: pairs.map(([text, value]) => ({ text, value })) });
+
+export const REAL = { hub: "http://127.0.0.1", repository: "", folder: "", weights: "q8" };
 
 /** Written out here, so that the format of links cannot change unnoticed. */
 export function linkTo(settings) {
   const all = {
     source: "tiny",
     row: 0,
-    repository: "",
+    real: REAL,
+    isChat: false,
+    system: "",
     prompt: "Emma was",
     seed: "7",
     length: 120,
+    stops: [],
     chain: [stage("dist")],
+    notation: "grammar",
     grammar: "",
+    schema: "",
+    pattern: "",
+    closes: false,
     ...settings,
   };
-  return `${site.url}#v1.${Buffer.from(JSON.stringify(all)).toString("base64url")}`;
+  return `${site.url}#v2.${Buffer.from(JSON.stringify(all)).toString("base64url")}`;
+}
+
+export const settingsOf = (link) => JSON.parse(Buffer.from(link.split("#v2.")[1], "base64url"));
+
+export async function add(page, name) {
+  await page.selectOption("#new-stage", name);
+  await page.click("#add-stage");
+}
+
+export const button = (page, name) => page.getByRole("button", { name, exact: true });
+export const entry = (page, name) => page.getByRole("textbox", { name, exact: true });
+
+/** The text of an element, once the page has done its work. */
+export async function words(page, selector) {
+  await settled(page);
+  return page.textContent(selector);
 }
 
 export async function text(page) {
@@ -84,9 +113,9 @@ export async function text(page) {
   return page.textContent("#tokens");
 }
 
-export async function copy(page, button) {
+export async function copy(page, name) {
   await settled(page);
-  await page.getByRole("button", { name: button }).click();
+  await button(page, name).click();
   await page.locator("#copied", { hasText: "Copied" }).waitFor();
   return page.evaluate(() => navigator.clipboard.readText());
 }

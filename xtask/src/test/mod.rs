@@ -7,7 +7,7 @@ mod firmware;
 mod fuzz;
 mod grammar;
 mod link_proof;
-mod playground;
+pub mod playground;
 mod schema;
 mod settings;
 pub mod wasm;

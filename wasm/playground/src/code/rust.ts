@@ -1,80 +1,149 @@
-/** A plan as a Rust module. */
+/** A plan as a Rust program. */
 
-import type { Plan } from "../plan.js";
-import { KINDS, type Link, type Parameter } from "../stages.js";
-import { inline, lines, list } from "./layout.js";
+import { needsVocabulary, type Plan } from "../plan.js";
+import { type Rules, SPELLING } from "../rules.js";
+import type { Notation } from "../settings.js";
+import { gist, lines, list, LONGER, standInLength } from "./layout.js";
+import { builder, capacities, literal, quoted, setters, slice } from "./rust-values.js";
 
-const real = (value: number) => String(value).replace(/^-?\d+$/, "$&.0");
+/** What each step's request lends. A sampler with a grammar lends the texts itself. */
+const lent = ({ breakers, negative, needsTexts, rules }: Plan): string =>
+  (breakers.length ? ".breakers(BREAKERS)" : "") +
+  (negative ? ".second_row(&second)" : "") +
+  (needsTexts && !rules ? ".texts(&vocabulary)" : "");
 
-/** As it reads, where a raw string can hold it and the compiler has no lint against it. */
-function literal(text: string): string {
-  if (!/"#|(?![\n\t])\p{C}/u.test(text)) return `r#"${text}"#`;
-  const escape = (character: string) =>
-    `\\u{${character
-      .replace(/\p{Cs}/u, "\ufffd")
-      .codePointAt(0)
-      ?.toString(16)}}`;
-  return `"${text.replace(/["\\]/g, "\\$&").replace(/(?!\n)\p{C}/gu, escape)}"`;
-}
-
-function builder({ stage, values }: Link): string {
-  if (stage === "logit_bias") return ".logit_bias()";
-  const { parameters } = KINDS[stage];
-  const number = ({ key, isReal }: Parameter) => (isReal ? real : String)(values[key] as number);
-  const numbers = parameters.filter(({ isSetApart }) => !isSetApart).map(number);
-  const setters = parameters
-    .filter(({ isSetApart }) => isSetApart)
-    .map((parameter) => `.${parameter.key}(${number(parameter)})`);
-  return `.${stage}(${numbers.join(", ")})${setters.join("")}`;
-}
-
-export function toRust({ chain, seed, breakers, grammar, model }: Plan): string {
-  const hasBreakers = breakers.length > 0;
-  const hasGrammar = grammar !== undefined;
-  const biases = chain.filter(({ stage }) => stage === "logit_bias").map(({ values }) => values);
-  const history = Math.max(0, ...chain.map(({ values }) => values.last_n ?? 0));
-  const sequences = breakers.map((breaker) => `&${inline(breaker)}`);
+function constants(plan: Plan): string {
+  const { chain, prompt, length, model, negative, rules, stops } = plan;
+  const needsSchemaCrate = !!rules && rules.notation !== "grammar";
+  const names = [
+    "Chain",
+    setters(chain).some((call) => call.includes("(List::")) && "List",
+    lent(plan) && "Request",
+    "Sampler",
+    negative && "SecondRow",
+  ].filter(Boolean);
   return lines(
-    hasGrammar && "use picosampler::grammar::{Compiler, Constrained, Grammar, Matcher};",
-    hasGrammar && "use picosampler::vocabulary::Vocabulary;",
-    `use picosampler::{Chain, ${hasBreakers ? "Request, " : ""}Sampler};`,
+    rules?.notation === "grammar" &&
+      "use picosampler::grammar::{Compiler, Constrained, Grammar, Matcher};",
+    needsSchemaCrate && "use picosampler::grammar::{Constrained, Matcher};",
+    stops.length > 0 && "use picosampler::stop::StopMatcher;",
+    needsVocabulary(plan) && "use picosampler::vocabulary::Vocabulary;",
+    `use picosampler::{${names.join(", ")}};`,
+    needsSchemaCrate && "use picosampler_schema::Compiler; // from the crate picosampler-schema",
     "",
     ["const CHAIN: Chain = Chain::new()", ...chain.map(builder)].join("\n    ") + ";",
-    `const END: &[u32] = &${inline(model.ends)};`,
-    hasGrammar && `const GRAMMAR: &str = ${literal(grammar)};`,
+    `// ${gist(prompt.text)}`,
+    `const PROMPT: &[u32] = &${list(prompt.tokens.map(String), "    ")};`,
+    !!negative && `const NEGATIVE: &[u32] = &${list(negative.map(String), "    ")};`,
+    `const LENGTH: u32 = ${length};`,
+    `const END: &[u32] = ${slice(model.ends)};`,
+    stops.length > 0 && `const STOPS: &[&str] = ${slice(stops.map(quoted))};`,
+    !!rules && `const RULES: &str = ${literal(rules.text)};`,
     "",
-    "/// Continues `prompt`. `model` gives the logits that follow some tokens.",
-    "pub fn generate(",
+    "type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;",
+  );
+}
+
+const compiled = (call: string) => [
+  `    let compiled = Compiler::new()${call}?;`,
+  "    let grammar = compiled.grammar();",
+];
+
+const COMPILING: Record<Notation, string[]> = {
+  grammar: [
+    "    let mut storage = vec![0; Grammar::storage_bound(RULES.len())];",
+    "    let grammar = Compiler::new().vocabulary(vocabulary).compile(RULES, &mut storage)?;",
+  ],
+  schema: compiled(
+    Object.entries(SPELLING)
+      .map(([option, value]) => `.${option}(${value})`)
+      .join("") + ".schema(RULES)",
+  ),
+  pattern: compiled('.pattern(RULES, "")'),
+};
+
+const constrain = ({ notation, limit }: Rules): (string | false)[] => [
+  ...COMPILING[notation],
+  `    let words = vec![0; 65_535${limit ? " + grammar.limit_words()" : ""}];`,
+  `    let ${limit ? "mut " : ""}matcher = Matcher::new(grammar, vocabulary, words)?;`,
+  !!limit && "    matcher.set_limit(Some(length))?;",
+  "    let mut sampler = Constrained::new(sampler, matcher);",
+];
+
+const WATCH_STOPS = [
+  "        text.extend(vocabulary.bytes(token).unwrap_or_default());",
+  "        let progress = stops.push_token(vocabulary, token);",
+  "        if progress.stop.is_some() {",
+  "            text.truncate(text.len() - progress.hold);",
+  "            break;",
+  "        }",
+];
+
+function generate(plan: Plan): string {
+  const { chain, seed, negative, rules } = plan;
+  const hasStops = plan.stops.length > 0;
+  return lines(
+    `/// The ${hasStops ? "text" : "tokens"} after \`prompt\`. \`model\` gives the logits that follow some tokens.`,
+    "fn generate(",
     "    prompt: &[u32],",
-    "    length: usize,",
+    "    length: u32,",
     "    mut model: impl FnMut(&[u32]) -> Vec<f32>,",
-    hasGrammar && "    vocabulary: Vocabulary<'_>,",
-    ") -> Result<Vec<u32>, Box<dyn std::error::Error>> {",
-    `    let mut sampler: Sampler<128, ${history}> = Sampler::new(CHAIN, ${seed})?;`,
-    ...biases.map(
-      ({ token, value }, nth) =>
-        `    sampler.set_nth_bias(${nth}, &[(${token}, ${real(value as number)})])?;`,
-    ),
+    needsVocabulary(plan) && "    vocabulary: Vocabulary<'_>,",
+    `) -> Result<${hasStops ? "String" : "Vec<u32>"}> {`,
+    `    let mut sampler: Sampler<128, ${capacities(chain).join(", ")}> = Sampler::new(CHAIN, ${seed})?;`,
+    ...setters(chain).map((call) => `    sampler.${call}?;`),
     "    sampler.accept_all(prompt)?;",
-    hasGrammar && "    let mut storage = vec![0; Grammar::storage_bound(GRAMMAR.len())];",
-    hasGrammar &&
-      "    let grammar = Compiler::new().vocabulary(vocabulary).compile(GRAMMAR, &mut storage)?;",
-    hasGrammar && "    let matcher = Matcher::new(grammar, vocabulary, vec![0; 65_535])?;",
-    hasGrammar && "    let mut sampler = Constrained::new(sampler, matcher);",
+    "    sampler.end_prompt();",
+    ...(rules ? constrain(rules) : []),
+    hasStops && "    let (mut stops, mut text) = (StopMatcher::new(STOPS, &[])?, Vec::new());",
     "    let mut tokens = prompt.to_vec();",
     "    for _ in 0..length {",
     "        let logits = model(&tokens);",
-    hasBreakers
-      ? "        let token = sampler.sample_with(Request::new(&logits[..]).breakers(BREAKERS))?;"
+    !!negative && "        let second = model(&[NEGATIVE, &tokens[prompt.len()..]].concat());",
+    !!negative && "        let second = SecondRow::new(&second[..]);",
+    lent(plan)
+      ? `        let token = sampler.sample_with(Request::new(&logits[..])${lent(plan)})?;`
       : "        let token = sampler.sample(&logits[..])?;",
     "        if END.contains(&token) {",
     "            break;",
     "        }",
-    `        sampler.accept(token${hasGrammar ? ", true" : ""})?;`,
+    `        sampler.accept(token${rules ? ", true" : ""})?;`,
     "        tokens.push(token);",
+    ...(hasStops ? WATCH_STOPS : []),
     "    }",
-    "    Ok(tokens.split_off(prompt.len()))",
+    hasStops
+      ? "    Ok(String::from_utf8_lossy(&text).into())"
+      : "    Ok(tokens.split_off(prompt.len()))",
     "}",
-    hasBreakers && `\nconst BREAKERS: &[&[u32]] = &${list(sequences, "    ")};`,
   );
+}
+
+function main(plan: Plan): string {
+  const hasVocabulary = needsVocabulary(plan);
+  const { size } = plan.model.vocabulary;
+  const vocabulary = [
+    "    let bytes: Vec<u8> = (0..=255).collect();",
+    `    let mut table = vec![0; Vocabulary::table_size(${size}, ${size})];`,
+    "    let byte = |id: u32| &bytes[id as usize % 256..][..usize::from(!END.contains(&id))];",
+    `    let vocabulary = Vocabulary::build(${size}, byte, END, &mut table)?;`,
+  ];
+  return lines(
+    "fn main() -> Result<()> {",
+    `    // A stand-in, so that this runs. Put your model ${hasVocabulary ? "and its vocabulary " : ""}here.`,
+    "    let model = |tokens: &[u32]| {",
+    `        (0..${size}).map(|id| ((id * 31 + tokens.len() * 17) % 101) as f32 / 10.0).collect()`,
+    "    };",
+    ...(hasVocabulary ? vocabulary : []),
+    "",
+    !!plan.rules?.limit && `    // ${LONGER}`,
+    `    println!("{:?}", generate(PROMPT, ${standInLength(plan)}, model${hasVocabulary ? ", vocabulary" : ""})?);`,
+    "    Ok(())",
+    "}",
+  );
+}
+
+export function toRust(plan: Plan): string {
+  const breakers = lines(`const BREAKERS: &[&[u32]] = &${list(plan.breakers.map(slice), "    ")};`);
+  const parts = [constants(plan), generate(plan), main(plan), plan.breakers.length && breakers];
+  return parts.filter(Boolean).join("\n");
 }

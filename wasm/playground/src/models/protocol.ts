@@ -1,17 +1,21 @@
 /** What the page and the worker that runs a real model say to each other. */
 
-import type { DataType } from "@huggingface/transformers";
+import type { Named } from "../settings.js";
+import type { Encoded, Message, Model, Text } from "./model.js";
 
-export type Origin = { dtype: DataType } & (
-  | { hub: string; repository: string }
-  /** By their paths inside the folder. */
-  | { files: Map<string, File> }
-);
+export interface Origin extends Named {
+  /** A folder's files, by their paths inside it. */
+  files?: Map<string, File>;
+}
+
+export interface Facts extends Pick<Model, "ends" | "context" | "hasChatTemplate"> {
+  tokens: (Uint8Array | { special: string })[];
+}
 
 export interface Calls {
-  load(origin: Origin): Promise<{ tokens: Uint8Array[]; ends: number[] }>;
-  encode(prompt: string): Promise<number[]>;
-  logits(tokens: readonly number[]): Promise<Float32Array>;
+  load(origin: Origin): Promise<Facts>;
+  encode(message: Message): Promise<Encoded>;
+  logits(text: Text): Promise<Float32Array>;
 }
 
 export interface Call {
@@ -19,11 +23,11 @@ export interface Call {
   argument: unknown;
 }
 
-/** In bytes, over the files begun so far. */
+/** In bytes, of the file that is coming. The total is 0 if the hub does not tell. */
 export interface Progress {
   loaded: number;
   total: number;
 }
 
-/** Calls are answered in their order. */
+/** A call is made only once the one before has its result or its error. */
 export type Reply = { result: unknown } | { error: string } | { progress: Progress };

@@ -32,7 +32,7 @@ export async function loadRecordings(): Promise<Recording[]> {
     ends: eos,
     history: PACKAGE_HISTORY,
     recordedPrompt: text,
-    encode: () => Promise.resolve(history),
+    encode: () => Promise.resolve({ tokens: history, text }),
     logits: () => Promise.resolve(all.subarray(row * vocab, (row + 1) * vocab)),
   }));
 }

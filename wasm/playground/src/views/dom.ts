@@ -49,3 +49,29 @@ export function examples<T>(id: string, all: Record<string, T>, use: (one: T) =>
 
 export const option = (value: string, label = value): HTMLOptionElement =>
   element("option", { value }, label);
+
+/**
+ * Handles a button that moves what lies under the pointer. The second half of a double click would
+ * land on something else, and so goes nowhere.
+ */
+export function onReshape(button: HTMLElement, act: () => void): void {
+  button.onclick = () => {
+    act();
+    const over = new AbortController();
+    const swallow = (event: MouseEvent) => {
+      if (event.detail < 2) return over.abort();
+      event.preventDefault();
+      event.stopPropagation();
+    };
+    for (const type of ["mousedown", "click"] as const) {
+      addEventListener(type, swallow, { capture: true, signal: over.signal });
+    }
+  };
+}
+
+/** Makes such a button. */
+export function reshaper(attributes: Attributes, label: string, act: () => void): HTMLElement {
+  const button = element("button", attributes, label);
+  onReshape(button, act);
+  return button;
+}

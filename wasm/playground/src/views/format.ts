@@ -17,13 +17,15 @@ const strict = new TextDecoder("utf-8", { fatal: true, ignoreBOM: true });
 const SIGNS: Record<string, string> = { " ": "·", "\n": "↵", "\t": "⇥" };
 const hex = (value = 0) => `‹${value.toString(16).padStart(2, "0")}›`;
 
+export const visible = (text: string): string =>
+  text.replace(/[\p{C}\p{Z}]/gu, (sign) => SIGNS[sign] ?? hex(sign.codePointAt(0)));
+
 /** A token's text, with what is invisible or half a character spelt out. */
 export function spell(vocabulary: Vocabulary, token: number): string {
   if (vocabulary.isEnd(token)) return "‹end›";
   const bytes = vocabulary.bytes(token);
   try {
-    const visible = (sign: string) => SIGNS[sign] ?? hex(sign.codePointAt(0));
-    return strict.decode(bytes).replace(/[\p{C}\p{Z}]/gu, visible) || "‹control›";
+    return visible(strict.decode(bytes)) || (vocabulary.name(token) ?? "‹control›");
   } catch {
     return Array.from(bytes, (byte) => hex(byte)).join("");
   }
@@ -31,3 +33,6 @@ export function spell(vocabulary: Vocabulary, token: number): string {
 
 export const tokenLabel = (vocabulary: Vocabulary, token: number): HTMLElement =>
   element("bdi", { class: "spelling" }, spell(vocabulary, token));
+
+export const tokenWithId = (vocabulary: Vocabulary, token: number): HTMLElement =>
+  element("span", {}, tokenLabel(vocabulary, token), element("small", {}, ` #${token}`));

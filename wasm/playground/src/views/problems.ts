@@ -1,6 +1,6 @@
 /** Errors, each beside what caused it. */
 
-import { messageOf, Problem } from "../settings.js";
+import { messageOf, Problem } from "../problem.js";
 import { byId } from "./dom.js";
 
 export function clearProblems(): void {
@@ -13,15 +13,21 @@ export function clearProblems(): void {
   }
 }
 
+/** The id of the field for a parameter or an entry. */
+export const fieldId = (place: Problem["place"], detail: string): string =>
+  `value-${place}-${detail}`;
+
 export function showProblem(error: unknown): void {
-  const general = byId("problem-text");
-  if (!(error instanceof Problem)) return general.replaceChildren(messageOf(error));
+  const tell = (summary: string) => {
+    for (const id of ["problem-text", "problem-glance"]) byId(id).textContent = summary;
+  };
+  if (!(error instanceof Problem)) return tell(messageOf(error));
   const { place, detail, message } = error;
-  const isStage = typeof place === "number";
-  const note = isStage || place === "grammar" ? byId(`problem-${place}`) : general;
-  general.textContent = `Correct ${isStage ? `stage ${place + 1}` : "the grammar"} to go on.`;
-  note.textContent = message;
-  const field = document.getElementById(isStage ? `value-${place}-${detail}` : place);
-  field?.setAttribute("aria-invalid", "true");
-  field?.setAttribute("aria-errormessage", note.id);
+  const own = document.getElementById(`problem-${place}`);
+  const name = typeof place === "number" ? `stage ${place + 1}` : "the rules";
+  tell(own ? `Correct ${name} to go on.` : message);
+  own?.replaceChildren(message);
+  const id = typeof detail === "string" ? fieldId(place, detail) : String(place);
+  document.getElementById(id)?.setAttribute("aria-invalid", "true");
+  document.getElementById(id)?.setAttribute("aria-errormessage", own?.id ?? "problem-text");
 }

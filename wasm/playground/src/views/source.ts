@@ -1,12 +1,15 @@
-/** The choice of model, and the prompt, seed and length. It edits the settings in place. */
+/** The choice of model, and the fields above the text. It edits the settings in place. */
 
 import type { Model } from "../models/model.js";
 import { loadRecordings, type Recording } from "../models/recorded.js";
-import { type Settings, SOURCES } from "../settings.js";
-import { byId, option } from "./dom.js";
+import { type OnEdit, type Settings, SOURCES } from "../settings.js";
+import { byId, option, styled } from "./dom.js";
+import { entriesEditor } from "./entries.js";
 import { Loader } from "./loader.js";
 
 const input = (id: string) => byId<HTMLInputElement>(id);
+
+const STOPS = { key: "stops", label: "stop string", blank: { text: "" }, isSpelt: false };
 
 export class SourceView {
   readonly #loader: Loader;
@@ -15,31 +18,43 @@ export class SourceView {
   constructor(
     readonly settings: Settings,
     readonly tiny: Model,
-    onChange: () => void,
+    readonly onEdit: OnEdit,
   ) {
-    this.#loader = new Loader(onChange);
+    const edited: OnEdit = (edit) => {
+      this.#arrange();
+      onEdit(edit);
+    };
+    this.#loader = new Loader(settings, edited);
     const bind = (id: string, read: (field: HTMLInputElement) => Partial<Settings>) => {
       input(id).oninput = () => {
         Object.assign(settings, read(input(id)));
-        this.#showParts();
-        onChange();
+        edited({ control: input(id) });
       };
     };
     for (const source of SOURCES) bind(`source-${source}`, () => ({ source }));
     bind("row", ({ value }) => ({ row: Number(value) }));
+    bind("chat", ({ checked }) => ({ isChat: checked }));
+    bind("system", ({ value }) => ({ system: value }));
     bind("prompt", ({ value }) => ({ prompt: value }));
     bind("seed", ({ value }) => ({ seed: value.trim() }));
     bind("length", ({ valueAsNumber }) => ({ length: valueAsNumber }));
-    bind("repository", ({ value }) => ({ repository: value.trim() }));
+    byId("reroll").onclick = () => {
+      input("seed").value = settings.seed = String(Math.floor(Math.random() * 1e6));
+      edited({ isPaced: true });
+    };
   }
 
   render(): void {
     const { settings } = this;
     input(`source-${settings.source}`).checked = true;
-    for (const id of ["row", "prompt", "seed", "length", "repository"] as const) {
-      input(id).value = String(settings[id]);
+    input("chat").checked = settings.isChat;
+    for (const id of ["row", "system", "prompt", "seed", "length"] as const) {
+      input(id).value = Number.isNaN(settings[id]) ? "" : String(settings[id]);
     }
-    this.#showParts();
+    const stops = entriesEditor(settings.stops, { ...STOPS, place: "stops" }, this.onEdit);
+    byId("stops").replaceChildren(stops);
+    this.#loader.render();
+    this.#arrange();
   }
 
   /** The chosen model; none if it is a real one that has not been loaded. */
@@ -63,9 +78,14 @@ export class SourceView {
     }
   }
 
-  #showParts(): void {
+  /** Shows the fields that this model has, and makes room for the seed. */
+  #arrange(): void {
+    const { source, isChat, seed } = this.settings;
+    const hasTemplate = source === "real" && this.#loader.model?.hasChatTemplate;
+    const holds = [source, hasTemplate && "template", hasTemplate && isChat && "chat"];
     for (const part of document.querySelectorAll<HTMLElement>("[data-for]")) {
-      part.hidden = !part.dataset.for?.includes(this.settings.source);
+      part.hidden = !part.dataset.for?.split(" ").some((state) => holds.includes(state));
     }
+    styled(input("seed"), { digits: seed.length });
   }
 }

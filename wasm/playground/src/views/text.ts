@@ -2,7 +2,7 @@
 
 import type { Run, Step } from "../run.js";
 import { byId, element, styled } from "./dom.js";
-import { percent, spell, tokenLabel, tokens } from "./format.js";
+import { percent, spell, tokenLabel, tokens, visible } from "./format.js";
 
 /** The least probability of each shade but the deepest. index.html's legend has the same. */
 const SHADES = [0.5, 0.2, 0.05, 0.01];
@@ -31,7 +31,9 @@ export class TextView {
   begin(run: Run): void {
     this.#run = run;
     this.#describe();
-    byId("prompt-echo").textContent = run.plan.prompt;
+    const { message, prompt } = run.plan;
+    byId("prompt-echo").textContent = message.prompt + (message.system === undefined ? "" : "\n");
+    byId("templated").textContent = prompt.text;
     this.#tokens.replaceChildren();
   }
 
@@ -56,6 +58,21 @@ export class TextView {
     span.onkeydown = (event) => this.#move(event, index);
     this.#tokens.append(span);
     if (follow) reveal(span);
+  }
+
+  /** Takes a stop string, and all after it, out of the text. It stays to be seen, struck through. */
+  finish(): void {
+    const { steps, text } = this.#run as Run;
+    let room = text.length;
+    steps.forEach((step, index) => {
+      const span = this.#tokens.children[index] as HTMLElement;
+      if (step.text.length > room) {
+        span.textContent = step.text.slice(0, room);
+        span.dataset.cut = visible(step.text.slice(room));
+        delete span.dataset.sign;
+      }
+      room = Math.max(0, room - step.text.length);
+    });
   }
 
   /** Marks the token that the chart shows, and makes it the text's one tab stop. */
