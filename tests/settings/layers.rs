@@ -93,12 +93,18 @@ fn a_later_layer_overrides_a_key_at_fault() {
 }
 
 #[test]
-fn the_latest_length_counts() {
+fn a_count_of_new_tokens_wins_in_whichever_layer() {
     let lengths = |texts| layers(texts).map(|it| (it.max_tokens(), it.max_length())).unwrap();
     assert_eq!(lengths(&[r#"{"max_length": 20}"#]), (None, Some(20)));
     assert_eq!(lengths(&[r#"{"max_new_tokens": 9, "max_length": 20}"#]), (Some(9), None));
     assert_eq!(lengths(&[r#"{"max_length": 20}"#, "-n 9"]), (Some(9), None));
-    assert_eq!(lengths(&["-n 9", r#"{"max_length": 20}"#]), (None, Some(20)));
+    assert_eq!(lengths(&["-n 9", r#"{"max_length": 20}"#]), (Some(9), None));
+
+    let model = r#"{"eos_token_id": 2, "min_new_tokens": 3, "max_new_tokens": 9}"#;
+    let config = layers(&[model, r#"{"min_length": 0, "max_length": 20}"#]).unwrap();
+    assert_eq!(config.chain(), Chain::new().min_new_tokens(3).greedy());
+    let warnings = config.warnings();
+    assert!(warnings[0].starts_with("min_length") && warnings[1].starts_with("max_length"));
 }
 
 #[test]
@@ -111,4 +117,20 @@ fn a_window_that_the_text_will_outgrow_gets_a_warning() {
     assert_eq!(config.warnings_for(142), [""; 0]);
     assert_eq!(load("--repeat-penalty 2 --repeat-last-n -1 -n 200").warnings_for(128).len(), 1);
     assert_eq!(load("--repeat-penalty 2 --repeat-last-n 64 -n 200").warnings_for(128).len(), 0);
+}
+
+#[test]
+fn one_list_of_transformers_does_not_lift_anothers_ban() {
+    let bans = [(1, f32::NEG_INFINITY), (3, f32::NEG_INFINITY)];
+    let raise = r#"{"sequence_bias": [[[3], 2.0]]}"#;
+    assert_eq!(layers(&[MODEL, raise]).unwrap().bias(), [bans[0], bans[1], (3, 2.0)]);
+    assert_eq!(layers(&[MODEL, raise, r#"{"sequence_bias": []}"#]).unwrap().bias(), bans);
+}
+
+#[test]
+fn biases_by_text_override_text_by_text() {
+    let texts =
+        [r#"{"logit_bias": {"b": 1, "a": 2}}"#, r#"{"logit_bias": {"c": 3, "b": 4, "7": 5}}"#];
+    let expected = [("a".into(), 2.0), ("c".into(), 3.0), ("b".into(), 4.0)];
+    assert_eq!(layers(&texts).unwrap().text_bias(), expected);
 }

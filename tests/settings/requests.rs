@@ -169,3 +169,22 @@ fn a_string_is_unescaped_as_serde_json_does_it() {
     );
     assert_refused(&request(r#""stop": "\ud83d""#), "stop", "strings");
 }
+
+#[test]
+fn only_ollama_refuses_a_format_that_is_no_schema() {
+    assert_eq!(flags(r#"{"prompt": "", "format": "markdown", "top_k": 3}"#), "--top-k 3");
+    assert_refused(r#"{"options": {}, "format": "markdown"}"#, "format", "JSON Schema");
+}
+
+#[test]
+fn keep_alive_marks_a_request_as_ollamas() {
+    let config = load(r#"{"model": "a", "prompt": "", "keep_alive": "5m"}"#);
+    assert_eq!(config.to_flags().unwrap(), "--top-p 0.9 --min-p 0");
+}
+
+#[test]
+fn a_method_that_does_not_run_gets_a_warning() {
+    assert_warns(r#"{"smoothing_factor": 0.3, "samplers": ["top_k"]}"#, "smoothing_factor is left");
+    assert_warns(r#"{"smoothing_factor": 0.3, "mirostat": 2}"#, "smoothing_factor is left");
+    assert_warns(r#"{"prompt": "", "logits_processors": ["a"]}"#, "logits_processors is left");
+}

@@ -8,14 +8,18 @@ use core::mem;
 use super::entries::{Layer, check_count};
 use super::json::{self, Value};
 use super::names::Meaning;
-use super::programs::{self, Item, PASTE, is_flag, is_program};
+use super::programs::{self, Item, PASTE, file_name, is_flag, is_program};
 use super::script::{self, Word};
+use super::unknown::is_among;
 use super::{Config, ConfigError, Dialect, curl};
 use crate::config::error::{Problem, Typed};
 use crate::config::kind::Kind;
 use crate::config::settings::parse_bias;
 use crate::config::split::unescaped;
 use crate::config::table::{Key, Setting};
+
+/// Where Docker, systemd and llama.cpp's server find more settings.
+const OTHER_FILES: &[&str] = &["--env-file", "env_file", "EnvironmentFile", "--models-preset"];
 
 impl Config {
     /// The environment, the command's flags and a request that the script sends are three layers, as
@@ -28,7 +32,7 @@ impl Config {
         let all = script::commands(text)?;
         let request = curl::request(&all)?;
         let mut commands = Vec::from_iter(all.iter().map(Vec::as_slice));
-        commands.retain(|words| !curl::is_one(words) && !programs::is_message(words));
+        commands.retain(|words| !curl::is_one(words) && !programs::is_aside(words));
         check_count(commands.iter().copied().flatten().filter(|it| is_flag(&it.text)).count())?;
         commands.iter().try_for_each(|words| programs::refuse_hidden(words))?;
         let words = programs::program_words(&commands)?;
@@ -40,6 +44,13 @@ impl Config {
             None => is_flag(&item.word.text),
         };
         let is_run = items.iter().any(|item| is_sign(item) || is_program(&item.word.text));
+        let is_no_server =
+            words.first().is_some_and(|it| file_name(&it.text).ends_with("llama-cli"));
+        if is_run && request.is_some_and(|it| it.is_ollamas || is_no_server) {
+            return Err(ConfigError::new(
+                "its request does not go to the program that it runs; paste the one or the other",
+            ));
+        }
         if is_run || !variables.is_empty() || told == Some(Dialect::Flags) && all.is_empty() {
             self.start(Dialect::Flags);
             for (name, meaning, value) in variables {
@@ -47,6 +58,12 @@ impl Config {
                 self.defer(outcome);
             }
             self.read_items(&items);
+            for word in commands.iter().copied().flatten() {
+                let name = word.text.split(['=', ':']).next().unwrap_or_default();
+                if OTHER_FILES.contains(&name) {
+                    self.leave_out(name, "its file is not read, and may hold settings");
+                }
+            }
         } else if request.is_none() && !all.is_empty() {
             return Err(ConfigError::new(format!(
                 "it is not JSON, a Modelfile or a llama.cpp command line, and YAML and INI are not \
@@ -84,7 +101,9 @@ impl Config {
                     self.read_unknown(name, Value(&value), layer)
                 }
                 (None, _) => {
-                    if item.word.has_variable && text.starts_with('$') && !may_be_value {
+                    let is_variable = item.word.has_variable && text.starts_with('$')
+                        || text.len() > 1 && text.starts_with('%');
+                    if is_variable && (!may_be_value || names_flags(text)) {
                         variable.get_or_insert(text);
                     }
                     Ok(())
@@ -151,6 +170,12 @@ fn variables<'a>(commands: &[&'a [Word]]) -> Result<Vec<(&'a str, Meaning, &'a s
         }
     }
     Ok(found)
+}
+
+/// Whether a variable looks like a list of flags, even where a flag's value could stand.
+fn names_flags(variable: &str) -> bool {
+    let lists = "args flags opts options params sampling samplers settings extra";
+    variable.contains(['@', '*']) || variable.split('_').any(|part| is_among(lists, part))
 }
 
 fn unexpanded(name: &str, value: &str) -> ConfigError {

@@ -1,17 +1,20 @@
-//! The request that a `curl` command sends.
+//! The request that a `curl` or `wget` command sends.
 
+use alloc::string::String;
 use alloc::vec::Vec;
 
 use super::programs::file_name;
 use super::script::Word;
 use super::{Config, ConfigError, Dialect};
 
-const DATA_FLAGS: &[&str] = &["-d", "--data", "--data-raw", "--data-binary", "--json"];
+const DATA_FLAGS: &[&str] =
+    &["-d", "--data", "--data-raw", "--data-binary", "--json", "--post-data", "--post-file"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Request<'a> {
     body: &'a str,
-    is_ollamas: bool,
+    has_variable: bool,
+    pub is_ollamas: bool,
 }
 
 impl Config {
@@ -27,18 +30,37 @@ impl Config {
         self.read_json(
             request.body,
             Some(if is_ollamas { Dialect::Ollama } else { Dialect::Request }),
-        )
+        )?;
+        let is_unexpanded = |stop: &String| request.has_variable && stop.contains('$');
+        if self.top.has_stops && self.stops.iter().any(is_unexpanded) {
+            return Err(ConfigError::of(
+                "stop",
+                "has a variable, which is not expanded; paste the text",
+            ));
+        }
+        Ok(())
     }
 }
 
 pub(super) fn is_in(text: &str) -> bool {
-    text.split_ascii_whitespace().any(|word| file_name(word) == "curl")
+    text.split_ascii_whitespace().any(is_client)
+}
+
+fn is_client(word: &str) -> bool {
+    matches!(file_name(word), "curl" | "wget")
+}
+
+/// Short flags may be written together, as in `-sd`.
+fn is_data_flag(flag: &str) -> bool {
+    let switches = flag.strip_prefix('-').and_then(|it| it.strip_suffix('d'));
+    DATA_FLAGS.contains(&flag)
+        || switches.is_some_and(|it| it.bytes().all(|it| b"sSfLNkiv".contains(&it)))
 }
 
 /// Whether a command runs `curl`, and does not just name it in some flag's value.
 pub(super) fn is_one(words: &[Word]) -> bool {
     let mut before_flags = words.iter().take_while(|word| !word.text.starts_with('-'));
-    before_flags.any(|word| word.text.rsplit('(').next().map(file_name) == Some("curl"))
+    before_flags.any(|word| word.text.rsplit('(').next().is_some_and(is_client))
         || words.iter().skip_while(|word| word.text != "curl").any(|word| body(word).is_some())
 }
 
@@ -51,9 +73,7 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
                 body(word).is_none() && word.text.split('/').any(|it| it.ends_with(part))
             })
         };
-        let is_data = |word: &Word| {
-            word.text.split(['=', '@']).next().is_some_and(|it| DATA_FLAGS.contains(&it))
-        };
+        let is_data = |word: &Word| word.text.split(['=', '@']).next().is_some_and(is_data_flag);
         let refusal = match words.iter().find_map(body) {
             None if !words.iter().any(is_data) => continue,
             None => "curl sends a file or a variable, which is not read; paste the JSON itself",
@@ -65,7 +85,9 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
                     && (has("generate") || has("chat"))
                     && !has("v1")
                     && !has("completions");
-                let request = Request { body, is_ollamas };
+                let has_variable =
+                    words.iter().any(|it| it.has_variable && it.text.ends_with(body));
+                let request = Request { body, has_variable, is_ollamas };
                 if *found.get_or_insert(request) == request {
                     continue;
                 }
@@ -81,5 +103,5 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
 fn body(word: &Word) -> Option<&str> {
     let (before, body) = word.text.split_at_checked(word.text.find('{')?)?;
     let flag = before.strip_suffix('=').unwrap_or(before).trim_ascii();
-    (flag.is_empty() || DATA_FLAGS.contains(&flag)).then_some(body)
+    (flag.is_empty() || is_data_flag(flag)).then_some(body)
 }

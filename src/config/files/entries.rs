@@ -3,9 +3,10 @@
 use alloc::format;
 use alloc::vec::Vec;
 
+use super::constraint::Form;
 use super::json::{Entry, Value};
 use super::names::{self, Meaning};
-use super::{Config, ConfigError, Dialect};
+use super::{Config, ConfigError, Dialect, ollama};
 use crate::List;
 use crate::config::settings::Selector;
 use crate::config::table::Key;
@@ -89,6 +90,20 @@ impl Config {
             Some(meaning) if layer.key_for(meaning) != Some(key) => Ok(()),
             Some(MIN_LENGTH) if layer.key_for(MIN_NEW_TOKENS).is_some() => Ok(()),
             Some(Meaning::MaxLength) if layer.key_for(Meaning::MaxTokens).is_some() => Ok(()),
+            Some(MIN_LENGTH) if self.settings.bits(Key::MIN_NEW_TOKENS) > 0 => {
+                self.leave_out(key, "min_new_tokens wins, and an earlier layer has it; write that");
+                Ok(())
+            }
+            Some(Meaning::MaxLength) if self.max_tokens.is_some() => {
+                self.leave_out(key, "max_new_tokens wins, and an earlier layer has it; write that");
+                Ok(())
+            }
+            // Outside Ollama, so common a word may mean anything.
+            Some(Meaning::Constraint(Form::Format))
+                if layer.dialect != Dialect::Ollama && !ollama::is_format(value) =>
+            {
+                Ok(())
+            }
             Some(meaning) => self.read_value(meaning, key, value),
         }
     }

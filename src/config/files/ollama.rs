@@ -64,10 +64,14 @@ impl Config {
     }
 }
 
+pub(super) fn is_format(value: Value<'_>) -> bool {
+    value.is_object() || value.0 == r#""json""#
+}
+
 /// Whether a request keeps its settings where Ollama's do, and none where llama.cpp's do.
 pub(super) fn is_request(body: Value<'_>, has: &dyn Fn(&str) -> bool) -> bool {
-    let has_format = body.get("format").is_some_and(|it| it.is_object() || it.0 == r#""json""#);
+    let has_own_key = body.get("format").is_some_and(is_format) || has("keep_alive");
     let is_setting = |name| name != "format" && has(name);
-    (body.get("options").is_some_and(Value::is_object) || has("model") && has_format)
+    (body.get("options").is_some_and(Value::is_object) || has("model") && has_own_key)
         && !names::keys(Dialect::Request).any(|(name, _)| is_setting(name))
 }

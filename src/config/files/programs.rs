@@ -15,6 +15,10 @@ pub(super) const PASTE: &str =
     "paste the one llama.cpp command that runs, with its values written out, as in --temp 0.7";
 
 const PROGRAMS: &[&str] = &["llama-cli", "llama-server", "llama-completion", "llamafile"];
+/// llama.cpp's tools that take a model but choose no token, and the flags that make a server one.
+const TOOLS: &str = "llama-bench llama-batched-bench llama-embedding llama-imatrix \
+                     llama-perplexity llama-tokenize";
+const EMBEDDING_FLAGS: &[&str] = &["--embedding", "--embeddings", "--rerank", "--reranking"];
 const MODEL_FLAGS: &[&str] = &["-m", "--model", "-hf", "--hf-repo"];
 
 /// Other flags whose value is free text, and so may look like a flag.
@@ -80,14 +84,39 @@ pub(super) fn program_words(commands: &[&[Word]]) -> Result<Vec<Word>, ConfigErr
     }
     let best = runs.iter().map(|words| likelihood(words)).max();
     runs.retain(|words| Some(likelihood(words)) == best);
+    if runs.iter().any(|words| !only_embeds(words)) {
+        runs.retain(|words| !only_embeds(words));
+    }
+    let is_image = |words: &&&[Word]| matches!(words, [key, it] if key.text == "image:" && is_program(&it.text));
+    let images = commands.iter().filter(is_image).count();
+    let servers = images.max(if best == Some(SURE) { runs.len() } else { 1 });
     let last = runs.pop().unwrap_or_default();
     let given = settings(&last);
-    if runs.iter().any(|other| settings(other) != given) {
+    if runs.iter().any(|other| settings(other) != given) || !shares_variables(commands, servers) {
         return Err(ConfigError::new(format!(
             "it has several commands or lists of flags, and their settings differ; {PASTE}"
         )));
     }
     Ok(last)
+}
+
+fn only_embeds(words: &[Word]) -> bool {
+    items(words).iter().any(|item| item.argument.is(EMBEDDING_FLAGS)) && settings(words).is_empty()
+}
+
+/// Whether each of llama.cpp's variables is exported, or else given to all the servers.
+fn shares_variables(commands: &[&[Word]], servers: usize) -> bool {
+    let is_export =
+        |words: &[Word]| words.first().is_some_and(|it| is_among("export set", &it.text));
+    let words = commands.iter().copied().filter(|words| !is_export(words)).flatten();
+    let mut counts = Vec::<(Meaning, usize)>::new();
+    for (_, meaning, _) in words.filter_map(|word| variable(&word.text)) {
+        match counts.iter_mut().find(|it| it.0 == meaning) {
+            Some((_, count)) => *count += 1,
+            None => counts.push((meaning, 1)),
+        }
+    }
+    counts.iter().all(|&(_, count)| count >= servers)
 }
 
 /// Flags may be listed one to a line, and so may their values. Such lines join the command above,
@@ -115,6 +144,8 @@ fn joined(commands: &[&[Word]]) -> Vec<Vec<Word>> {
     runs
 }
 
+const SURE: u8 = 3;
+
 /// How sure it is that a command runs llama.cpp.
 fn likelihood(words: &[Word]) -> u8 {
     let is_named = starts_with_flag(words) || words.first().is_some_and(|it| is_program(&it.text));
@@ -128,7 +159,7 @@ fn likelihood(words: &[Word]) -> u8 {
         }
     };
     match items(words).iter().any(is_sure) {
-        true => 3,
+        true => SURE,
         false if is_named => 2,
         false => words.iter().any(|word| is_flag(&word.text)).into(),
     }
@@ -156,6 +187,9 @@ pub(super) fn refuse_hidden(words: &[Word]) -> Result<(), ConfigError> {
         if item.value.is_some() && item.argument.is(TEXT_FLAGS) || variable(text).is_some() {
             continue;
         }
+        if let Some(flag) = short_setting_in(text) {
+            return refuse(flag);
+        }
         for part in text.split(|it: char| !it.is_ascii_alphanumeric() && it != '-' && it != '_') {
             let is_short_in_list = text.ends_with(',') && flag_meaning(part).is_some();
             if is_long_setting(part) || is_short_in_list || variable_meaning(part).is_some() {
@@ -164,6 +198,19 @@ pub(super) fn refuse_hidden(words: &[Word]) -> Result<(), ConfigError> {
         }
     }
     Ok(())
+}
+
+/// A short flag of ours that opens an array, or has a number in a quoted list of flags.
+fn short_setting_in(text: &str) -> Option<&str> {
+    // `-j` is more often make's, and `-s` without a number curl's.
+    let is_ours = |flag: &&str| *flag != "-j" && flag_meaning(flag).is_some();
+    let list = text.split_once('=').filter(|_| !is_flag(text)).map_or(text, |(_, value)| value);
+    let words = list.split_ascii_whitespace();
+    let mut pairs = words.clone().zip(words.skip(1)).filter(|_| is_flag(list));
+    let quoted = pairs
+        .find(|(flag, next)| is_ours(flag) && next.starts_with(|it: char| it.is_ascii_digit()));
+    let in_array = list.strip_prefix('(').filter(|_| !text.to_ascii_lowercase().contains("curl"));
+    in_array.filter(is_ours).or(quoted.map(|(flag, _)| flag))
 }
 
 /// The name, meaning and value of a word such as `LLAMA_ARG_TOP_K=20`.
@@ -210,7 +257,9 @@ pub(super) fn is_program(word: &str) -> bool {
     name.starts_with("llama.cpp:") || PROGRAMS.iter().any(|program| name.ends_with(program))
 }
 
-/// Whether a command only shows text, such as a usage line.
-pub(super) fn is_message(words: &[Word]) -> bool {
-    words.first().is_some_and(|word| is_among("echo printf write-host", &word.text))
+/// Whether a command only shows text, such as a usage line, or runs a model without sampling.
+pub(super) fn is_aside(words: &[Word]) -> bool {
+    words.first().is_some_and(|word| {
+        is_among("echo printf write-host", &word.text) || is_among(TOOLS, file_name(&word.text))
+    })
 }

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use core::mem;
 
 use super::ConfigError;
+use super::programs::is_program;
 use crate::config::split::{Piece, Quotes};
 
 #[derive(Clone)]
@@ -95,14 +96,16 @@ impl Script {
                     _ => None,
                 }
             }
-            // Only where a blank follows, as `top_k;temp` and `<|end|>` are often left unquoted.
-            [b'&', b'&', later @ ..] | [b'|', b'|', later @ ..] | [b'|' | b'&', later @ ..]
-                if is_between_words && ends_word(later) =>
+            // Only before a blank or llama.cpp, as `top_k;temp` and `<|end|>` are often left unquoted.
+            [b'&', b'&', later @ ..]
+            | [b'|', b'|', later @ ..]
+            | [b'|' | b'&' | b';', later @ ..]
+                if ends_word(later) || starts_with_program(later) =>
             {
                 self.end_command();
                 Some(later)
             }
-            [end @ (b'\n' | b';'), later @ ..] if *end == b'\n' || ends_word(later) => {
+            [b'\n', later @ ..] => {
                 self.end_command();
                 Some(later)
             }
@@ -123,6 +126,11 @@ impl Script {
             self.commands.push(mem::take(&mut self.words));
         }
     }
+}
+
+fn starts_with_program(text: &[u8]) -> bool {
+    let mut words = text.split(|byte| byte.is_ascii_whitespace() || b";&|".contains(byte));
+    words.next().and_then(|word| str::from_utf8(word).ok()).is_some_and(is_program)
 }
 
 fn from_line_end(text: &[u8]) -> &[u8] {

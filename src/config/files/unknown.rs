@@ -43,7 +43,8 @@ const ALIASES: &[(&str, &str)] = &[
 
 /// A key with one of these words in it is likely to choose tokens in some engine.
 const TELLING_WORDS: &str = "penalty pen repeat repetition temp temperature dynatemp sampler samplers \
-    mirostat dry xtc cutoff bias ban bans banned suppress stop seed guided structured grammar regex";
+    mirostat dry xtc cutoff bias ban bans banned suppress stop seed guided structured grammar regex \
+    processor processors";
 
 /// Real keys that look like misspellings, or have a telling word.
 const LOOKALIKES: &str = "speed step top_n text beta meta samples dry_run length_penalty \

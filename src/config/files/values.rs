@@ -139,7 +139,7 @@ impl Config {
             Kind::Bias => {
                 let lists::Bias { by_id, by_text } = lists::logit_bias(key, value)?;
                 self.add_bias(Meaning::Setting(which), key, &by_id);
-                self.text_bias = by_text;
+                self.add_text_bias(by_text);
             }
             Kind::Breaker => self.breakers = lists::texts(key, value)?,
             Kind::IgnoreEos => self.settings.ignore_eos = switch()?,
@@ -156,10 +156,8 @@ impl Config {
             _ => self.settings.set(setting, &value.word()).map_err(refuse)?,
         }
         // transformers has one minimum, however it is written.
-        match which {
-            Key::MIN_LENGTH => self.settings.set_bits(Key::MIN_NEW_TOKENS, 0),
-            Key::MIN_NEW_TOKENS => self.settings.set_bits(Key::MIN_LENGTH, 0),
-            _ => {}
+        if which == Key::MIN_NEW_TOKENS {
+            self.settings.set_bits(Key::MIN_LENGTH, 0);
         }
         self.note_given(which, key);
         Ok(())

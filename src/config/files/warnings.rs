@@ -61,7 +61,14 @@ impl Config {
         // Whoever gives flags has a model at hand, and so its end tokens.
         let by_ends = [Key::MIN_LENGTH, Key::MIN_NEW_TOKENS, Key::RAMP_FACTOR].into_iter();
         let by_ends = by_ends.filter_map(|key| self.spelling(key)).find(|it| !it.starts_with('-'));
+        let lacks_smoothing = self.settings.real(Key::SMOOTHING_FACTOR) > 0.0
+            && self.settings.selector != Selector::Unsampled
+            && !self.stages().iter().any(|stage| matches!(stage, Stage::Smoothing { .. }));
         let needs = [
+            (
+                self.spelling(Key::SMOOTHING_FACTOR).filter(|_| lacks_smoothing),
+                "is left out: Mirostat is on, or samplers does not name smoothing",
+            ),
             (
                 self.spelling(Key::REASONING_BUDGET)
                     .filter(|_| budget >= 0 && !self.uses(List::ReasoningEnds)),
