@@ -19,6 +19,9 @@ fn one_command_is_found_among_others() {
         "CURL_FLAGS=(-s -L)\nMAKEFLAGS='-j 8'\nllama-cli --temp 0.6 --top-k 20",
         "llama-server --temp 0.6 &\nwget -qO- --post-data='{\"top_k\": 20}' h",
         "llama-server --temp 0.6 &\ncurl -sd'{\"top_k\": 20, \"prompt\": \"'$P'\"}' h",
+        "curl h -d '{\"temperature\": 0.6, \"top_k\": 20}' | jq -r .content | head -n 3",
+        "llama-server --temp 0.6 --top-k 20 &\ncurl $HOOK -d \"started on $HOST\"",
+        "python check.py --model a.gguf\nllama-cli -m a.gguf --temp 0.6 --top-k 20",
         "LLAMA_ARG_TEMP=0.6 ./serve &\nreply=$(curl -s h --json '{\"top_k\": 20}' )",
     ] {
         assert_eq!(flags(text), "--temp 0.6 --top-k 20", "{text}");

@@ -35,7 +35,7 @@ impl Config {
         commands.retain(|words| !curl::is_one(words) && !programs::is_aside(words));
         check_count(commands.iter().copied().flatten().filter(|it| is_flag(&it.text)).count())?;
         commands.iter().try_for_each(|words| programs::refuse_hidden(words))?;
-        let words = programs::program_words(&commands)?;
+        let words = programs::program_words(&commands, request.is_some())?;
         let variables = variables(&commands)?;
 
         let items = programs::items(&words);

@@ -73,9 +73,8 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
                 body(word).is_none() && word.text.split('/').any(|it| it.ends_with(part))
             })
         };
-        let is_data = |word: &Word| word.text.split(['=', '@']).next().is_some_and(is_data_flag);
         let refusal = match words.iter().find_map(body) {
-            None if !words.iter().any(is_data) => continue,
+            None if !may_send_json(words) => continue,
             None => "curl sends a file or a variable, which is not read; paste the JSON itself",
             Some(_) if has(":11434") && has("v1") => {
                 "Ollama's /v1 has defaults of its own; paste the settings as options of /api/chat"
@@ -97,6 +96,19 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
         return Err(ConfigError::new(refusal));
     }
     Ok(found)
+}
+
+/// Whether it sends data other than plain text, such as a notice to a webhook.
+fn may_send_json(words: &[Word]) -> bool {
+    words.iter().enumerate().any(|(nth, word)| {
+        let is_plain = |next: &Word| {
+            DATA_FLAGS.contains(&word.text.as_str())
+                && word.text != "--post-file"
+                && next.text.starts_with(char::is_alphanumeric)
+        };
+        word.text.split(['=', '@']).next().is_some_and(is_data_flag)
+            && !words.get(nth + 1).is_some_and(is_plain)
+    })
 }
 
 /// The JSON in a word, which may be attached to its flag.

@@ -75,7 +75,10 @@ pub(super) fn items(mut words: &[Word]) -> Vec<Item<'_>> {
 
 /// The words of the command that runs llama.cpp. A script's other commands and a wrapper such as
 /// `docker run` have short flags of their own, such as `-l` and `-s`, which are not its.
-pub(super) fn program_words(commands: &[&[Word]]) -> Result<Vec<Word>, ConfigError> {
+pub(super) fn program_words(
+    commands: &[&[Word]],
+    has_request: bool,
+) -> Result<Vec<Word>, ConfigError> {
     let mut runs = joined(commands);
     for words in &mut runs {
         let mut before = words.iter().take_while(|word| !is_long_setting(&word.text));
@@ -83,6 +86,10 @@ pub(super) fn program_words(commands: &[&[Word]]) -> Result<Vec<Word>, ConfigErr
         words.drain(..start.filter(|_| !starts_with_flag(words)).unwrap_or(0));
     }
     let best = runs.iter().map(|words| likelihood(words)).max();
+    // What surrounds a lone request, such as `jq -r`, is no server.
+    if has_request && best < Some(NAMED) {
+        return Ok(Vec::new());
+    }
     runs.retain(|words| Some(likelihood(words)) == best);
     if runs.iter().any(|words| !only_embeds(words)) {
         runs.retain(|words| !only_embeds(words));
@@ -144,23 +151,25 @@ fn joined(commands: &[&[Word]]) -> Vec<Vec<Word>> {
     runs
 }
 
+const NAMED: u8 = 2;
 const SURE: u8 = 3;
 
 /// How sure it is that a command runs llama.cpp.
 fn likelihood(words: &[Word]) -> u8 {
     let is_named = starts_with_flag(words) || words.first().is_some_and(|it| is_program(&it.text));
+    let is_python = words.iter().take(2).any(|word| word.text.ends_with(".py"));
     let is_sure = |item: &Item<'_>| match item.meaning {
         // `cmake --target llama-server -j 8`
         Some(Meaning::Constraint(Form::Schema)) => item.is_long_setting(),
         Some(_) => is_named || item.is_long_setting(),
         None => {
             let is_gguf = item.text().is_some_and(|model| model.ends_with(".gguf"));
-            item.argument.is(MODEL_FLAGS) && (is_named || is_gguf)
+            item.argument.is(MODEL_FLAGS) && (is_named || is_gguf && !is_python)
         }
     };
     match items(words).iter().any(is_sure) {
         true => SURE,
-        false if is_named => 2,
+        false if is_named => NAMED,
         false => words.iter().any(|word| is_flag(&word.text)).into(),
     }
 }
