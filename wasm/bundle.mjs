@@ -70,7 +70,8 @@ await bundle({ outdir: "pkg", sourcemap: true });
 await bundle({ outdir: "pkg/inline", plugins: [inlining] });
 
 for (const [name, file] of Object.entries(ENTRIES)) {
-  writeFileSync(here(`pkg/${name}.d.ts`), `export * from "./types/${file}.js";\n`);
+  const more = name === "transformers" ? 'import "./host-types.js";\n' : "";
+  writeFileSync(here(`pkg/${name}.d.ts`), `${more}export * from "./types/${file}.js";\n`);
 }
 
 // The manifest at the top of the checkout serves `npm install` from git, which must build first.

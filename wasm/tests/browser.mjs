@@ -3,7 +3,7 @@
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { extname, join } from "node:path";
-import { chromium, firefox } from "playwright-core";
+import { chromium } from "playwright-core";
 
 const TYPES = {
   ".html": "text/html",
@@ -19,11 +19,12 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** An ordinary Firefox, driven by WebDriver BiDi rather than Playwright's patched build. */
-export function launchFirefox() {
+/** An ordinary Firefox. Playwright drives only its own builds, or the very newest. */
+export async function launchFirefox() {
   const executablePath = process.env.FIREFOX;
   if (!executablePath) throw new Error("set FIREFOX to the browser's path, as cargo xtask does");
-  return firefox.launch({ executablePath, channel: "moz-firefox" });
+  const puppeteer = await import("puppeteer-core");
+  return puppeteer.launch({ executablePath, browser: "firefox" });
 }
 
 /** Serves a folder on a free local port. `served` lists the files that were asked for. */

@@ -30,14 +30,12 @@ const asItIs = (value: string) => ({ value });
 
 /** Texts that a pattern matches as a whole. */
 export function schema(pattern: RegExp): Compiling<string>;
-/** JSON that is valid under a Standard JSON Schema, such as Zod 4's, which also parses it. */
-export function schema<Value>(
-  standard: source.StandardSchema<Value>,
-  options?: SchemaOptions,
-): Compiling<Value>;
-/** JSON that is valid under a JSON Schema. Name its type, if you know it: `schema<Pet>(…)`. */
+/**
+ * JSON that is valid under a schema. A Standard JSON Schema, such as Zod 4's, also parses the value
+ * and gives its type. For a plain JSON Schema, name the type if you know it: `schema<Pet>(…)`.
+ */
 export function schema<Value = unknown>(
-  json: source.JsonSchema,
+  json: source.StandardSchema<Value> | source.JsonSchema,
   options?: SchemaOptions,
 ): Compiling<Value>;
 export async function schema(from: unknown, options: SchemaOptions = {}): Compiling<unknown> {

@@ -19,7 +19,7 @@ async function visit(url, name, prepare = () => {}) {
   const answers = [];
   for (const browser of browsers) {
     const page = await browser.newPage();
-    await page.addInitScript(prepare);
+    await (page.addInitScript ?? page.evaluateOnNewDocument).call(page, prepare);
     await page.goto(url);
     answers.push(await page.evaluate((name) => globalThis[name], name));
     await page.close();
@@ -121,6 +121,6 @@ test("the checkout's own manifest, which npm uses for a git URL, serves the same
   // The package is built already.
   const manifest = { ...JSON.parse(readFileSync(join(top, "package.json"))), scripts: {} };
   writeFileSync(join(copy, "package.json"), JSON.stringify(manifest));
-  const fromGit = createProject("installed/site", copy);
+  const fromGit = createProject("installed/site", { source: copy });
   assert.equal(fromGit.node("--input-type=module", "--eval", PRINT_REPLY).trim(), reply);
 });

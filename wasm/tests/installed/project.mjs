@@ -10,7 +10,7 @@ const WASM = join(import.meta.dirname, "../..");
 const HOSTS = ["@huggingface", "@mlc-ai", "@types", "onnxruntime-web", "zod"];
 
 /** Starts the project with a copy of `files`, a folder under tests/. */
-export function createProject(files, source = join(WASM, "pkg")) {
+export function createProject(files, { source = join(WASM, "pkg"), hosts = HOSTS } = {}) {
   const folder = fs.mkdtempSync(join(tmpdir(), "picosampler-"));
   process.on("exit", () => fs.rmSync(folder, { recursive: true }));
   const run = (program, ...args) => {
@@ -25,7 +25,7 @@ export function createProject(files, source = join(WASM, "pkg")) {
   const archive = run("npm", "pack", "--silent", source).trim();
   run("npm", "install", "--offline", "--no-audit", "--no-fund", archive);
   const installed = fs.readdirSync(join(folder, "node_modules")).filter((name) => name[0] !== ".");
-  for (const name of HOSTS) {
+  for (const name of hosts) {
     fs.symlinkSync(join(WASM, "node_modules", name), join(folder, "node_modules", name));
   }
   return {

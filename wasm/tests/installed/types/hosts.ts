@@ -9,7 +9,9 @@ import { addSampler, logitsProcessor } from "picosampler/transformers";
 import { z } from "zod";
 
 const [sampler, model] = [await createSampler(), await pipeline("text-generation")];
-await model("a", { logits_processor: [logitsProcessor(sampler)] });
+const [output] = await model("a", { logits_processor: [logitsProcessor(sampler)] });
+output.generated_text satisfies string;
+await model([{ role: "user", content: "a" }], { logits_processor: [logitsProcessor(sampler)] });
 await model.model.generate({ logits_processor: [logitsProcessor(sampler)] });
 await model("a", addSampler({ temperature: 0.5, max_new_tokens: 4 }, sampler));
 await model.model.generate(addSampler({ logits_processor: [logitsProcessor(sampler)] }, sampler));
