@@ -8,7 +8,8 @@ import { generate } from "../../pkg/generate.js";
 import { schema, tools } from "../../pkg/schema.js";
 
 Object.assign(env, { localModelPath: process.env.MODELS, allowRemoteModels: false });
-const session_options = { intraOpNumThreads: 1 };
+// Without this, onnxruntime's 8-bit products overflow on an x86 that lacks VNNI.
+const session_options = { intraOpNumThreads: 1, extra: { session: { x64quantprecision: "1" } } };
 const model = await pipeline("text-generation", "smollm2", { dtype: "q8", session_options });
 
 const SEEDS = 20;
