@@ -10,6 +10,7 @@ invalid text and met the targets. --walks needs the jsonschema package.
 
 import argparse
 import json
+import re
 import struct
 import subprocess
 import sys
@@ -39,31 +40,52 @@ class Vocabulary:
         """The instance as Python prints it, split by longest match, and then the end token."""
         text, start, tokens = json.dumps(data, ensure_ascii=False).encode(), 0, []
         while start < len(text):
-            piece = next(text[start : start + n] for n in range(32, 0, -1) if text[start : start + n] in self.ids)
+            piece = next(
+                text[start : start + n]
+                for n in range(32, 0, -1)
+                if text[start : start + n] in self.ids
+            )
             tokens.append(self.ids[piece])
             start += len(piece)
         return [*tokens, self.end]
 
     def write_logits(self, path: Path) -> None:
         row = [BOOST if len(text) == 1 and text in PUNCTUATION else 0.0 for text in self.texts]
-        header = f"{{'descr': '<f4', 'fortran_order': False, 'shape': (1, {len(row)}), }}".ljust(117) + "\n"
-        path.write_bytes(b"\x93NUMPY\x01\x00" + struct.pack(f"<H118s{len(row)}f", 118, header.encode(), *row))
+        header = (
+            f"{{'descr': '<f4', 'fortran_order': False, 'shape': (1, {len(row)}), }}".ljust(117)
+            + "\n"
+        )
+        path.write_bytes(
+            b"\x93NUMPY\x01\x00" + struct.pack(f"<H118s{len(row)}f", 118, header.encode(), *row)
+        )
 
 
 def question(case: Record, vocabulary: Vocabulary, logits: Path | None) -> Record:
     texts = [vocabulary.encode(test["data"]) for test in case["tests"]]
     lengths = [len(text) for text, test in zip(texts, case["tests"]) if test["valid"]]
     walks = [
-        {"logits": {"file": str(logits), "row": 0}, "seed": seed, "max_tokens": min(lengths) + slack}
+        {
+            "logits": {"file": str(logits), "row": 0},
+            "seed": seed,
+            "max_tokens": min(lengths) + slack,
+        }
         for seed, slack in enumerate(SLACK if logits and lengths else ())
     ]
-    return {"name": case["name"], "schema": case["schema"], "vocab": str(VOCABULARY), "texts": texts, "walks": walks}
+    return {
+        "name": case["name"],
+        "schema": case["schema"],
+        "vocab": str(VOCABULARY),
+        "texts": texts,
+        "walks": walks,
+    }
 
 
 def ask(command: list[str], questions: list[Record], folder: Path) -> dict[str, Record]:
     path = folder / "cases.jsonl"
     path.write_text("".join(json.dumps(it) + "\n" for it in questions))
-    done = subprocess.run([*command, str(path)], stdout=subprocess.PIPE, timeout=TIME_LIMIT_S, check=True)
+    done = subprocess.run(
+        [*command, str(path)], stdout=subprocess.PIPE, timeout=TIME_LIMIT_S, check=True
+    )
     answers = (json.loads(line) for line in done.stdout.splitlines() if line.startswith(b"{"))
     return {answer["name"]: answer for answer in answers}
 
@@ -79,7 +101,7 @@ def judge_instances(case: Record, answer: Record) -> str:
 
 def judge_walk(schema: Any, budget: int, tokens: list[int] | None, vocabulary: Vocabulary) -> str:
     import jsonschema  # type: ignore
-    import referencing  # type: ignore
+    import referencing.exceptions  # type: ignore
 
     if tokens is None:
         return "walks_refused"
@@ -93,9 +115,12 @@ def judge_walk(schema: Any, budget: int, tokens: list[int] | None, vocabulary: V
     try:
         # An empty registry: a remote $ref is never fetched.
         formats = draft.FORMAT_CHECKER
-        validators = [draft(schema, registry=referencing.Registry(), format_checker=it) for it in (None, formats)]
+        validators = [
+            draft(schema, registry=referencing.Registry(), format_checker=it)
+            for it in (None, formats)
+        ]
         is_valid = all(validator.is_valid(data) for validator in validators)
-    except Exception:  # A remote $ref, or a pattern that Python cannot read.
+    except (re.error, referencing.exceptions.Unresolvable):  # Python cannot read the schema.
         return "walks_unchecked"
     return "walks_valid" if is_valid else "walks_wrong"
 
@@ -104,10 +129,16 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("cases", type=Path)
     parser.add_argument("--walks", action="store_true", help="also have the engine write texts")
-    parser.add_argument("--verbose", action="store_true", help="also list refusals and rejected valid instances")
-    parser.add_argument("--passed", type=float, default=0, help="the least share of schemas to pass")
+    parser.add_argument(
+        "--verbose", action="store_true", help="also list refusals and rejected valid instances"
+    )
+    parser.add_argument(
+        "--passed", type=float, default=0, help="the least share of schemas to pass"
+    )
     parser.add_argument("--short", type=float, default=1, help="the most share of walks refused")
-    parser.add_argument("--table", type=int, default=sys.maxsize, help="a bound on the median table")
+    parser.add_argument(
+        "--table", type=int, default=sys.maxsize, help="a bound on the median table"
+    )
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
     arguments, command = parser.parse_args(sys.argv[1:split]), sys.argv[split + 1 :]
     cases = [json.loads(line) for line in arguments.cases.read_bytes().splitlines()]
@@ -118,7 +149,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as name:
         logits = Path(name, "logits.npy")
         vocabulary.write_logits(logits)
-        questions = [question(case, vocabulary, logits if arguments.walks else None) for case in cases]
+        questions = [
+            question(case, vocabulary, logits if arguments.walks else None) for case in cases
+        ]
         answers = ask(command, questions, Path(name))
 
     tally: Counter[str] = Counter()
@@ -128,7 +161,10 @@ def main() -> int:
         outcomes = [judge_instances(case, answer)]
         if "error" not in answer:
             walks = zip(asked["walks"], answer.get("walks", []), strict=True)
-            outcomes += [judge_walk(case["schema"], it["max_tokens"], tokens, vocabulary) for it, tokens in walks]
+            outcomes += [
+                judge_walk(case["schema"], it["max_tokens"], tokens, vocabulary)
+                for it, tokens in walks
+            ]
             timed = zip(case["tests"], answer.get("micros", []))
             micros += [time for test, times in timed if test["valid"] for time in times]
         tally.update(outcomes)
@@ -138,7 +174,9 @@ def main() -> int:
 
     summary: Record = {"schemas": len(cases), **tally}
     if micros:
-        compiles = sorted(answer["compile_micros"] for answer in answers.values() if "error" not in answer)
+        compiles = sorted(
+            answer["compile_micros"] for answer in answers.values() if "error" not in answer
+        )
         summary["mask_mean"] = round(sum(micros) / len(micros), 1)
         summary["mask_p99"] = round(sorted(micros)[len(micros) * 99 // 100], 1)
         summary["compile_p50"] = round(compiles[len(compiles) // 2], 1)

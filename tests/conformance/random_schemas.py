@@ -23,7 +23,22 @@ STRINGS = ["", "a", "ab", "b", "ba", "abab", "1", "a1", "a b", "a\n", "\\", "é"
 NUMBERS = [-10, -2, -1.5, -1, 0, 0.05, 0.5, 1, 1.5, 2, 3, 4, 6, 7.25, 10, 99, 100, 120, 1000]
 STEPS = [1, 2, 3, 10, 60, 0.5, 1.5, 0.25]
 TYPES = ["null", "boolean", "integer", "number", "string", "array", "object"]
-ATOMS = ["a", "b", "1", "é", ".", "[ab]", "[^a]", r"\d", r"\D", r"\w", r"\s", r"\S", r"\\", r"[\w-]"]
+ATOMS = [
+    "a",
+    "b",
+    "1",
+    "é",
+    ".",
+    "[ab]",
+    "[^a]",
+    r"\d",
+    r"\D",
+    r"\w",
+    r"\s",
+    r"\S",
+    r"\\",
+    r"[\w-]",
+]
 DRAFTS = [
     "http://json-schema.org/draft-07/schema#",
     "https://json-schema.org/draft/2020-12/schema",
@@ -52,7 +67,17 @@ class Generator(random.Random):
         if kind < 2:
             return self.choice(ATOMS) + self.choice(["", "", "", "*", "+", "?", "{2}", "{1,2}"])
         first, second = self.pattern(depth - 1), self.pattern(depth - 1)
-        forms = ["{}{}", "({}|{})", "({}{})*", "^{}{}", "{}{}$", "^({}|{})$", "^(?!{}){}", "(?={}){}", r"{}\b{}"]
+        forms = [
+            "{}{}",
+            "({}|{})",
+            "({}{})*",
+            "^{}{}",
+            "{}{}$",
+            "^({}|{})$",
+            "^(?!{}){}",
+            "(?={}){}",
+            r"{}\b{}",
+        ]
         return self.choice(forms).format(first, second)
 
     def schema(self, depth: int, may_recur: bool = False) -> Schema | bool:
@@ -62,7 +87,13 @@ class Generator(random.Random):
             return {"$ref": "#"}
         families = [self.of_numbers, self.of_strings, self.of_values]
         if depth:
-            families += [self.of_arrays, self.of_objects, self.of_objects, self.of_logic, self.of_logic]
+            families += [
+                self.of_arrays,
+                self.of_objects,
+                self.of_objects,
+                self.of_logic,
+                self.of_logic,
+            ]
         schema: Schema = {}
         for family in self.sample(families, self.randint(1, 2)):
             keywords = family(depth - 1)
@@ -72,22 +103,25 @@ class Generator(random.Random):
             schema |= {name: self.schema(depth - 1) for name in self.some(["then", "else"], 2)}
         return schema
 
-    def of_values(self, _: int) -> dict[str, Callable[[], Any]]:
+    def of_values(self, depth: int) -> dict[str, Callable[[], Any]]:
         return {
             "type": lambda: self.some(TYPES, 3),
             self.choice(["enum", "title"]): lambda: [self.value(1) for _ in range(4)],
             self.choice(["const", "default", "examples"]): lambda: self.value(2),
         }
 
-    def of_numbers(self, _: int) -> dict[str, Callable[[], Any]]:
+    def of_numbers(self, depth: int) -> dict[str, Callable[[], Any]]:
         names = ["minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum"]
         bounds = {name: lambda: self.choice(NUMBERS) for name in names}
-        return bounds | {"multipleOf": lambda: self.choice(STEPS), "type": lambda: self.choice(TYPES[2:4])}
+        return bounds | {
+            "multipleOf": lambda: self.choice(STEPS),
+            "type": lambda: self.choice(TYPES[2:4]),
+        }
 
     def counts(self, noun: str) -> dict[str, Callable[[], Any]]:
         return {side + noun: lambda: self.randrange(4) for side in ("min", "max")}
 
-    def of_strings(self, _: int) -> dict[str, Callable[[], Any]]:
+    def of_strings(self, depth: int) -> dict[str, Callable[[], Any]]:
         return self.counts("Length") | {"pattern": self.pattern, "type": lambda: "string"}
 
     def of_arrays(self, depth: int) -> dict[str, Callable[[], Any]]:
@@ -105,7 +139,9 @@ class Generator(random.Random):
         def member() -> Schema | bool:
             return self.schema(depth, True)
 
-        lists, schemas = ("dependentRequired", "dependentSchemas") if self.is_latest else ("dependencies",) * 2
+        lists, schemas = (
+            ("dependentRequired", "dependentSchemas") if self.is_latest else ("dependencies",) * 2
+        )
         return self.counts("Properties") | {
             "type": lambda: "object",
             "properties": lambda: {key: member() for key in self.some(KEYS, 3)},
@@ -122,7 +158,9 @@ class Generator(random.Random):
         def branches() -> list[Schema | bool]:
             return [self.schema(depth) for _ in range(self.randint(2, 3))]
 
-        keywords: dict[str, Callable[[], Any]] = dict.fromkeys(["allOf", "anyOf", "oneOf"], branches)
+        keywords: dict[str, Callable[[], Any]] = dict.fromkeys(
+            ["allOf", "anyOf", "oneOf"], branches
+        )
         return keywords | {name: lambda: self.schema(depth) for name in ("not", "if")}
 
     def case(self, name: str) -> Schema:
@@ -131,11 +169,15 @@ class Generator(random.Random):
         if isinstance(schema, dict):
             schema["$schema"] = DRAFTS[self.is_latest]
         validator = jsonschema.validators.validator_for(schema)(schema)
-        labelled = [(validator.is_valid(it), it) for it in (self.value(2) for _ in range(CANDIDATES))]
+        labelled = [
+            (validator.is_valid(it), it) for it in (self.value(2) for _ in range(CANDIDATES))
+        ]
         tests = []
         for label in (True, False):
             instances = [data for is_valid, data in labelled if is_valid == label]
-            tests += [{"valid": label, "data": data} for data in instances[:INSTANCES_OF_EACH_LABEL]]
+            tests += [
+                {"valid": label, "data": data} for data in instances[:INSTANCES_OF_EACH_LABEL]
+            ]
         return {"name": name, "schema": schema, "tests": tests}
 
 

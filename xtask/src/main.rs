@@ -33,6 +33,11 @@ const TASKS: &[Task] = &[
         budgets::run,
     ),
     ("replay-schema", "[--time] CASES: answer a file of JSON Schema cases", replay_schema::run),
+    (
+        "schema-figures",
+        "FOLDER: rewrite docs/schema.md's table from the full data",
+        test::schema::write_figures,
+    ),
     ("wasm", "[--real-models]: build the npm package, or test it with those", wasm::run),
     ("models", "replay Whisper and BART against transformers (downloads several GB)", models::run),
     (
@@ -69,6 +74,6 @@ fn main() -> ExitCode {
 }
 
 fn usage() -> String {
-    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:15}{help}\n"));
+    let lines = TASKS.iter().map(|(name, help, _)| format!("  {name:16}{help}\n"));
     format!("usage: cargo xtask COMMAND\n\n{}", lines.collect::<String>())
 }

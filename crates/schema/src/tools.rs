@@ -2,6 +2,7 @@
 
 use alloc::vec::Vec;
 
+use crate::budget::Budget;
 use crate::collections::Set;
 use crate::emit::Emitter;
 use crate::error::{Error, Fault, Outcome};
@@ -86,8 +87,8 @@ impl Compiler {
         let document = Document::parse(json)?;
         let tools = read(&document).map_err(|fault| fault.within(&document))?;
         let roots: Vec<_> = tools.iter().filter_map(|tool| tool.schema).collect();
-        self.compile(&document, &roots, &mut |emitter, _| {
-            let call = call(emitter, &tools)?;
+        self.compile(&document, &roots, &mut |emitter, budget| {
+            let call = call(emitter, &tools, budget)?;
             Ok(calls.around(call, emitter.blank, &mut emitter.graph))
         })
     }
@@ -129,7 +130,7 @@ fn read<'d>(document: &'d Document<'_>) -> Outcome<Vec<Tool<'d>>> {
     }
 }
 
-fn call(emitter: &mut Emitter<'_>, tools: &[Tool<'_>]) -> Outcome<Expr> {
+fn call(emitter: &mut Emitter<'_>, tools: &[Tool<'_>], budget: &Budget) -> Outcome<Expr> {
     let (blank, colon, comma) = (emitter.blank, emitter.separator(":"), emitter.separator(","));
     let [open, close] = ["{", "}"].map(|brace| emitter.graph.text(brace));
     let key = emitter.quoted("arguments");
@@ -139,17 +140,18 @@ fn call(emitter: &mut Emitter<'_>, tools: &[Tool<'_>]) -> Outcome<Expr> {
         let arguments = match tool.schema {
             Some(schema) => {
                 let term = emitter.reducer.term(schema, true);
-                if !emitter.reducer.shape(term)?.has(Type::Object) {
-                    let message =
-                        "a tool's arguments are an object, and none can be written for this";
-                    return Err(Fault::unsupported(message).at(schema));
-                }
+
                 emitter.values_of_type(term, Some(Type::Object))
             }
             None => emitter.graph.sequence(&[open, blank, close]),
         };
         let name = emitter.quoted(tool.name);
         options.push(emitter.graph.sequence(&[name, between, arguments]));
+    }
+    emitter.finish()?;
+    if let Some(index) = emitter.graph.first_dead(&options, budget)? {
+        let message = "a tool's arguments are an object, and none can be written for this";
+        return Err(Fault::unsupported(message).at(tools[index].schema.unwrap_or(ROOT)));
     }
     let parts =
         [open, blank, emitter.quoted("name"), colon, emitter.graph.choice(&options), blank, close];

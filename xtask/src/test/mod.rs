@@ -8,7 +8,7 @@ mod fuzz;
 mod grammar;
 mod link_proof;
 pub mod playground;
-mod schema;
+pub mod schema;
 mod settings;
 pub mod wasm;
 

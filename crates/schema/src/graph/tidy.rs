@@ -37,6 +37,13 @@ impl Graph {
         Ok((tidy, copies[root.index()].unwrap_or(Expr::NEVER)))
     }
 
+    /// The place of the first of the expressions that matches no text.
+    pub fn first_dead(&mut self, exprs: &[Expr], budget: &Budget) -> Outcome<Option<usize>> {
+        let all = self.choice(exprs);
+        let is_live = self.live(&self.postorder(all), budget)?;
+        Ok(exprs.iter().position(|it| !is_live[it.index()]))
+    }
+
     /// Which expressions match some text.
     fn live(&self, order: &[Expr], budget: &Budget) -> Outcome<Vec<bool>> {
         let (mut is_live, mut open) = (vec![false; self.nodes.len()], order.to_vec());

@@ -13,15 +13,15 @@ pub enum Draft {
 }
 
 impl Draft {
+    /// Validators know a draft only by its exact URI, and read any other schema as the latest.
     pub fn named(uri: &str) -> Option<Self> {
-        let (_, path) = uri.split_once("://json-schema.org/")?;
-        Some(match path.trim_end_matches('#').strip_suffix("/schema")? {
-            "draft-03" => Self::Three,
-            "draft-04" => Self::Four,
-            "draft-06" => Self::Six,
-            "draft-07" => Self::Seven,
-            "draft/2019-09" => Self::Of2019,
-            "draft/2020-12" => Self::Of2020,
+        Some(match uri.trim_end_matches('#') {
+            "http://json-schema.org/draft-03/schema" => Self::Three,
+            "http://json-schema.org/draft-04/schema" => Self::Four,
+            "http://json-schema.org/draft-06/schema" => Self::Six,
+            "http://json-schema.org/draft-07/schema" => Self::Seven,
+            "https://json-schema.org/draft/2019-09/schema" => Self::Of2019,
+            "https://json-schema.org/draft/2020-12/schema" => Self::Of2020,
             _ => return None,
         })
     }

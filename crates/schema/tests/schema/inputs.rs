@@ -60,6 +60,10 @@ fn a_faulty_list_is_refused_at_its_place() {
         (r#"{"tools": [{"function": {}}]}"#, "/tools/0/function"),
         (r#"[{"name": "a"}, {"name": "a"}]"#, "/1/name"),
         (r#"[{"name": "a", "parameters": {"type": "string"}}]"#, "/0/parameters"),
+        (
+            r##"[{"name": "a"}, {"name": "b", "parameters": {"required": ["x"], "properties": {"x": {"$ref": "#"}}, "type": "object"}}]"##,
+            "/1/parameters",
+        ),
     ];
     for (list, pointer) in lists {
         assert_eq!(Compiler::new().tools(list, CALLS).unwrap_err().pointer(), pointer);

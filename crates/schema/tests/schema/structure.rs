@@ -148,4 +148,5 @@ fn each_draft_has_its_own_keywords() {
     assert_eq!(warned(&compiled), ["/const", "/items/maximum"]);
     check(&format!(r##"{{{draft_4}, "$ref": "#n", {rest}}}"##), &["2"], &["[]"]);
     check(&format!(r#"{{{draft_4}, "minimum": 1, "exclusiveMinimum": true}}"#), &["1.5"], &["1"]);
+    check(&format!("{{{}, {rest}}}", draft_4.replace("http", "https")), &["[1]"], &["[2]"]);
 }
