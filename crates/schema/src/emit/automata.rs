@@ -137,7 +137,14 @@ impl Emitter<'_> {
         } else {
             options.push(end);
         }
-        options.push(self.graph.bytes(&bytes));
+        if bytes.len() <= 2 && bytes.iter().all(|([first, last], _)| first == last) {
+            // As texts these are written in place, and need no rules.
+            for ([byte, _], next) in bytes {
+                options.push(self.graph.after(char::from(byte).encode_utf8(&mut [0]), next));
+            }
+        } else {
+            options.push(self.graph.bytes(&bytes));
+        }
         self.graph.choice(&options)
     }
 }

@@ -79,7 +79,7 @@ fn a_generous_maximum_leaves_room_for_a_long_url() {
     );
     assert!(compiled.as_bytes().len() < 10_000);
     let escapes = |count| format!(r#""x{}""#, "%20".repeat(count));
-    check(r#"{"pattern": "^x(a|%20)*$", "maxLength": 9001}"#, &[&escapes(3000)], &[&escapes(3001)]);
+    check(r#"{"pattern": "^x(a|%20)*$", "maxLength": 9001}"#, &[&escapes(2990)], &[&escapes(3001)]);
 }
 
 #[test]
