@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use picosampler::config::{Constraint, split};
-use picosampler::grammar::Grammar;
+use picosampler::grammar::{ConstrainedError, Grammar};
 use picosampler::{Candidates, Observer, Stage};
 use story::{DEFAULT_SEED, Ending, Error, HISTORY, Help, Story};
 
@@ -13,6 +13,14 @@ use crate::settings;
 
 /// The flags whose value may look like a flag.
 const TAKES_TEXT: &[&str] = &["--prompt", "-p", "--stop", "--grammar-text"];
+
+/// The stages that need a second row, an encoder's input or reasoning tags.
+const UNFED: &[Option<&str>] = &[
+    Some("guidance"),
+    Some("encoder_repetition_penalty"),
+    Some("encoder_no_repeat_ngram"),
+    Some("reasoning_budget"),
+];
 
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
     let mut out = io::stdout().lock();
@@ -56,6 +64,12 @@ pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
         Ok(Ending::Clean) => {}
         Ok(Ending::MidGrammar) => remark("warning: the grammar is not complete; raise -n\n"),
         Err(Error::Sink(error)) => return Err(Failure::Output(error)),
+        Err(Error::Sampler(ConstrainedError::Sampler(error))) if UNFED.contains(&error.stage()) => {
+            let stage = error.stage().unwrap_or_default();
+            return Err(Failure::usage(format_args!(
+                "{stage} needs an input that the tiny model does not give; remove its setting"
+            )));
+        }
         Err(error) => return Err(Failure::Refused(error.to_string())),
     }
     Ok(())

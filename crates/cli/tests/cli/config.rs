@@ -131,6 +131,17 @@ fn generate_keeps_a_whole_length_and_warns_of_one_past_its_history() {
 }
 
 #[test]
+fn generate_says_which_stages_it_cannot_feed() {
+    for flag in
+        ["guidance-scale", "encoder-repeat-penalty", "encoder-no-repeat-ngram", "reasoning-budget"]
+    {
+        let output = command(&format!("generate --{flag} 2")).output().unwrap();
+        let message = String::from_utf8(output.stderr).unwrap();
+        assert!(!output.status.success() && message.contains("remove its setting"), "{message}");
+    }
+}
+
+#[test]
 fn an_unclear_file_asks_for_its_dialect() {
     let file = saved("unclear", r#"{"top_k": 7}"#);
     assert_refused(&format!("sample --config {file}"), 1, "--dialect");
