@@ -2,7 +2,9 @@
 
 use core::hint::black_box;
 
-use picosampler::grammar::{Builder, BuilderError, Compiler, Constrained, Grammar, Matcher, Trigger};
+use picosampler::grammar::{
+    Builder, BuilderError, Compiler, Constrained, Grammar, Matcher, Trigger,
+};
 use picosampler::stop::StopMatcher;
 use picosampler::vocabulary::{Token, Vocabulary};
 use picosampler::{Chain, Mask, Request, Sampler};
