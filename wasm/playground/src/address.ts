@@ -8,6 +8,9 @@ import type { Settings } from "./settings.js";
 
 const INTERVAL_MS = 400;
 
+/** The key of the entry that the tab was last at, since a reload may lose the entry's state. */
+const LAST_ENTRY = "playground-entry";
+
 const currentEntry = () => (history.state as { entry?: string } | null)?.entry;
 
 /** Storage may be forbidden or full. Then the address alone must do. */
@@ -19,13 +22,25 @@ function withDrafts<T>(use: (drafts: Storage) => T): T | undefined {
   }
 }
 
+const noteEntry = (entry = "") => withDrafts((drafts) => drafts.setItem(LAST_ENTRY, entry));
+
+function entryBeforeReload(): string | undefined {
+  const [arrival] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  if (arrival?.type !== "reload") return undefined;
+  return withDrafts((drafts) => drafts.getItem(LAST_ENTRY)) ?? undefined;
+}
+
 export class Address {
+  /** Only until the first reading. */
+  #reloaded = entryBeforeReload();
   #changedAt = -Infinity;
   #timer?: number;
 
   /** The settings of the present entry; none at a bare address. Throws if the link is damaged. */
   read(): Settings | undefined {
-    const entry = currentEntry();
+    const entry = currentEntry() ?? this.#reloaded;
+    this.#reloaded = undefined;
+    noteEntry(entry);
     const draft = entry && withDrafts((drafts) => drafts.getItem(entry));
     if (draft) {
       this.#show(entry, draft);
@@ -38,6 +53,7 @@ export class Address {
   write(settings: Settings): void {
     const [known, hash] = [currentEntry(), toHash(settings)];
     const entry = known ?? `playground-${Math.random()}`;
+    noteEntry(entry);
     const isKept = withDrafts((drafts) => (drafts.setItem(entry, hash), true));
     if (!isKept) withDrafts((drafts) => drafts.removeItem(entry));
     const wait = this.#changedAt + INTERVAL_MS - performance.now();
