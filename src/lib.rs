@@ -78,7 +78,8 @@ pub mod declared {
 /// the stable interface.
 #[doc(hidden)]
 pub mod lent {
-    pub use crate::sampler::{Arrays, LentSampler, Memory, Slices};
+    pub use crate::sampler::{Arrays, Lend, LentSampler, Memory, Slices};
+    pub use crate::source::AnyLogits;
 }
 
 /// The most logits in a row: 2²⁴.

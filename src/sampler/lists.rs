@@ -145,6 +145,16 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
         self.set_list((list, nth as u8), words.iter().copied())
     }
 
+    /// [`Self::set_list_words`] for a first list that is not in memory.
+    #[doc(hidden)]
+    pub fn set_list_from(
+        &mut self,
+        list: List,
+        words: impl Iterator<Item = u32> + Clone,
+    ) -> Result<(), Error> {
+        self.set_list((list, 0), words)
+    }
+
     /// For this project's own tests: gives the chain's stages the examples of their lists, where
     /// they have one.
     #[doc(hidden)]

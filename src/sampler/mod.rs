@@ -16,9 +16,7 @@ use core::fmt;
 pub use counters::Counters;
 use engine::{Core, Engine, Storage};
 pub use memory::{Arrays, LentSampler, Memory, Slices};
-#[cfg(feature = "grammar")]
-pub(crate) use pushed::Lend;
-pub use pushed::{Finish, Pushed};
+pub use pushed::{Finish, Lend, Pushed};
 
 use crate::candidates::Candidates;
 use crate::chain::Chain;

@@ -1,5 +1,6 @@
 //! Where logits come from: a row in memory or a callback, in one of several number formats.
 
+mod any;
 mod format;
 mod row;
 mod second_row;
@@ -9,6 +10,7 @@ mod try_stream;
 
 use core::ops::Range;
 
+pub use any::AnyLogits;
 pub use format::{Bf16, F16, F32, Format, Scaled};
 pub use row::Row;
 pub use second_row::SecondRow;

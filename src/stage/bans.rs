@@ -17,6 +17,7 @@ pub fn check(candidates: &Candidates<'_>) -> Result<Option<Op>, Problem> {
     let (mut are_sorted, mut has_any) = (true, false);
     for tokens in candidates.context().lent.ban_lists() {
         tokens.iter().try_for_each(|&it| Problem::check_token(it, candidates.vocabulary()))?;
+        // The slice's own `is_sorted` keeps a panic path unless it is inlined.
         if !tokens.iter().is_sorted() {
             if tokens.len() > MAX_UNSORTED {
                 return Err(Problem::Unsorted { len: tokens.len() });
