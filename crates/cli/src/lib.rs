@@ -1,5 +1,6 @@
 //! The `picosampler` command. This library exists for its binary and the examples, and is not stable.
 
+mod c_header;
 mod command;
 mod compile;
 mod generate;

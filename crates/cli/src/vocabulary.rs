@@ -12,7 +12,7 @@ const USAGE: &str = "[--eos NAME|ID]... TOKENIZER TABLE
 
 Reads a tokenizer.json, or llama2.c's tokenizer.bin, of up to 128 MiB, and writes the table that
 Vocabulary::from_bytes reads. --eos names a token that ends a sequence. Without it, the tokens with
-the usual names do, or llama2.c's start and end tokens.";
+the usual names do, or llama2.c's start and end tokens. A TABLE that ends in .h is a C header.";
 
 const MAX_FILE_BYTES: usize = 128 << 20;
 
