@@ -1,5 +1,6 @@
 //! Writes out the table of stages, which is in the core's `src/stage/mod.rs`.
 
+mod c;
 mod manual;
 mod package;
 mod playground;
@@ -10,11 +11,12 @@ use std::{env, fs};
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: cargo run -p tables -- manual|typescript";
+const USAGE: &str = "usage: cargo run -p tables -- c|manual|typescript";
 const NOTICE: &str = "// Made by crates/tables from the table in src/stage/mod.rs. Edit that.\n\n";
 
 fn main() -> Result {
     match &env::args().skip(1).collect::<Vec<_>>()[..] {
+        [what] if what == "c" => write(c::PATH, &c::calls()),
         [what] if what == "manual" => {
             manual::PAGES.iter().try_for_each(|page| write(page.path, &page.current()?))
         }

@@ -1,0 +1,5 @@
+#include "Arduino.h"
+
+int main() {
+    for (setup();;) loop();
+}
