@@ -41,6 +41,7 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("embedded-examples/boards/qemu", targets::THUMBV7EM),
     ("embedded-examples/boards/qemu", targets::RISCV32IMAC),
     ("embedded-examples/boards/rp2040", targets::THUMBV6M),
+    ("embedded-examples/c/twin", targets::THUMBV6M),
     ("embedded-examples/checks", targets::THUMBV6M),
     ("embedded-examples/commands", targets::THUMBV6M),
     ("embedded-examples/embassy", targets::THUMBV6M),

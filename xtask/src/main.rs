@@ -2,6 +2,7 @@
 
 mod bench;
 mod budgets;
+mod c;
 mod firmware;
 mod lint;
 mod manual;
@@ -33,6 +34,13 @@ const TASKS: &[Task] = &[
         budgets::run,
     ),
     ("replay-schema", "[--time] CASES: answer a file of JSON Schema cases", replay_schema::run),
+    ("c", "--out FOLDER [TARGET...]: write the C package", c::run),
+    ("c-header", "rewrite the C interface's calls for the stages, and its header", c::header::run),
+    (
+        "c-check",
+        "[--shared FOLDER] [STEP...]: try the C package in what CI lacks",
+        test::c::further,
+    ),
     (
         "schema-figures",
         "FOLDER: rewrite docs/schema.md's table from the full data",

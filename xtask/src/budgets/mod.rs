@@ -1,12 +1,12 @@
 //! `cargo xtask budgets`: RAM, flash and instructions on each emulated core.
 
 mod c_baseline;
-mod elf;
+pub mod elf;
 mod figures;
 mod pages;
 mod quantities;
 mod record;
-mod table;
+pub mod table;
 
 use std::{
     path::{self, Path, PathBuf},

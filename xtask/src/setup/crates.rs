@@ -23,6 +23,11 @@ pub fn semver_checks() -> Result<PathBuf> {
     install("cargo-semver-checks", "cargo-semver-checks-0.51.0", "cargo-semver-checks@0.51.0")
 }
 
+/// The C header's generator.
+pub fn cbindgen() -> Result<PathBuf> {
+    install("cbindgen", "cbindgen-0.29.4", "cbindgen@0.29.4")
+}
+
 /// Builds without optimisation, which would take far longer than these tools ever run.
 fn install(program: &str, folder: &str, source: &str) -> Result<PathBuf> {
     let prefix = cache::install(folder, |prefix| {

@@ -3,6 +3,7 @@
 pub mod aarch64;
 pub mod arm_gcc;
 pub mod cache;
+pub mod chip_gcc;
 pub mod conda;
 mod crates;
 pub mod debian;
@@ -16,7 +17,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 
-pub use self::crates::{defmt_print, semver_checks, wasm_bindgen};
+pub use self::crates::{cbindgen, defmt_print, semver_checks, wasm_bindgen};
 use crate::steps::{self, Step};
 
 const TOOLS: &[Step<()>] = &[
@@ -30,11 +31,15 @@ const TOOLS: &[Step<()>] = &[
     ("qemu", |()| qemu::PROGRAMS.iter().try_for_each(|name| qemu::program(name).map(drop))),
     ("aarch64", |()| aarch64::cargo().map(drop)),
     ("arm-gcc", |()| arm_gcc::tool("gcc").map(drop)),
+    ("riscv-gcc", |()| chip_gcc::tool(chip_gcc::RISCV, "gcc").map(drop)),
+    ("xtensa-gcc", |()| chip_gcc::tool(chip_gcc::XTENSA, "gcc").map(drop)),
+    ("with-source", |()| targets::with_source().map(drop)),
     ("wasm-opt", |()| conda::wasm_opt().map(drop)),
     ("msrv", |()| conda::oldest_rust().map(drop)),
     ("python", |()| python::tool("ruff").map(drop)),
     ("defmt-print", |()| defmt_print().map(drop)),
     ("wasm-bindgen", |()| wasm_bindgen().map(drop)),
+    ("cbindgen", |()| cbindgen().map(drop)),
     ("semver-checks", |()| semver_checks().map(drop)),
     ("npm", |()| node::node().map(drop)),
     ("distilgpt2", |()| model::distilgpt2().map(drop)),

@@ -8,7 +8,8 @@ use super::{cache, debian};
 use crate::process::Run;
 
 /// The emulators that [`program`] provides.
-pub const PROGRAMS: [&str; 3] = ["qemu-system-arm", "qemu-system-riscv32", "qemu-aarch64"];
+pub const PROGRAMS: [&str; 4] =
+    ["qemu-system-arm", "qemu-system-riscv32", "qemu-aarch64", "qemu-xtensa"];
 
 /// QEMU, and the libraries it needs that a Debian 12 build machine tends to lack.
 const PACKAGES: &[&str] = &[

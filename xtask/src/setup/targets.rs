@@ -41,6 +41,11 @@ pub fn private_toolchain() -> Result<Option<PathBuf>> {
     cache::installed(&private_name()?)
 }
 
+/// The sysroot of another copy of the toolchain, for `-Zbuild-std`: it has the library's source.
+pub fn with_source() -> Result<PathBuf> {
+    cache::install(&format!("rust-with-source-{}", rust_version()?), copy_toolchain)
+}
+
 fn private_name() -> Result<String> {
     Ok(format!("cross-rust-{}", rust_version()?))
 }

@@ -1,5 +1,6 @@
 //! `cargo xtask test`: every test, as named steps. A step that cannot run fails.
 
+pub mod c;
 mod compatibility;
 mod conformance;
 mod consumer;
@@ -41,6 +42,9 @@ const STEPS: &[Step<Options>] = &[
     ("firmware-commands", |_| firmware::commands()),
     ("firmware-hardware", |_| firmware::hardware_boards()),
     ("budgets", |options| crate::budgets::test(options.shared.as_deref())),
+    ("c-header", |_| crate::c::header::check()),
+    ("c", |options| c::on_the_host(options.shared.as_deref())),
+    ("c-firmware", |options| c::on_chips(options.shared.as_deref())),
     ("wasm", |options| wasm::api(options.shared.as_deref())),
     ("wasm-installed", |_| wasm::installed()),
     ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),
@@ -66,6 +70,10 @@ struct Options {
 
 /// `cargo xtask test [--shared FOLDER] [STEP...]`
 pub fn run(args: &[String]) -> Result<()> {
+    run_among(STEPS, args)
+}
+
+fn run_among(steps: &[Step<Options>], args: &[String]) -> Result<()> {
     let (mut options, mut names) = (Options::default(), Vec::new());
     let mut args = args.iter();
     while let Some(arg) = args.next() {
@@ -75,7 +83,7 @@ pub fn run(args: &[String]) -> Result<()> {
             names.push(arg.clone());
         }
     }
-    steps::run(STEPS, &names, &options)
+    steps::run(steps, &names, &options)
 }
 
 fn default_features() -> Result<()> {
