@@ -36,6 +36,12 @@ const CHIPS: [&str; 7] = [
 
 pub const FILE: &str = "libpicosampler.a";
 
+/// A host's archive has `std`, to detect AVX2, and with it names that every Rust library has. Once
+/// they are hidden, the linker must not drop their group in favour of another library's.
+const FOR_HOSTS: &[&str] = &["--wildcard", "--keep-global-symbol=picosampler_*", "--remove-section=.group"];
+/// newlib has no such note, and the linker warns if only some objects do.
+const FOR_CHIPS: &[&str] = &["--remove-section=.note.GNU-stack"];
+
 pub fn host() -> Result<String> {
     Command::new("rustc").args(["--print", "host-tuple"]).read()
 }
@@ -62,36 +68,19 @@ pub fn build(name: &str) -> Result<PathBuf> {
         // Never the user's, which may name a CPU that the package's users lack.
         .env("CARGO_ENCODED_RUSTFLAGS", if name == SOFTFP { "-Ctarget-cpu=cortex-m33" } else { "" })
         .run()?;
-    wrap(&object, &archive)?;
-    if is_host {
-        hide_std(&archive)?;
+    if archive.exists() {
+        fs::remove_file(&archive)?;
     }
+    let mut ar = Command::new("ar");
+    ar.arg("rcsD").args([&archive, &object]).run().context("GNU's or LLVM's ar is needed")?;
+    objcopy()?.arg("--strip-debug").args(if is_host { FOR_HOSTS } else { FOR_CHIPS }).arg(&archive).run()?;
     Ok(archive)
 }
 
-/// A host's archive has `std`, to detect AVX2, and that shows a few names that every Rust library has.
-fn hide_std(archive: &Path) -> Result<()> {
-    let libraries = Command::new("rustc").args(["--print", "target-libdir"]).read()?;
-    Command::new(Path::new(&libraries).with_file_name("bin").join("rust-objcopy"))
-        .args([
-            "--wildcard",
-            "--keep-global-symbol=picosampler_*",
-            "--keep-global-symbol=_picosampler_*",
-        ])
-        // Or the linker would drop a hidden section in favour of another library's.
-        .args(["--remove-section=.group", "--strip-debug"])
-        .arg(archive)
-        .run()
-}
-
-/// Makes `archive` hold just `object`.
-pub fn wrap(object: &Path, archive: &Path) -> Result<()> {
-    if archive.exists() {
-        fs::remove_file(archive)?;
-    }
-    Command::new("ar")
-        .arg("rcsD")
-        .args([archive, object])
-        .run()
-        .context("GNU's or LLVM's ar is needed")
+/// Rust's own, which knows every target.
+fn objcopy() -> Result<Command> {
+    let libraries = Path::new(&Command::new("rustc").args(["--print", "sysroot"]).read()?).join("lib");
+    let mut command = Command::new(libraries.join("rustlib").join(host()?).join("bin/rust-objcopy"));
+    command.env("LD_LIBRARY_PATH", &libraries);
+    Ok(command)
 }

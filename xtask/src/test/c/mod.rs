@@ -77,7 +77,7 @@ impl Site {
         let cmake = || anyhow::Ok(Command::new(python::environment("cmake")?.join("bin/cmake")));
         let config = self.package.join("lib/cmake/picosampler");
         cmake()?
-            .args(["--no-warn-unused-cli", "-S"])
+            .args(["-Wno-unused-cli", "-S"])
             .arg(source)
             .arg("-B")
             .arg(build)
