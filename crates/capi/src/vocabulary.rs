@@ -130,8 +130,9 @@ pub unsafe extern "C" fn picosampler_vocabulary_bytes(
         let (bytes, length) = (pointer::out(bytes)?, pointer::out(length)?);
         let found = object::read(vocabulary)?.bytes(token);
         let found = found.ok_or(Status::PicosamplerInvalidRequest.because(Cause::Unknown))?;
-        // C must not be given the made-up address of an empty slice.
-        bytes.write(if found.is_empty() { c"".as_ptr() } else { found.as_ptr().cast() });
+        // C must not be given the made-up address of an empty slice. Nor `c""`, which would link
+        // the section that all messages share.
+        bytes.write(if found.is_empty() { vocabulary.cast() } else { found.as_ptr().cast() });
         length.write(found.len());
         Ok(())
     })

@@ -3,7 +3,7 @@
 use core::mem::MaybeUninit;
 
 use picosampler::lent::AnyLogits;
-use picosampler::{Candidates, Request, SecondRow};
+use picosampler::{Candidates, F32, Request, SecondRow};
 
 use super::{SamplerCell, State, with};
 use crate::fault::{Outcome, Status};
@@ -19,7 +19,7 @@ pub unsafe extern "C" fn picosampler_sample(
     token: *mut u32,
 ) -> Status {
     with(sampler, |state| {
-        let mut logits = pointer::slice(logits, count)?;
+        let mut logits = picosampler::Row::new(pointer::slice(logits, count)?, F32);
         state.sample(Request::new(AnyLogits::row(&mut logits)), pointer::out(token)?)
     })
 }
