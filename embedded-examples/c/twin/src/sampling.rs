@@ -31,8 +31,7 @@ struct Piece {
 
 // Not `Option`s, whose `None` need not be zeros and would then take flash.
 static mut STORY: MaybeUninit<Sampler> = MaybeUninit::uninit();
-static mut CALL: MaybeUninit<Constrained<&mut [u16], [u32; 0], 64, 64, 0>> =
-    MaybeUninit::uninit();
+static mut CALL: MaybeUninit<Constrained<&mut [u16], [u32; 0], 64, 64, 0>> = MaybeUninit::uninit();
 static mut STORAGE: [u16; 2048] = [0; _];
 
 #[unsafe(no_mangle)]
@@ -47,7 +46,8 @@ unsafe extern "C" fn start_text(setup: &Setup) -> bool {
         let sampler = Sampler::new(chain, setup.seed).ok()?;
         let table = from_raw_parts(setup.vocabulary, setup.vocabulary_size);
         let vocabulary = Vocabulary::from_trusted_bytes(table).ok()?;
-        let grammar = Grammar::from_bytes(from_raw_parts(setup.grammar, setup.grammar_size)).ok()?;
+        let grammar =
+            Grammar::from_bytes(from_raw_parts(setup.grammar, setup.grammar_size)).ok()?;
         let mut matcher = Matcher::new(grammar, vocabulary, STORAGE.as_mut_slice()).ok()?;
         matcher.set_limit(Some(48)).ok()?;
         CALL.write(Constrained::new(sampler, matcher));

@@ -32,7 +32,7 @@ pub fn run() -> Result<()> {
     let settings = [
         format!("-DCMAKE_PREFIX_PATH={}", prefix.display()),
         // Its libraries need its own, newer C++ library.
-        format!("-DCMAKE_EXE_LINKER_FLAGS=-L{}/lib", prefix.display()),
+        format!("-DCMAKE_EXE_LINKER_FLAGS=-L{0}/lib -Wl,-rpath,{0}/lib", prefix.display()),
     ];
     site.cmake(&source, &site.path("build"), &settings)?;
     let reply = |request: &str, words: &[&str]| {
