@@ -13,6 +13,7 @@ use picosampler::{Error, ErrorKind, grammar};
 /// What a call returns. Later versions may add failures.
 #[derive(Clone, Copy, PartialEq)]
 #[repr(i32)]
+#[expect(clippy::enum_variant_names, reason = "C has one namespace")]
 pub enum Status {
     /// The call succeeded.
     PicosamplerOk = 0,

@@ -34,19 +34,14 @@ pub fn run(shared: Option<&Path>) -> Result<()> {
             "--target",
         ])
         .arg(paths::root().join("embedded-examples/c/xtensa/xtensa-stock.json"))
-        .args(["--", &format!("--emit=asm={}", site.path("interface.s").display())])
         .env("CARGO_TARGET_DIR", &output)
         .env("RUSTC_BOOTSTRAP", "1")
         .env("RUSTFLAGS", "--emit=asm")
         .run()?;
-    // That libgcc leaves soft float and division to the ESP8266's ROM, so we take Rust's.
-    let builtins = paths::with_extension(&output.join("xtensa-stock/release/deps"), "s")?
-        .into_iter()
-        .find(|path| path.to_string_lossy().contains("/compiler_builtins-"))
-        .context("there is no assembly of compiler_builtins")?;
     let gcc = || anyhow::Ok(Command::new(chip_gcc::tool(chip_gcc::XTENSA, "gcc")?));
-    for (from, to) in [(site.path("interface.s"), "interface.s"), (builtins, "builtins.s")] {
-        fs::write(project.join(to), with_literals_in_place(&fs::read_to_string(from)?))?;
+    // That libgcc leaves soft float and division to the ESP8266's ROM, so we take Rust's.
+    for (name, to) in [("picosampler_capi", "interface.s"), ("compiler_builtins", "builtins.s")] {
+        fs::write(project.join(to), with_literals_in_place(&assembly_of(name, &output)?))?;
         gcc()?.current_dir(&project).args(["-c", "-mtext-section-literals", to]).run()?;
     }
 
@@ -86,6 +81,15 @@ pub fn run(shared: Option<&Path>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The newest, since earlier runs leave theirs under other hashes.
+fn assembly_of(name: &str, output: &Path) -> Result<String> {
+    let newest = paths::with_extension(&output.join("xtensa-stock/release/deps"), "s")?
+        .into_iter()
+        .filter(|path| path.to_string_lossy().contains(&format!("/deps/{name}-")))
+        .max_by_key(|path| path.metadata().and_then(|it| it.modified()).ok());
+    Ok(fs::read_to_string(newest.with_context(|| format!("there is no assembly of {name}"))?)?)
 }
 
 /// LLVM writes a function's literals before the line that opens its section. They belong after it.
