@@ -8,7 +8,7 @@ export function processorList(theirs: readonly object[], ours: object): object[]
   const list = [...theirs, ours];
   let [added, wasRead] = [0, false];
   const methods = {
-    push(...processors: object[]) {
+    push: (...processors: object[]) => {
       for (const processor of processors) {
         if (!isWhispers(processor)) {
           list[list.length] = processor;

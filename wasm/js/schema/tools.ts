@@ -78,7 +78,7 @@ async function readCalls(
     const values = await source.validated(schemas.get(call.name), call.arguments, whole);
     found.tool_calls.push({ name: call.name, arguments: values as Record<string, unknown> });
     found.content += rest.slice(0, at);
-    const tagAt = rest.indexOf(end as string, to);
+    const tagAt = rest.indexOf(end, to);
     if (tagAt < 0) throw source.invalid(`a call has no ${end}`, whole);
     rest = rest.slice(tagAt + end.length);
   }
