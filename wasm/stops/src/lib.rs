@@ -41,13 +41,13 @@ fn place(stop: Option<Stop>, strings: usize) -> usize {
 }
 
 #[unsafe(no_mangle)]
-pub extern "C" fn matcher_bytes() -> usize {
+extern "C" fn matcher_bytes() -> usize {
     size_of::<Matcher>()
 }
 
 /// Makes a matcher, or returns the place of a stop that is too long.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn create(
+unsafe extern "C" fn create(
     out: *mut Matcher,
     spans: *mut Span,
     strings: usize,
@@ -64,7 +64,7 @@ pub unsafe extern "C" fn create(
 
 /// Adds a token by its bytes or its name. Writes the matched stop's place, and the bytes to hold.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn push(
+unsafe extern "C" fn push(
     matcher: *mut Matcher,
     token: u32,
     text: *const u8,
