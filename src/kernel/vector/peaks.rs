@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 
 use super::{Floats, LANES, LOWEST, Vector, raise};
-use crate::kernel::{Encoding, Peaks, THRIFTY};
+use crate::kernel::{Encoding, Peaks};
 
 /// The least block, and the step of the inner loop.
 const UNIT: usize = 128;
@@ -16,7 +16,7 @@ impl Vector {
         peaks.blocks = row.len().div_ceil(units_per_block * UNIT);
         let (units, tail) = row.as_chunks::<UNIT>();
         vectorize!(self, {
-            if units_per_block == 1 && !THRIFTY {
+            if units_per_block == 1 {
                 // The usual case, which an inner loop of unknown length would slow by a fifth.
                 for (unit, peak) in units.iter().zip(&mut peaks.maxima) {
                     *peak = self.lane_maxima(encoding, unit).reduce_max();
