@@ -13,7 +13,7 @@ pub(super) struct Automaton<'m> {
     pub grammar: &'m Grammar<'m>,
     pub vocabulary: &'m Vocabulary<'m>,
     pub arena: Arena<&'m mut [u16]>,
-    pub limit: Option<Limit>,
+    pub limit: Option<&'m Limit>,
     /// The words of the storage that the limit takes.
     pub limit_words: &'m mut [u16],
 }
@@ -141,25 +141,30 @@ impl<'m> Automaton<'m> {
     #[inline(never)]
     fn work_out_step(&mut self, state: State, byte: u8) -> Result<State, Full> {
         let (grammar, count) = (self.grammar, self.arena.parse_count(state));
-        let past = |arena: &Arena<_>, index| past_byte(grammar, arena.parse(state, index), byte);
-        let mut takers = (0..count).filter_map(|index| Some((index, past(&self.arena, index)?)));
+        let past = |index| past_byte(grammar, self.arena.parse(state, index), byte);
+        let mut takers = (0..count).filter_map(past);
         let target = match (takers.next(), takers.next()) {
             (None, _) => {
                 self.cache_refusals(state, byte);
                 DEAD
             }
             // The bytes of a class all lead to one parse, whose expansion is remembered.
-            (Some((_, only)), None) => self.expand(only)?,
-            (Some((first, _)), _) => {
-                let mut closure = self.closure();
-                for index in first..count {
-                    past(closure.arena, index).map_or(Ok(()), |parse| closure.reach(parse))?;
-                }
-                closure.finish()?
-            }
+            (Some(only), None) => self.expand(only)?,
+            (Some(_), _) => self.step_all(state, byte)?,
         };
         self.arena.set_transition(state, grammar.class_of(byte), target);
         Ok(target)
+    }
+
+    /// Out of line, so that no two closures are on the stack at once: see the `json` budget.
+    #[inline(never)]
+    fn step_all(&mut self, state: State, byte: u8) -> Result<State, Full> {
+        let (grammar, mut closure) = (self.grammar, self.closure());
+        for index in 0..closure.arena.parse_count(state) {
+            let past = past_byte(grammar, closure.arena.parse(state, index), byte);
+            past.map_or(Ok(()), |parse| closure.reach(parse))?;
+        }
+        closure.finish()
     }
 }
 

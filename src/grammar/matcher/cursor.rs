@@ -66,8 +66,7 @@ impl Automaton<'_> {
     /// A cursor in the path forgets the bytes below the last that it was tried with, so texts that
     /// share a path must ascend.
     // Inlining this and `past_literal` saves a seventh of the instructions of a walk through a trie.
-    // Firmware would pay for the second copy in flash.
-    #[cfg_attr(not(target_os = "none"), inline(always))]
+    #[inline(always)]
     pub fn follow(
         &mut self,
         bytes: &[u8],

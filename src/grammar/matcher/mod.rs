@@ -186,7 +186,8 @@ impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'a, S> {
         let (words, limit_words) =
             storage.as_mut().split_at_mut_checked(layout.length).unwrap_or_default();
         let arena = Arena { words, layout: *layout };
-        let mut automaton = Automaton { grammar, vocabulary, arena, limit: *limit, limit_words };
+        let mut automaton =
+            Automaton { grammar, vocabulary, arena, limit: limit.as_ref(), limit_words };
         let outcome = work(&mut automaton);
         *layout = automaton.arena.layout;
         outcome

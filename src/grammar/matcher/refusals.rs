@@ -8,6 +8,8 @@ use crate::grammar::node::{self, Node, RETURN};
 impl Automaton<'_> {
     /// Caches the refusal of every byte that no parse of `state` could start with. If `refused` is
     /// not one of those, it may have been done already.
+    // Out of line, so that its frame is not under a closure's: see the `json` budget.
+    #[inline(never)]
     pub fn cache_refusals(&mut self, state: State, refused: u8) {
         let mut possible = [0; 8];
         for parse in self.arena.parses(state) {

@@ -18,7 +18,7 @@ const TILE: usize = 8;
 /// A word with this many tokens is given to the sampler as one run, gaps and all.
 const CROWDED: u32 = 4;
 /// The filters are on the stack, of which a chip has little.
-const FILTER_WORDS: usize = if ROOMY { 64 } else { 32 };
+const FILTER_WORDS: usize = if ROOMY { 64 } else { 16 };
 /// With this many tokens in them the filters pass nearly all, so the walks may as well stop.
 const SATURATED: usize = 32 * FILTER_WORDS;
 
@@ -28,11 +28,11 @@ const MOST_REFUSED: usize = 4;
 
 pub(super) struct Survey {
     limits: [u32; SHAPED],
-    /// The longest limit for each group in which a walk found a token, and 0 for the others.
-    walked: [u32; SHAPED],
+    /// A bit for each shaped group in which a walk found a token.
+    walked: u8,
     /// A bit for each `1 << shift` words of the mask.
     occupied: [u32; FILTER_WORDS],
-    shift: u32,
+    shift: u8,
     folded: [u32; FILTER_WORDS],
     /// The candidates in the mask's words from `tile_start` on. The first in each is allowed.
     tile: [u32; TILE],
@@ -56,7 +56,7 @@ impl Automaton<'_> {
 impl Survey {
     pub const EMPTY: Self = Self {
         limits: [0; SHAPED],
-        walked: [0; SHAPED],
+        walked: 0,
         occupied: [0; FILTER_WORDS],
         shift: 0,
         folded: [0; FILTER_WORDS],
@@ -68,16 +68,14 @@ impl Survey {
     pub fn take(&mut self, automaton: &mut Automaton<'_>) -> Result<(), Full> {
         let vocabulary = *automaton.vocabulary;
         let blocks = vocabulary.mask_words().div_ceil(32 * FILTER_WORDS);
-        self.shift = blocks.next_power_of_two().trailing_zeros();
+        self.shift = blocks.next_power_of_two().trailing_zeros() as u8;
         automaton.each_token_item(&mut |tokens| self.note_all(tokens))?;
         if automaton.is_complete() {
             vocabulary.end_tokens().for_each(|token| self.note(token));
         }
         let mut found = 0;
         self.limits = automaton.each_text(&mut |group, token| {
-            if let Some(limit) = self.walked.get_mut(group) {
-                *limit = LONGEST_SHAPED;
-            }
+            self.walked |= 1_u8.unbounded_shl(group as u32);
             self.note(token);
             found += 1;
             found < SATURATED
@@ -100,7 +98,7 @@ impl Survey {
 
     fn note_all(&mut self, tokens: RangeInclusive<u32>) {
         let (low, high) = tokens.into_inner();
-        self.walked = [LONGEST_SHAPED; SHAPED];
+        self.walked = u8::MAX;
         set_bits(&mut self.occupied, (low / 32) >> self.shift..=(high / 32) >> self.shift);
         (low..=high).take(32 * FILTER_WORDS).for_each(|token| self.note(token));
     }
@@ -130,7 +128,8 @@ impl Survey {
         if self.next_occupied(first).is_none_or(|word| word >= first + words.len()) {
             return;
         }
-        vocabulary.allow_shaped(&self.walked, first, words);
+        let limits = core::array::from_fn(|it| LONGEST_SHAPED * u32::from(self.walked >> it & 1));
+        vocabulary.allow_shaped(&limits, first, words);
         for (index, word) in (first..).zip(words) {
             let block = index >> self.shift;
             let occupied = self.occupied.get(block / 32).map_or(0, |bits| bits >> (block % 32));

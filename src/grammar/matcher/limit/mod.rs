@@ -54,7 +54,7 @@ impl<S: AsRef<[u16]> + AsMut<[u16]>> Matcher<'_, S> {
     /// [`MatchError::LimitTooSmall`], or if the storage runs out. Nothing has then changed.
     pub fn set_limit(&mut self, tokens: Option<u32>) -> Result<(), MatchError> {
         self.change_limit(tokens.map(|tokens| (tokens, tokens)), |automaton| {
-            let Some(Limit { left, for_the_end, .. }) = automaton.limit else { return Ok(()) };
+            let Some(&Limit { left, for_the_end, .. }) = automaton.limit else { return Ok(()) };
             let needed = automaton.with_room(automaton.position(), |this, position| {
                 Ok(match this.fits_before(Cursor::of(position), 0)? {
                     true => Some(left),
@@ -143,7 +143,9 @@ impl Automaton<'_> {
     /// Whether the text can be finished from `cursor`, once `spent` more tokens have led there.
     #[inline]
     pub fn fits_before(&mut self, cursor: Cursor, spent: u32) -> Result<bool, Full> {
-        let Some(Limit { left, for_the_end, can_finish, .. }) = self.limit else { return Ok(true) };
+        let Some(&Limit { left, for_the_end, can_finish, .. }) = self.limit else {
+            return Ok(true);
+        };
         let tokens = left.checked_sub(spent + u32::from(for_the_end));
         tokens.map_or(Ok(false), |tokens| can_finish(self, cursor, tokens))
     }
