@@ -19,6 +19,11 @@ impl Budget {
         if self.0.get() == 0 { Err(Self::exceeded()) } else { Ok(()) }
     }
 
+    /// For copying or matching a text, which may be nearly as long as the input.
+    pub fn read(&self, text: &str, times: usize) -> Outcome<()> {
+        self.spend((text.len() / 8).saturating_mul(times))
+    }
+
     pub fn exceeded() -> Fault {
         Fault::new(ErrorKind::TooLarge, "this expands to too many cases; simplify or split it")
     }

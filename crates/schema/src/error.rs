@@ -137,6 +137,7 @@ pub(crate) enum Departure {
     Length,
     Multiples,
     DecimalMultiples,
+    LargeNumbers,
     UniqueItems,
     UniqueInOrder,
     CountedKeys,
@@ -170,6 +171,7 @@ impl Departure {
                 "only some multiples are allowed, as validators that divide floats fail others; \
                  turn on decimal multiples to allow all"
             }
+            Self::LargeNumbers => "numbers of over 15 digits that rounding could fail are left out",
             Self::UniqueItems => "to be unique, items must differ in type or in how they end",
             Self::UniqueInOrder => "to be unique, items must come in the schema's order",
             Self::CountedKeys => "undeclared keys count to minProperties only if they end apart",

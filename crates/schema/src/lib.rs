@@ -157,14 +157,16 @@ impl Compiler {
             let mut emitter = Emitter::new(Reducer::new(document, roots, &budget)?, self, &budget);
             let root = start(&mut emitter, &budget)?;
             emitter.finish()?;
-            Ok((emitter.graph.table(root, &budget)?, emitter.departures))
+            let mut warnings = Vec::new();
+            for &(node, departure) in &emitter.departures {
+                let pointer = document.pointer(node);
+                budget.read(&pointer, 4)?;
+                warnings.push(Warning::new(departure.kind(), pointer, departure.message()));
+            }
+            Ok((emitter.graph.table(root, &budget)?, warnings))
         };
-        let ((table, is_satisfiable), departures) =
+        let ((table, is_satisfiable), mut warnings) =
             run().map_err(|fault| fault.within(document))?;
-        let warning = |&(node, it): &(_, error::Departure)| {
-            Warning::new(it.kind(), document.pointer(node), it.message())
-        };
-        let mut warnings: Vec<_> = departures.iter().map(warning).collect();
         if !is_satisfiable {
             if let Some(cause) = warnings.iter().find(|it| it.kind() == WarningKind::Narrowed) {
                 let message = alloc::format!("{}, and that leaves no value", cause.message());

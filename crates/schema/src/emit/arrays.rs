@@ -9,10 +9,12 @@ use crate::collections::{Map, extend_new};
 use crate::decimal::Decimal;
 use crate::error::{Departure, Outcome};
 use crate::graph::Expr;
-use crate::reduce::shape::{Arrays, Count, Divisor, Numbers, Shape, Strings, Term, Type};
+use crate::reduce::shape::{Arrays, Bound, Count, Divisor, Numbers, Shape, Strings, Term, Type};
 
 /// With more bins than this, their subsets are too many, and they are used in order.
 const MAX_UNORDERED: usize = 8;
+/// The widest range of integers that may get a bin for each.
+const MAX_LISTED: usize = 128;
 pub const BUCKETS: u32 = 6;
 
 /// Values that equal none of any other bin. A unique array takes at most one item from each.
@@ -121,6 +123,13 @@ impl<'a> Emitter<'a> {
             self.report(&shape.notes);
             all = self.reducer.unite(all, &shape)?;
         }
+        if let ([range], 1, true) = (&all.numbers[..], all.rules(), all.words.is_empty()) {
+            // Bins that are used in order are better than buckets only where those are too few.
+            let most = if rule.length.min > BUCKETS { MAX_LISTED } else { MAX_UNORDERED };
+            if let Some(each) = each_integer(range, most) {
+                all.numbers = each;
+            }
+        }
         let points: Option<Vec<_>> = all.numbers.iter().map(|it| it.only().cloned()).collect();
         let are_integers = points.is_none() && all.numbers.iter().all(|it| it.is_integer);
         let is_exact = points.is_some() && all.rules() == all.numbers.len();
@@ -194,4 +203,27 @@ impl<'a> Emitter<'a> {
         plan.binned.insert((term, bin), item);
         Ok(item)
     }
+}
+
+/// A rule for each of the range's integers, if it has nothing else and at most `most` of them.
+fn each_integer(range: &Numbers, most: usize) -> Option<Vec<Numbers>> {
+    let truncated = |bound: &Option<Bound>| {
+        let value = &bound.as_ref().filter(|_| range.is_integer)?.value;
+        let magnitude = i64::from(u32::try_from(value.units(0)?).ok()?);
+        Some(if value.is_negative { -magnitude } else { magnitude })
+    };
+    let (min, max) = (truncated(&range.min)?, truncated(&range.max)?);
+    // Both ends may be excluded.
+    if max - min > most as i64 + 1 {
+        return None;
+    }
+    let only = |integer: i64| {
+        let magnitude = Decimal::new(integer.unsigned_abs(), 0);
+        let value = if integer < 0 { magnitude.negated() } else { magnitude };
+        let bound = Bound { value, is_exclusive: false, is_rounded: false };
+        let bound = range.contains(&bound.value).then_some(bound)?;
+        Some(Numbers { min: Some(bound.clone()), max: Some(bound), ..Numbers::default() })
+    };
+    let each: Vec<_> = (min..=max).filter_map(only).collect();
+    (1..=most).contains(&each.len()).then_some(each)
 }

@@ -105,6 +105,7 @@ impl<'a> Emitter<'a> {
     pub fn shape(&mut self, shape: &Shape<'a>) -> Outcome<Expr> {
         self.report(&shape.notes);
         self.budget.spend(8 * (1 + shape.words.len() + shape.rules()))?;
+        shape.words.iter().try_for_each(|word| self.budget.read(word, 1))?;
         let constants = CONSTANTS.iter().zip(shape.constants).filter(|it| it.1);
         let mut options: Vec<_> = constants.map(|it| self.graph.text(it.0)).collect();
         options.extend(shape.words.iter().map(|word| self.quoted(word)));

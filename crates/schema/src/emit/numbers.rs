@@ -44,11 +44,10 @@ impl Emitter<'_> {
         if !(are_whole || self.options.decimal_multiples || passes_in_floats(rule, value)) {
             return (Expr::NEVER, Some(Departure::DecimalMultiples));
         } else if *is_rounded || value.point < -DIGITS {
-            let is_allowed = !rule.is_integer && value.point <= MAX_POINT;
-            return (
-                if is_allowed { self.graph.text(&value.scientific()) } else { Expr::NEVER },
-                None,
-            );
+            if rule.is_integer || value.point > MAX_POINT {
+                return (Expr::NEVER, Some(Departure::LargeNumbers));
+            }
+            return (self.graph.text(&value.scientific()), None);
         }
         let may_have_point = !rule.is_integer && value.is_integer() && value.point <= SAFE_DIGITS;
         let point = self.graph.text(if may_have_point { ".0" } else { "" });
@@ -74,7 +73,14 @@ impl Emitter<'_> {
             let min = side.min.clone().filter(|min| min.value >= least.value).unwrap_or(least);
             let is_too_low =
                 |max: &Bound| max.value < min.value || max.value.is_zero() && sign == "-";
-            if !side.max.as_ref().is_some_and(is_too_low) && min.value.point < MAX_POINT {
+            if side.max.as_ref().is_some_and(is_too_low) {
+                continue;
+            }
+            let is_fragile = min.is_exclusive || min.is_rounded || !rule.divisors.is_empty();
+            if min.value.point >= MAX_POINT || is_fragile && min.value.point > SAFE_DIGITS {
+                departure = Some(Departure::LargeNumbers);
+            }
+            if min.value.point < MAX_POINT {
                 let max = side.max.clone().map(|max| safely(max, false));
                 let (magnitudes, more) =
                     self.magnitudes(Numbers { max, ..side.clone() }, safely(min, true), bucket)?;

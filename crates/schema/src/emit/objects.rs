@@ -162,7 +162,7 @@ impl<'a> Emitter<'a> {
             Fact::HasSome(keys, _) => self.reducer.languages.contains(keys, key),
             Fact::Lacks(_) => false,
         });
-        self.budget.spend(key.len() / 8)?;
+        self.budget.read(key, 1)?;
         let key = self.quoted(key);
         for (term, conditions) in self.cases(member.term, &next.conditions, &offers)? {
             step.elements.push((self.member(key, term), Some(Progress { conditions, ..next })));

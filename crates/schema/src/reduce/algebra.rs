@@ -32,6 +32,10 @@ impl<'a> Reducer<'a> {
         a.notes.retain(|it| matters(it, b) || is_shared(it));
         extend_new(&mut notes, &a.notes);
 
+        for (ours, theirs) in [(&a, b), (b, &a)] {
+            self.budget.spend(ours.words.len().saturating_mul(theirs.strings.len() / 8))?;
+            ours.words.iter().try_for_each(|it| self.budget.read(it, 1 + theirs.strings.len()))?;
+        }
         let mut words = take(&mut a.words);
         words.retain(|word| b.words.contains(word) || self.spells(&b.strings, word));
         words.extend(b.words.iter().filter(|word| self.spells(&a.strings, word)));
@@ -149,6 +153,7 @@ impl<'a> Reducer<'a> {
 
     fn undeclared(&mut self, rule: &Objects<'a>, key: &str) -> Outcome<Term> {
         self.budget.spend(rule.others.len())?;
+        self.budget.read(key, rule.others.len())?;
         rule.others.iter().try_fold(Term::ANY, |term, &(keys, more)| {
             if self.languages.contains(keys, key) { self.both(term, more) } else { Ok(term) }
         })
@@ -170,7 +175,9 @@ impl<'a> Reducer<'a> {
         let may_absorb = !self.scopes.has_unevaluated;
         add_rules(&mut a.arrays, &b.arrays, may_absorb.then_some(Arrays::ANY));
         for rule in &b.objects {
-            self.budget.spend(rule.weight())?;
+            // To merge two clauses, each fact of one is looked for in the other.
+            let facts = a.objects.iter().filter(|it| it.has_only_clauses()).map(Objects::weight);
+            self.budget.spend(rule.weight().saturating_mul(1 + facts.max().unwrap_or(0) / 64))?;
             if !a.objects.iter_mut().any(|other| distribute(other, rule)) {
                 add_rules(
                     &mut a.objects,

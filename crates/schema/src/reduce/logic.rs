@@ -8,6 +8,7 @@ use super::vocabulary::Draft;
 use super::{Keyword, Reducer};
 use crate::error::{Departure, Outcome};
 use crate::json::NodeId;
+use crate::text::Language;
 
 /// The longest `anyOf` whose branches are followed in every combination, for what they evaluate.
 const MAX_COMBINED: usize = 4;
@@ -103,8 +104,10 @@ impl<'a> Reducer<'a> {
     fn dependencies(&mut self, keyword: Keyword<'a>) -> Outcome<Shape<'a>> {
         let Keyword { name, value, holds, .. } = keyword;
         let mut shape = Shape::constant(holds);
-        if !holds && name == "dependencies" && self.scopes.draft(value) == Draft::Undeclared {
-            // A validator of the latest draft ignores it, and so fails nothing.
+        // A validator of the latest draft ignores it, and so fails nothing and evaluates nothing.
+        let may_be_ignored =
+            name == "dependencies" && self.scopes.draft(value) == Draft::Undeclared;
+        if !holds && may_be_ignored {
             return Ok(shape.noted(value, Departure::Negation, Some(Type::Object)));
         }
         for (key, &needs) in self.document.members(value)? {
@@ -124,6 +127,9 @@ impl<'a> Reducer<'a> {
             };
             condition = self.join(condition, &needed, !holds)?;
             shape = self.join(shape, &condition, holds)?;
+        }
+        if may_be_ignored {
+            shape.objects.iter_mut().for_each(|it| it.evaluated = Language::NONE);
         }
         Ok(shape)
     }

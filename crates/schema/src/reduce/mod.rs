@@ -89,7 +89,8 @@ impl<'a> Reducer<'a> {
         for _ in 0..MAX_DEPTH {
             let members = match self.document.value(node) {
                 Value::Bool(passes) => return constant(*passes),
-                Value::Object(members) => members,
+                // Past the budget, the next step fails.
+                Value::Object(members) if self.budget.spend(members.len() / 4).is_ok() => members,
                 _ => break,
             };
             let mut keywords = members.iter().filter(|(name, _)| Family::of(name).is_some());

@@ -121,7 +121,7 @@ impl<'a> Scopes<'a> {
         let Some(((root, base), _)) = self.targets.get_index(scope.resource) else {
             return Err(Fault::new(ErrorKind::Reference, "this is not part of a schema"));
         };
-        self.budget.spend(base.len() / 8)?;
+        self.budget.spend((base.len() + reference.len()) / 8)?;
         Ok((*root, join(base, path), fragment))
     }
 

@@ -33,9 +33,15 @@ pub fn pattern(name: &str) -> Option<(String, Option<u32>)> {
         "hostname" | "idn-hostname" => {
             return Some((format!(r"({LABEL}\.)*(?=[a-zA-Z]){LABEL}"), Some(LONGEST_HOST)));
         }
-        "ipv4" => format!(r"({OCTET}\.){{3}}{OCTET}"),
+        "ipv4" => ipv4(),
         "ipv6" => ipv6(),
         "uuid" => format!("{HEX}{{8}}(-{HEX}{{4}}){{3}}-{HEX}{{12}}"),
+        // Pydantic's names.
+        "uuid1" | "uuid3" | "uuid4" | "uuid5" | "uuid6" | "uuid7" | "uuid8" => {
+            let version = &name["uuid".len()..];
+            format!("{HEX}{{8}}-{HEX}{{4}}-{version}{HEX}{{3}}-[89abAB]{HEX}{{3}}-{HEX}{{12}}")
+        }
+        "ipvanyaddress" => format!("{}|{}", ipv4(), ipv6()),
         "uri" | "iri" | "url" => uri(false),
         "uri-reference" | "iri-reference" => uri(true),
         "uri-template" => {
@@ -72,6 +78,10 @@ pub fn integer_range(name: &str) -> Option<[&'static str; 2]> {
 /// OpenAPI's formats that every value of their type has.
 pub fn is_only_a_hint(name: &str) -> bool {
     matches!(name, "float" | "double" | "password" | "binary")
+}
+
+fn ipv4() -> String {
+    format!(r"({OCTET}\.){{3}}{OCTET}")
 }
 
 fn ipv6() -> String {

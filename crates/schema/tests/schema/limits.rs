@@ -96,3 +96,29 @@ fn what_is_large_but_simple_compiles() {
         &["1"],
     );
 }
+
+#[test]
+fn a_long_text_costs_each_time_that_it_is_used() {
+    let long = "a".repeat(400_000);
+    let keys = |schema: &str| listed(3000, |it| format!(r#""{it}": {schema}"#));
+    let all = |schema: &str| listed(3000, |_| schema.into());
+    let [uses, aliases] =
+        [r##"{"$ref": "#/x", "type": "string"}"##, r##"{"$ref": "#/x"}"##].map(keys);
+    let (patterns, unknown) = (all(r#"{"pattern": "a"}"#), keys(r#"{"format": "?"}"#));
+    let schemas = [
+        format!(r#"{{"allOf": [{{"const": "{long}"}}, {patterns}]}}"#),
+        format!(r#"{{"x": {{"const": "{long}"}}, "properties": {{{uses}}}}}"#),
+        format!(
+            r##"{{"{long}": {{}}, "x": {{"$ref": "#/{long}"}}, "properties": {{{aliases}}}}}"##
+        ),
+    ];
+    for schema in schemas {
+        assert_eq!(
+            Compiler::new().schema(&schema).err().map(|it| it.kind()),
+            Some(ErrorKind::TooLarge)
+        );
+    }
+    // Each warning's pointer has the long key.
+    let schema = format!(r##"{{"$ref": "#/{long}", "{long}": {{"properties": {{{unknown}}}}}}}"##);
+    assert_refused(&schema, ErrorKind::TooLarge, "");
+}

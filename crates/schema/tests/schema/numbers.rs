@@ -98,3 +98,17 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn numbers_too_large_to_write_are_not_called_invalid() {
+    for schema in [
+        r#"{"type": "integer", "minimum": 1700000000000000, "multipleOf": 1000}"#,
+        r#"{"type": "integer", "maximum": -1700000000000000, "multipleOf": 2}"#,
+        r#"{"type": "integer", "const": 1e20}"#,
+    ] {
+        let error = Compiler::new().schema(schema).unwrap_err();
+        assert_eq!(error.kind(), picosampler_schema::ErrorKind::Unsupported, "{schema}");
+    }
+    let schema = r#"{"type": "integer", "exclusiveMinimum": 1700000000000000}"#;
+    assert_eq!(check(schema, &["1800000000000000"], &["1700000000000000"]).warnings().len(), 1);
+}

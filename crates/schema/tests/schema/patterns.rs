@@ -89,3 +89,17 @@ fn counts_that_are_too_large_are_lowered_with_a_warning() {
     let long = format!("\"{}\"", "a".repeat(300));
     check(r#"{"not": {"pattern": "^a{1,100000}$"}}"#, &[r#""b""#], &[&long]);
 }
+
+#[test]
+fn a_braced_code_needs_the_u_flag() {
+    check_with(Compiler::new().pattern(r"\u{41}", "u"), &["A"], &["u"]);
+    assert_eq!(Compiler::new().pattern(r"\u{41}", "").unwrap_err().kind(), ErrorKind::Invalid);
+}
+
+#[test]
+fn pydantics_formats_are_known() {
+    let uuid =
+        |version, variant| format!(r#""123e4567-e89b-{version}2d3-{variant}456-426614174000""#);
+    check(r#"{"format": "uuid4"}"#, &[&uuid(4, 'a')], &[&uuid(1, 'a'), &uuid(4, 'c')]);
+    check(r#"{"format": "ipvanyaddress"}"#, &[r#""10.0.0.1""#, r#""::1""#], &[r#""10.0.0""#]);
+}

@@ -150,3 +150,22 @@ fn each_draft_has_its_own_keywords() {
     check(&format!(r#"{{{draft_4}, "minimum": 1, "exclusiveMinimum": true}}"#), &["1.5"], &["1"]);
     check(&format!("{{{}, {rest}}}", draft_4.replace("http", "https")), &["[1]"], &["[2]"]);
 }
+
+#[test]
+fn a_short_range_of_integers_is_unique_exactly() {
+    let schema = |min, max, count| {
+        let items = format!(r#"{{"type": "integer", "minimum": {min}, "maximum": {max}}}"#);
+        format!(r#"{{"uniqueItems": true, "minItems": {count}, "items": {items}}}"#)
+    };
+    let days = check(&schema(0, 6, 0), &["[0,6]", "[6,5,4,3,2,1,0]"], &["[6,6]", "[7]", "[1,1.0]"]);
+    assert!(days.warnings().is_empty());
+    check(&schema(-2, 2, 1), &["[2,-2,0]"], &["[-2,-2]", "[0,-0]", "[-3]"]);
+    check(&schema(1, 49, 7), &["[1,2,3,11,21,31,49]"], &["[1,2,3,11,21,31,31]"]);
+}
+
+#[test]
+fn a_keyword_that_validators_may_ignore_evaluates_nothing() {
+    let schema = r#"{"properties": {"a": true}, "unevaluatedProperties": false,
+        "dependencies": {"a": {"properties": {"b": true}}}}"#;
+    check(schema, &[r#"{"a":1}"#], &[r#"{"a":1,"b":1}"#]);
+}

@@ -23,11 +23,14 @@ pub struct Respelling<'p> {
     pub text: String,
     /// The highest code point that the pattern names, by itself or through a property.
     pub highest: u32,
+    /// Whether it has a `\u{…}`, which is a count of the letter u unless the `u` flag is set.
+    pub has_braced_code: bool,
 }
 
 impl<'p> Respelling<'p> {
     pub fn of(pattern: &'p str) -> Outcome<Self> {
-        let mut this = Self { rest: pattern, text: String::new(), highest: 0 };
+        let mut this =
+            Self { rest: pattern, text: String::new(), highest: 0, has_braced_code: false };
         while let Some(c) = this.rest.chars().next() {
             if this.eat("[") {
                 this.class()?;
@@ -161,7 +164,7 @@ impl<'p> Respelling<'p> {
     fn unicode(&mut self) -> Outcome<u32> {
         if self.eat("{") {
             let code = self.hex(self.rest.find('}').unwrap_or(0))?;
-            self.eat("}");
+            self.has_braced_code = self.eat("}");
             return Ok(code);
         }
         let (high, after) = (self.hex(4)?, self.rest);

@@ -100,11 +100,13 @@ impl Pattern {
         if source.len() > Compiler::MAX_PATTERN_BYTES {
             return Err(Fault::new(ErrorKind::TooLarge, "the pattern is over 64 KiB; shorten it"));
         }
-        let Respelling { text, highest, .. } = Respelling::of(source)?;
+        let Respelling { text, highest, has_braced_code, .. } = Respelling::of(source)?;
         if flags.ignores_case && highest > 0x7F {
             return Err(Fault::unsupported("the i flag is for ASCII alone; write out both cases"));
-        } else if flags.counts_halves && highest > 0xFFFF {
-            return Err(Fault::invalid("\\p{…} and characters past U+FFFF need the u flag"));
+        } else if flags.counts_halves && (highest > 0xFFFF || has_braced_code) {
+            return Err(Fault::invalid(
+                "\\p{…}, \\u{…} and characters past U+FFFF need the u flag",
+            ));
         }
         let ast = ParserBuilder::new().nest_limit(MAX_NESTING).build().parse(&text);
         let ast = ast.map_err(|it| {
