@@ -1,6 +1,12 @@
-//! Chooses the board's memory map. The micro:bit's comes with its HAL.
+//! Chooses the board's memory map.
 
 use std::{env, error::Error, fs, path::Path};
+
+/// A micro:bit's RAM. Its 256 KB of flash cannot hold the model, every stage and the grammar compiler.
+const NRF51: &str = "MEMORY {
+FLASH : ORIGIN = 0x00000000, LENGTH = 320K
+RAM : ORIGIN = 0x20000000, LENGTH = 16K
+}";
 
 const STM32F405: &str = "MEMORY {
 FLASH : ORIGIN = 0x08000000, LENGTH = 1M
@@ -20,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = env::var("OUT_DIR")?;
     let path = Path::new(&out).join("memory.x");
     match env::var("TARGET")?.as_str() {
-        "thumbv6m-none-eabi" => {}
+        "thumbv6m-none-eabi" => fs::write(path, NRF51)?,
         "thumbv7em-none-eabihf" => fs::write(path, STM32F405)?,
         "riscv32imac-unknown-none-elf" => fs::write(path, VIRT)?,
         other => return Err(format!("no board is a {other}: use `cargo xtask firmware`").into()),

@@ -35,6 +35,10 @@ impl Chip {
         let mut qemu = Command::new(qemu::program(self.emulator)?);
         qemu.args(["-M", machine, "-display", "none", "-monitor", "none", "-kernel"]).arg(elf);
         qemu.args(["-semihosting-config", "enable=on,target=native"]);
+        if self == M0 {
+            // More than a micro:bit's. Each program's linker script says how much it may use.
+            qemu.args(["-global", "nrf51-soc.flash-size=4194304"]);
+        }
         if self == RV32 {
             qemu.args(["-bios", "none"]);
         }

@@ -58,11 +58,8 @@ impl Program {
             _ => "virt",
         };
         let mut qemu = self.chip.emulate(machine, &self.elf)?;
-        if self.chip == M0 {
-            qemu.args(["-global", "nrf51-soc.flash-size=4194304"]);
-            if self.name.starts_with("baseline") {
-                qemu.args(["-global", "nrf51-soc.sram-size=1048576"]);
-            }
+        if self.chip == M0 && self.name.starts_with("baseline") {
+            qemu.args(["-global", "nrf51-soc.sram-size=1048576"]);
         }
         qemu.args(["-serial", "none", "-icount", "shift=0"]);
         qemu.args(["-semihosting-config", &format!("arg={}", words.join(" "))]);

@@ -1,4 +1,4 @@
-//! The BBC micro:bit: an nRF51822, with a Cortex-M0, 256 KB of flash and 16 KB of RAM.
+//! The BBC micro:bit: an nRF51822, with a Cortex-M0 and 16 KB of RAM. The emulator adds flash.
 
 use nrf51_hal::{
     gpio::{Level, p0},
