@@ -99,7 +99,7 @@ fn refuse_large_grammars(board: &Board) -> Result<()> {
         (format!("root ::= \"{:3000}\"", ""), 1, "does not fit"),
         (r#"root ::= "a" root "b" | "a" root "c""#.to_owned(), 1, "used up the memory"),
     ] {
-        let (found, _, logs) = board.generate(&["--grammar-text", &grammar])?;
+        let (found, _, logs) = board.generate(&["-n", "2000", "--grammar-text", &grammar])?;
         ensure!(found == status && logs.contains(message), "expected `{message}`:\n{logs}");
     }
     Ok(())
