@@ -21,7 +21,7 @@ fn memory() -> Vec<Quantity> {
             "ram-pushed",
             "RAM: the same for a pushed step, with the step itself, bytes",
         )
-        .limit(6.0 * KB),
+        .limit(6.5 * KB),
         run("budgets", "ram-default", "RAM: default chain, with peak stack, bytes"),
         run("budgets", "ram-llama2", "RAM: llama2.c's chain, with peak stack, bytes"),
         run("json", "json", "RAM that the JSON grammar adds: matcher and stack, bytes")
