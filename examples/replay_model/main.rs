@@ -2,17 +2,14 @@
 //! model's own settings. It fails unless every token, and the place where the text ends, is
 //! transformers'. `cargo xtask models` runs both.
 
-#[path = "../whisper_timestamps/rules.rs"]
-mod rules;
-
 use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
 use picosampler::config::Config;
 use picosampler::{Chain, CustomStage, List, Request, Sampler, Stage};
-use rules::{Layout, Timestamps};
 use serde_json::{Value, from_str, from_value};
+use whisper_rules::{Layout, Timestamps};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 

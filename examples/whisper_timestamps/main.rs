@@ -1,10 +1,8 @@
 //! Runs Whisper's rules for timestamps over a stand-in for the model, which would rather write
 //! text without end.
 
-mod rules;
-
 use picosampler::{Chain, CustomStage, List, Request, Sampler};
-use rules::{Layout, Timestamps};
+use whisper_rules::{Layout, Timestamps};
 
 const WHISPER_TINY: Layout = Layout { end: 50_257, no_timestamps: 50_363, max_initial: 50 };
 const VOCABULARY: usize = 51_865;

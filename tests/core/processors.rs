@@ -1,13 +1,10 @@
 //! What transformers' own processors made of seeded rows, as `processors.py` wrote it.
 
-#[path = "../../examples/whisper_timestamps/rules.rs"]
-mod rules;
-
 use picosampler::{Chain, CustomStage, List, Request, Sampler, SecondRow};
 use serde_json::{Value, from_value};
 
 use crate::case::slices;
-use rules::{Layout, Timestamps};
+use whisper_rules::{Layout, Timestamps};
 
 type Step = (Vec<f32>, Vec<f32>, Vec<Option<f32>>, u32);
 

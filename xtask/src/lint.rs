@@ -49,7 +49,6 @@ const CROSS_CRATES: &[(&str, &str)] = &[
     ("embedded-examples/measure", targets::RISCV32IMAC),
     ("wasm", targets::WASM32),
     ("wasm/grammar", targets::WASM32),
-    ("wasm/schema", targets::WASM32),
     ("wasm/settings", targets::WASM32),
     ("wasm/stops", targets::WASM32),
     ("wasm/playground/tiny-model", targets::WASM32),

@@ -26,6 +26,13 @@ const EDITIONS: [(&str, &str); 2] = [("", "--cfg=picosampler_first_stages"), ("f
 /// Leaves out the core's shortcuts that are not worth their download.
 const THRIFTY: &str = "--cfg=picosampler_thrifty";
 
+/// Each module that is loaded apart: its name, and the folder, profile and features of its crate.
+const SIDE_MODULES: [(&str, &str, &str, &str); 3] = [
+    ("grammar", "grammar", "release", "gbnf"),
+    ("schema", "grammar", "smallest", "schema"),
+    ("settings", "settings", "smallest", ""),
+];
+
 const SHRINKING: [&str; 5] = [
     "-Oz",
     "--zero-filled-memory",
@@ -77,9 +84,9 @@ fn build_afresh() -> Result<PathBuf> {
             shrink(&module.join("picosampler_wasm.wasm"), &CORE_SHRINKING, &out)?;
         }
     }
-    for name in ["grammar", "schema", "settings"] {
-        let module = compile(&folder().join(name), "plain", "")?;
-        let module = module.join(format!("picosampler_{name}_wasm.wasm"));
+    for (name, source, profile, features) in SIDE_MODULES {
+        let module = compile_as(&folder().join(source), "plain", "", profile, features)?;
+        let module = module.join(format!("picosampler_{source}_wasm.wasm"));
         bind(&module, name, &package.join(format!("{name}.wasm")))?;
     }
     let stops = compile(&folder().join("stops"), "plain", "")?.join("picosampler_stops_wasm.wasm");
@@ -101,13 +108,22 @@ fn build_afresh() -> Result<PathBuf> {
 
 /// Builds the crate in `source`, and returns the folder that holds its module.
 pub fn compile(source: &Path, name: &str, flags: &str) -> Result<PathBuf> {
+    compile_as(source, name, flags, "release", "")
+}
+
+fn compile_as(
+    source: &Path,
+    name: &str,
+    flags: &str,
+    profile: &str,
+    features: &str,
+) -> Result<PathBuf> {
     // A folder for each build, or the change of flags would recompile everything each time.
     let target = paths::target().join(format!("wasm-{name}"));
-    let runs_once = source.ends_with("settings") || source.ends_with("schema");
-    let profile = if runs_once { "smallest" } else { "release" };
     targets::cargo(targets::WASM32)?
         .current_dir(source)
         .args(["build", "--quiet", "--profile", profile, "--target", targets::WASM32])
+        .args(["--no-default-features", "--features", features])
         .env("CARGO_TARGET_DIR", &target)
         .env("RUSTFLAGS", flags)
         .run()?;

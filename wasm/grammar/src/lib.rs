@@ -1,13 +1,15 @@
-//! The WebAssembly half of `picosampler/grammar`. Only `js/grammar/` calls it, after checking types.
+//! The WebAssembly halves of `picosampler/grammar` and `picosampler/schema`, each built with its
+//! feature alone. Only their JavaScript calls them, after checking types.
 //!
-//! It is a module of its own, so that only those who use grammars download them. Masks reach the
-//! sampler's module as arrays.
+//! They are modules of their own, so that only those who use grammars download them. Masks reach
+//! the sampler's module as arrays.
 
 #![no_std]
 
 extern crate alloc;
 
-mod position;
-#[path = "../../shared/mod.rs"]
+#[cfg(feature = "gbnf")]
+mod gbnf;
+#[cfg(feature = "schema")]
+mod schema;
 mod shared;
-mod table;

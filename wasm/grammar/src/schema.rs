@@ -1,11 +1,4 @@
-//! The WebAssembly half of `picosampler/schema`. Only `js/schema/` calls it, after checking types.
-
-#![no_std]
-
-extern crate alloc;
-
-#[path = "../../shared/mod.rs"]
-mod shared;
+//! What only `picosampler/schema` needs. `js/schema/` calls it.
 
 use alloc::string::String;
 use alloc::vec::Vec;
