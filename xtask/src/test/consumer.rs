@@ -5,6 +5,7 @@ use std::{
     env, fs,
     path::{Path, PathBuf},
     process::{self, Command},
+    sync::atomic::{AtomicUsize, Ordering},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -134,7 +135,9 @@ pub struct Scratch(pub PathBuf);
 
 impl Scratch {
     pub fn new() -> Result<Self> {
-        let folder = env::temp_dir().join(format!("picosampler-consumer-{}", process::id()));
+        static MADE: AtomicUsize = AtomicUsize::new(0);
+        let (process, number) = (process::id(), MADE.fetch_add(1, Ordering::Relaxed));
+        let folder = env::temp_dir().join(format!("picosampler-consumer-{process}-{number}"));
         paths::make_empty(&folder)?;
         Ok(Self(folder))
     }

@@ -24,17 +24,34 @@ use crate::{
     steps::{self, Step},
 };
 
-const STEPS: &[Step<Options>] = &[
+/// The two lanes run side by side, so steps that write to one folder must be in the same one.
+const HOST_STEPS: &[Step<Options>] = &[
     ("default-features", |_| default_features()),
     ("no-default-features", |_| no_default_features()),
-    ("each-feature", |_| compatibility::each_feature()),
+    ("settings", |options| settings::run(options.shared.as_deref())),
+    ("wasm", |options| wasm::api(options.shared.as_deref())),
+    ("wasm-installed", |_| wasm::installed()),
+    ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),
+    ("wasm-generate", |_| wasm::generate()),
+    ("wasm-size", |_| wasm::size()),
+    ("playground", |_| playground::run()),
     ("semver", |_| compatibility::semver()),
+    ("consumer-package", |_| consumer::from_package()),
+    ("consumer-git", |_| consumer::from_git()),
+    ("command", |_| consumer::install_command()),
+    ("fuzz", |_| fuzz::run()),
+    ("msrv", |_| oldest_rust()),
+    ("xtask", |_| xtask()),
+];
+
+/// The chips, and the runners of cases that their tests share.
+const CHIP_STEPS: &[Step<Options>] = &[
+    ("link-proof", |_| link_proof::run()),
     ("conformance", |options| conformance::run(options.shared.as_deref())),
     ("grammar-conformance", |options| grammar::run(options.shared.as_deref())),
     ("schema", |options| schema::run(options.shared.as_deref())),
-    ("settings", |options| settings::run(options.shared.as_deref())),
-    ("fuzz", |_| fuzz::run()),
-    ("link-proof", |_| link_proof::run()),
+    ("each-feature", |_| compatibility::each_feature()),
+    ("aarch64", |_| neon()),
     ("console", |_| firmware::console()),
     ("firmware", |_| firmware::emulated_boards()),
     ("firmware-cases", |_| firmware::cases_and_rows()),
@@ -45,18 +62,6 @@ const STEPS: &[Step<Options>] = &[
     ("c-header", |_| crate::c::header::check()),
     ("c", |options| c::on_the_host(options.shared.as_deref())),
     ("c-firmware", |options| c::on_chips(options.shared.as_deref())),
-    ("wasm", |options| wasm::api(options.shared.as_deref())),
-    ("wasm-installed", |_| wasm::installed()),
-    ("wasm-grammar", |options| wasm::grammar(options.shared.as_deref())),
-    ("wasm-generate", |_| wasm::generate()),
-    ("wasm-size", |_| wasm::size()),
-    ("playground", |_| playground::run()),
-    ("aarch64", |_| neon()),
-    ("consumer-package", |_| consumer::from_package()),
-    ("consumer-git", |_| consumer::from_git()),
-    ("command", |_| consumer::install_command()),
-    ("msrv", |_| oldest_rust()),
-    ("xtask", |_| xtask()),
 ];
 
 /// The core alone, so that no other package turns on its features.
@@ -70,10 +75,10 @@ struct Options {
 
 /// `cargo xtask test [--shared FOLDER] [STEP...]`
 pub fn run(args: &[String]) -> Result<()> {
-    run_among(STEPS, args)
+    run_among(&[HOST_STEPS, CHIP_STEPS], args)
 }
 
-fn run_among(steps: &[Step<Options>], args: &[String]) -> Result<()> {
+fn run_among(lanes: &[&[Step<Options>]], args: &[String]) -> Result<()> {
     let (mut options, mut names) = (Options::default(), Vec::new());
     let mut args = args.iter();
     while let Some(arg) = args.next() {
@@ -83,7 +88,7 @@ fn run_among(steps: &[Step<Options>], args: &[String]) -> Result<()> {
             names.push(arg.clone());
         }
     }
-    steps::run(steps, &names, &options)
+    steps::run_lanes(lanes, &names, &options)
 }
 
 fn default_features() -> Result<()> {

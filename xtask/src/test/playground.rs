@@ -14,7 +14,7 @@ pub fn run() -> Result<()> {
     let scratch = paths::target().join("playground-tests");
     let mut tests = suite("../playground/tests", &scratch)?;
     model::script("toy_llama.py")?.arg(scratch.join("toy")).run()?;
-    cargo().args(["build", "--quiet", "--example", "generate"]).run()?;
+    cargo().args(["build", "--quiet", "--profile=test", "--example=generate"]).run()?;
     tests
         .env("TOY", scratch.join("toy"))
         .env("GENERATE", paths::target().join("debug/examples/generate"))

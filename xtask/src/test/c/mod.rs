@@ -38,7 +38,7 @@ const FURTHER_STEPS: &[Step<Options>] = &[
 
 /// `cargo xtask c-check [--shared FOLDER] [STEP...]`
 pub fn further(args: &[String]) -> Result<()> {
-    super::run_among(FURTHER_STEPS, args)
+    super::run_among(&[FURTHER_STEPS], args)
 }
 
 /// A temporary folder with the package in it.
