@@ -47,6 +47,15 @@ pub(super) fn default() -> Order {
     Order::from_array::<{ DEFAULT.len() }>(const { *DEFAULT.first_chunk().unwrap() })
 }
 
+/// The default order, and the selectors that run only if they are named.
+#[cfg(feature = "config-files")]
+pub(super) fn all() -> Order {
+    let mut order = Order::new();
+    // An order has room for every step.
+    STEPS.iter().for_each(|step| _ = order.push(step.stage));
+    order
+}
+
 /// The stages that transformers lacks are there too, for a later layer to turn on.
 #[cfg(feature = "config-files")]
 pub(super) fn of_transformers() -> Order {

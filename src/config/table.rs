@@ -52,6 +52,7 @@ impl Key {
     pub const MIN_LENGTH: Self = key("--min-length");
     pub const MIN_NEW_TOKENS: Self = key("--min-new-tokens");
     pub const SMOOTHING_FACTOR: Self = key("--smoothing-factor");
+    pub const SMOOTHING_CURVE: Self = key("--smoothing-curve");
     pub const MAX_LENGTH: Self = key("--max-length");
     pub const MAX_NEW_TOKENS: Self = key("--max-new-tokens");
     pub const RAMP_START: Self = key("--length-ramp-start");

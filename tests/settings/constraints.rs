@@ -2,7 +2,7 @@
 
 use picosampler::config::Constraint;
 
-use crate::support::{assert_refused, layers, load};
+use crate::support::{assert_warns, layers, load};
 
 const SCHEMA: &str = r#"{"properties": {"z": {"const": 1.50}, "a": {"$ref": "/#"}}}"#;
 
@@ -53,12 +53,42 @@ fn a_later_layer_keeps_replaces_or_removes_it() {
 }
 
 #[test]
-fn faults_name_the_key() {
-    assert_refused(r#"{"json_schema": {}, "grammar": "a"}"#, "grammar", "keep only one");
-    assert_refused(r#"{"json_schema": [1]}"#, "json_schema", "a JSON Schema");
-    assert_refused(r#"{"grammar": 3}"#, "grammar", "a string");
-    assert_refused(r#"{"grammar": "a", "grammar_lazy": true}"#, "grammar_lazy", "trigger");
-    for format in [r#"{"type": "yaml"}"#, r#"{"type": "json_schema"}"#, r#""json""#] {
-        assert_refused(&format!(r#"{{"response_format": {format}}}"#), "response_format", "type");
+fn a_schema_format_without_its_schema_is_any_object() {
+    for rest in ["", r#", "json_schema": {"name": "a"}"#, r#", "json_schema": null"#] {
+        let text = format!(r#"{{"response_format": {{"type": "json_schema"{rest}}}}}"#);
+        assert_eq!(constraint(&text), Some(Constraint::Schema(r#"{"type":"object"}"#.into())));
+        assert_warns(&text, "response_format has no json_schema.schema");
+    }
+}
+
+#[test]
+fn one_that_cannot_be_read_is_left_out_with_a_warning() {
+    for (text, key) in [
+        (r#"{"json_schema": [1]}"#, "json_schema"),
+        (r#"{"grammar": 3}"#, "grammar"),
+        (r#"{"grammar": "a", "grammar_lazy": true}"#, "grammar"),
+        (r#"{"response_format": {"type": "structural_tag"}}"#, "response_format"),
+        (r#"{"response_format": "json"}"#, "response_format"),
+        (r#"{"options": {}, "format": "markdown"}"#, "format"),
+        (r#"llama-cli --grammar "$(cat a.gbnf)""#, "--grammar"),
+        ("llama-cli --grammar-file $HOME/a.gbnf", "--grammar-file"),
+        ("llama-cli -j schema.json", "-j"),
+    ] {
+        assert_eq!(constraint(text), None, "{text}");
+        assert_warns(text, key);
+        assert!(load(text).warnings()[0].contains("is left out"), "{text}");
+    }
+}
+
+#[test]
+fn of_two_the_one_that_llama_cpp_follows_is_kept() {
+    let (grammar, schema) = (Constraint::Grammar("a".into()), Constraint::Schema("{}".into()));
+    for (text, kept, warning) in [
+        (r#"{"json_schema": {}, "grammar": "a"}"#, &grammar, "a schema or grammar is left out"),
+        (r#"{"grammar": "a", "json_schema": {}}"#, &grammar, "json_schema is left out"),
+        ("--grammar a -j {}", &schema, "a schema or grammar is left out: -j wins"),
+    ] {
+        assert_eq!(constraint(text).as_ref(), Some(kept));
+        assert_warns(text, warning);
     }
 }

@@ -144,3 +144,49 @@ fn faults_name_the_key() {
         assert_refused(&format!(r#"{{"eos_token_id": 2, "{key}": {value}}}"#), key, cause);
     }
 }
+
+#[test]
+fn null_in_a_later_layer_turns_a_list_off() {
+    for (key, value) in [
+        ("suppress_tokens", "[1]"),
+        ("begin_suppress_tokens", "[1]"),
+        ("bad_words_ids", "[[1], [1, 3]]"),
+        ("sequence_bias", "[[[1], 2.0], [[1, 3], 2.0]]"),
+        ("forced_bos_token_id", "1"),
+        ("forced_eos_token_id", "1"),
+        ("forced_decoder_ids", "[[1, 3]]"),
+        ("exponential_decay_length_penalty", "[1, 2]"),
+        ("stop_strings", r#"["a"]"#),
+        ("bad_words", r#"["a"]"#),
+        ("banned_strings", r#"["a"]"#),
+    ] {
+        let (model, on) =
+            (r#"{"eos_token_id": 2, "max_length": 9}"#, format!(r#"{{"{key}": {value}}}"#));
+        let acts = |texts: &[&str]| {
+            let config = layers(texts).unwrap();
+            assert_eq!(config.warnings(), [""; 0], "{texts:?}");
+            config.chain() != Chain::new().greedy() || !config.stops().is_empty()
+        };
+        assert!(acts(&[model, &on]), "{key}");
+        for off in ["null", "[]"] {
+            assert!(!acts(&[model, &on, &format!(r#"{{"{key}": {off}}}"#)]), "{key}: {off}");
+        }
+    }
+}
+
+#[test]
+fn null_leaves_alone_what_a_server_would_take_from_its_flags() {
+    let call = r#"{"stop": null, "logit_bias": null, "suppress_tokens": null}"#;
+    let config = layers(&["-r a -l 1+2", call]).unwrap();
+    assert_eq!((config.stops(), config.bias()), (&["a".into()][..], vec![(1, 2.0)]));
+    let both = load(r#"{"bad_words": ["a"], "banned_strings": null}"#);
+    assert_eq!(both.texts(List::BannedPhrases), ["a"]);
+}
+
+#[test]
+fn one_list_neither_takes_the_blame_for_another_nor_excuses_it() {
+    let config = load(r#"{"suppress_tokens": [7], "sequence_bias": [[[1], 2.0]]}"#);
+    assert_eq!(config.check(9, 3).unwrap_err().key(), Some("suppress_tokens"));
+    let error = layers(&[r#"{"logit_bias": 3}"#, r#"{"suppress_tokens": []}"#]).unwrap_err();
+    assert_eq!(error.key(), Some("logit_bias"));
+}

@@ -136,7 +136,6 @@ fn faults_name_the_key() {
         ("topP", "1", "write top_p"),
         ("frequence_penalty", "1", "write frequency_penalty"),
         ("rep_pen", "1.15", "write repeat_penalty"),
-        ("rep_pen_range", "320", "write repeat_last_n"),
         ("sampler_order", "[6, 0]", "write samplers"),
         ("max_token", "9", "write n_predict"),
         ("stops", "[]", "write stop"),
@@ -171,9 +170,8 @@ fn a_string_is_unescaped_as_serde_json_does_it() {
 }
 
 #[test]
-fn only_ollama_refuses_a_format_that_is_no_schema() {
+fn outside_ollama_a_format_may_mean_anything() {
     assert_eq!(flags(r#"{"prompt": "", "format": "markdown", "top_k": 3}"#), "--top-k 3");
-    assert_refused(r#"{"options": {}, "format": "markdown"}"#, "format", "JSON Schema");
 }
 
 #[test]

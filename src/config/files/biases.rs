@@ -3,9 +3,10 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
-use super::Config;
-use super::names::Meaning;
+use super::names::{self, Meaning};
 use super::token_set::TokenSet;
+use super::{Config, ConfigError, Dialect};
+use crate::config::error::Problem;
 use crate::config::table::Key;
 use crate::heapsort::heapsort;
 
@@ -40,9 +41,18 @@ impl Config {
         kept.chain(&self.top.bias).copied().collect()
     }
 
-    pub(super) fn add_bias(&mut self, source: Meaning, key: &str, entries: &[(u32, f32)]) {
+    pub(super) fn add_bias(&mut self, source: Meaning, entries: &[(u32, f32)]) {
         self.top.bias.extend(entries.iter().map(|&(token, amount)| Bias { token, amount, source }));
-        self.note_given(Key::LOGIT_BIAS, key);
+    }
+
+    /// Names the list of transformers that has an id past the vocabulary.
+    pub(super) fn check_biases(&self, vocabulary: usize) -> Result<(), ConfigError> {
+        let stray = self.biases().into_iter().find(|bias| bias.token as usize >= vocabulary);
+        let refusal = stray.and_then(|Bias { token, source, .. }| {
+            let key = names::name(Dialect::Transformers, source, &|_| true)?;
+            Some(Problem::BeyondVocabulary { token, vocabulary }.of(key).into())
+        });
+        refusal.map_or(Ok(()), Err)
     }
 
     pub(super) fn add_text_bias(&mut self, entries: Vec<(String, f32)>) {

@@ -53,8 +53,9 @@ impl Config {
         }
         if is_run || !variables.is_empty() || told == Some(Dialect::Flags) && all.is_empty() {
             self.start(Dialect::Flags);
-            for (name, meaning, value) in variables {
-                let outcome = self.read_flag(meaning, name, value);
+            for Variable { name, meaning, value, is_unexpanded } in variables {
+                let read = if is_unexpanded { Self::read_unexpanded } else { Self::read_flag };
+                let outcome = read(self, meaning, name, value);
                 self.defer(outcome);
             }
             self.read_items(&items);
@@ -83,11 +84,8 @@ impl Config {
                 self.forgive(name);
             }
             let outcome = match (item.meaning, item.text()) {
-                (Some(meaning), _)
-                    if meaning != Meaning::MaxTokens
-                        && item.value.is_some_and(|it| it.has_variable) =>
-                {
-                    Err(unexpanded(name, item.text().unwrap_or_default()))
+                (Some(meaning), Some(value)) if item.value.is_some_and(|it| it.has_variable) => {
+                    self.read_unexpanded(meaning, name, value)
                 }
                 (Some(meaning), Some(value)) => self.read_flag(meaning, name, value),
                 (Some(meaning), None) => match meaning.kind() {
@@ -97,7 +95,7 @@ impl Config {
                 (None, value) if is_flag(text) => {
                     let next = items.get(nth + 1).map(|next| next.word.text.as_str());
                     let value = json::quoted(value.or(next).unwrap_or("true"));
-                    let layer = Layer { dialect: Dialect::Flags, is_mixed: false, has: &|_| false };
+                    let layer = Layer { dialect: Dialect::Flags, is_mixed: false, entries: &[] };
                     self.read_unknown(name, Value(&value), layer)
                 }
                 (None, _) => {
@@ -117,6 +115,23 @@ impl Config {
         }
     }
 
+    /// A value that a shell would replace is refused if the chain or the stops need it.
+    fn read_unexpanded(
+        &mut self,
+        meaning: Meaning,
+        name: &str,
+        value: &str,
+    ) -> Result<(), ConfigError> {
+        let fault = format!("is '{}', but variables are not expanded; {PASTE}", Typed(value));
+        let is_needed = matches!(meaning, Meaning::Setting(_) | Meaning::Stops)
+            && meaning != Meaning::Setting(Key::REASONING_BUDGET);
+        if is_needed {
+            return Err(ConfigError::of(name, fault));
+        }
+        self.leave_out(name, &format!("it {fault}"));
+        Ok(())
+    }
+
     fn read_flag(&mut self, meaning: Meaning, name: &str, value: &str) -> Result<(), ConfigError> {
         if let Some(setting) = meaning.setting() {
             return self.set_flag(setting, name, value).map_err(|problem| problem.of(name).into());
@@ -134,7 +149,7 @@ impl Config {
         match setting.kind {
             kind @ Kind::Bias => {
                 let entry = parse_bias(value).ok_or(Problem::Invalid { value, kind })?;
-                self.add_bias(Meaning::Setting(setting.key), name, &[entry]);
+                self.add_bias(Meaning::Setting(setting.key), &[entry]);
             }
             Kind::Breaker => {
                 if !mem::replace(&mut self.top.has_breakers, true) || value == "none" {
@@ -155,17 +170,21 @@ impl Config {
     }
 }
 
+struct Variable<'a> {
+    name: &'a str,
+    meaning: Meaning,
+    value: &'a str,
+    is_unexpanded: bool,
+}
+
 /// The settings that the script puts in llama.cpp's environment.
-fn variables<'a>(commands: &[&'a [Word]]) -> Result<Vec<(&'a str, Meaning, &'a str)>, ConfigError> {
-    let mut found: Vec<(&str, Meaning, &str)> = Vec::new();
+fn variables<'a>(commands: &[&'a [Word]]) -> Result<Vec<Variable<'a>>, ConfigError> {
+    let mut found: Vec<Variable<'_>> = Vec::new();
     for word in commands.iter().copied().flatten() {
         let Some((name, meaning, value)) = programs::variable(&word.text) else { continue };
-        match found.iter().find(|earlier| earlier.1 == meaning) {
-            _ if word.has_variable && meaning != Meaning::MaxTokens => {
-                return Err(unexpanded(name, value));
-            }
-            None => found.push((name, meaning, value)),
-            Some(earlier) if earlier.2 == value => {}
+        match found.iter().find(|earlier| earlier.meaning == meaning) {
+            None => found.push(Variable { name, meaning, value, is_unexpanded: word.has_variable }),
+            Some(earlier) if earlier.value == value => {}
             Some(_) => return Err(ConfigError::of(name, format_args!("has two values; {PASTE}"))),
         }
     }
@@ -176,11 +195,6 @@ fn variables<'a>(commands: &[&'a [Word]]) -> Result<Vec<(&'a str, Meaning, &'a s
 fn names_flags(variable: &str) -> bool {
     let lists = "args flags opts options params sampling samplers settings extra";
     variable.contains(['@', '*']) || variable.split('_').any(|part| is_among(lists, part))
-}
-
-fn unexpanded(name: &str, value: &str) -> ConfigError {
-    let value = Typed(value);
-    ConfigError::of(name, format_args!("is '{value}', but variables are not expanded; {PASTE}"))
 }
 
 fn escaped_text(value: &str) -> Option<String> {

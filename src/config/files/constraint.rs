@@ -1,5 +1,6 @@
 //! Schemas and grammars, which settings carry but do not compile.
 
+use alloc::format;
 use alloc::string::String;
 use core::mem;
 
@@ -39,25 +40,39 @@ pub(super) enum Form {
 const ANY_OBJECT: Value<'_> = Value(r#"{"type":"object"}"#);
 
 impl Config {
-    pub(super) fn read_constraint(
-        &mut self,
-        form: Form,
-        key: &str,
-        value: Value<'_>,
-    ) -> Result<(), ConfigError> {
-        match constraint(form, key, value)? {
+    /// The chain does not depend on a constraint, so one that cannot be read is only left out.
+    pub(super) fn read_constraint(&mut self, form: Form, key: &str, value: Value<'_>) {
+        match constraint(form, key, value) {
+            Err(fault) => self.warn(format!("{fault}. It is left out")),
             // Clients send every key, with those that they do not use empty.
-            None if self.top.has_constraint => {}
-            None => self.constraint = None,
-            given
-                if mem::replace(&mut self.top.has_constraint, true) && given != self.constraint =>
-            {
-                return Err(ConfigError::of(key, "is a second schema or grammar; keep only one"));
+            Ok(None) if self.top.has_constraint => {}
+            Ok(None) => self.constraint = None,
+            Ok(given) => {
+                let is_second = mem::replace(&mut self.top.has_constraint, true);
+                // As in llama.cpp: a command's last flag counts, and a request's grammar.
+                let has_grammar = matches!(self.constraint, Some(Constraint::Grammar(_)));
+                if is_second && given != self.constraint {
+                    if has_grammar && !key.starts_with('-') {
+                        return self.leave_out(key, "grammar wins; keep only one");
+                    }
+                    self.leave_out("a schema or grammar", &format!("{key} wins; keep only one"));
+                }
+                if value.get("type").is_some_and(|it| it.0 == r#""json_schema""#)
+                    && form == Form::ResponseFormat
+                    && format_schema(value).is_none()
+                {
+                    self.warn(format!(
+                        "{key} has no json_schema.schema, so any JSON object will do"
+                    ));
+                }
+                self.constraint = given;
             }
-            given => self.constraint = given,
         }
-        Ok(())
     }
+}
+
+fn format_schema(format: Value<'_>) -> Option<Value<'_>> {
+    format.get("json_schema").and_then(|it| it.get("schema")).or(format.get("schema"))
 }
 
 fn constraint(form: Form, key: &str, value: Value<'_>) -> Result<Option<Constraint>, ConfigError> {
@@ -71,19 +86,13 @@ fn constraint(form: Form, key: &str, value: Value<'_>) -> Result<Option<Constrai
         Form::SchemaFile => Constraint::SchemaFile(text()?),
         Form::Format if value.0 == r#""json""# => schema(key, ANY_OBJECT)?,
         Form::Format | Form::Schema => schema(key, value)?,
-        Form::ResponseFormat => {
-            let nested = value.get("json_schema").and_then(|it| it.get("schema"));
-            match (value.get("type").map(|it| it.0), nested.or(value.get("schema"))) {
-                (Some(r#""text""#), _) => return Ok(None),
-                (Some(r#""json_object""#), given) => schema(key, given.unwrap_or(ANY_OBJECT))?,
-                (Some(r#""json_schema""#), Some(given)) => schema(key, given)?,
-                _ => {
-                    let types = "the type text or json_object, or json_schema with a \
-                                 \"json_schema\": {\"schema\": {...}}";
-                    return Err(wrong(key, value, types));
-                }
+        Form::ResponseFormat => match value.get("type").map(|it| it.0) {
+            Some(r#""text""#) => return Ok(None),
+            Some(r#""json_object""# | r#""json_schema""#) => {
+                schema(key, format_schema(value).unwrap_or(ANY_OBJECT))?
             }
-        }
+            _ => return Err(wrong(key, value, "the type text, json_object or json_schema")),
+        },
     }))
 }
 

@@ -3,6 +3,7 @@
 use alloc::string::String;
 use alloc::vec::Vec;
 
+use super::json::Value;
 use super::programs::file_name;
 use super::script::Word;
 use super::{Config, ConfigError, Dialect};
@@ -10,11 +11,28 @@ use super::{Config, ConfigError, Dialect};
 const DATA_FLAGS: &[&str] =
     &["-d", "--data", "--data-raw", "--data-binary", "--json", "--post-data", "--post-file"];
 
-#[derive(Clone, Copy, PartialEq)]
+/// Addresses that take JSON but write no text.
+const OTHER_PATHS: &[&str] = &["tokenize", "embed", "embedding", "embeddings", "rerank", "pull"];
+
+#[derive(Clone, Copy)]
 pub(super) struct Request<'a> {
     body: &'a str,
     has_variable: bool,
     pub is_ollamas: bool,
+}
+
+impl Request<'_> {
+    /// Whether both go to one engine, and differ at most in their prompts.
+    fn is_like(self, other: Self) -> bool {
+        let settings = |request: Self| {
+            let entries = Value::new(request.body).ok()?.object()?.into_iter();
+            let entries = entries.filter(|it| !matches!(&*it.key, "prompt" | "messages"));
+            Some(Vec::from_iter(entries.map(|it| (it.key, it.value.0))))
+        };
+        self.is_ollamas == other.is_ollamas
+            && (self.body == other.body
+                || settings(self).is_some_and(|it| Some(it) == settings(other)))
+    }
 }
 
 impl Config {
@@ -73,7 +91,12 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
                 body(word).is_none() && word.text.split('/').any(|it| it.ends_with(part))
             })
         };
+        let is_other = words.iter().any(|word| {
+            let path = word.text.rsplit_once('/').filter(|_| body(word).is_none());
+            path.is_some_and(|(_, last)| OTHER_PATHS.contains(&last))
+        });
         let refusal = match words.iter().find_map(body) {
+            _ if is_other => continue,
             None if !may_send_json(words) => continue,
             None => "curl sends a file or a variable, which is not read; paste the JSON itself",
             Some(_) if has(":11434") && has("v1") => {
@@ -87,10 +110,10 @@ pub(super) fn request(commands: &[Vec<Word>]) -> Result<Option<Request<'_>>, Con
                 let has_variable =
                     words.iter().any(|it| it.has_variable && it.text.ends_with(body));
                 let request = Request { body, has_variable, is_ollamas };
-                if *found.get_or_insert(request) == request {
+                if request.is_like(*found.get_or_insert(request)) {
                     continue;
                 }
-                "it sends several requests; paste only one"
+                "it sends several requests with different settings; paste only one"
             }
         };
         return Err(ConfigError::new(refusal));

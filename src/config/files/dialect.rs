@@ -1,9 +1,11 @@
 //! The dialects: their engines' defaults, and how to tell them apart.
 
+use core::cmp::Ordering;
 use core::str::FromStr;
 
 use super::entries::entries;
 use super::json::{self, Value};
+use super::unknown::is_among;
 use super::{Config, ConfigError, curl, modelfile, names, ollama};
 use crate::config::order;
 use crate::config::settings::{Selector, Settings};
@@ -113,19 +115,21 @@ impl Config {
         let has = |name: &str| entries.iter().any(|entry| entry.key == name);
         let is_saved = names::SAVED_BY_TRANSFORMERS.iter().any(|name| has(name));
         let is_a_models = is_saved || names::SPECIAL_TOKENS.iter().any(|name| has(name));
-        let has_own = |own, other| {
-            entries.iter().any(|it| names::knows(own, &it.key) && !names::knows(other, &it.key))
+        let sign = |own, other| {
+            let is_own = |key: &&str| names::knows(own, key) && !names::knows(other, key);
+            let keys = entries.iter().map(|it| it.key.as_str()).filter(is_own);
+            keys.map(|key| !is_among(names::WEAK_SIGNS, key)).max()
         };
         let (request, transformers) = (Dialect::Request, Dialect::Transformers);
-        let dialect = match (has_own(request, transformers), has_own(transformers, request)) {
+        let dialect = match sign(request, transformers).cmp(&sign(transformers, request)) {
             _ if told.is_some() => told,
-            _ if ollama::is_request(body, &has) => Some(Dialect::Ollama),
+            _ if !is_a_models && ollama::is_request(body, &has) => Some(Dialect::Ollama),
             _ if has("prompt") || has("messages") => Some(request),
             _ if is_a_models || has("do_sample") => Some(transformers),
-            (true, false) => Some(request),
-            (false, true) => Some(transformers),
+            Ordering::Greater => Some(request),
+            Ordering::Less => Some(transformers),
             // The keys that both dialects have mean the same in both. Only their defaults differ.
-            _ => None,
+            Ordering::Equal => None,
         };
         if dialect == Some(Dialect::Ollama) {
             return self.read_ollama_json(body);

@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use super::constraint::Form;
 use super::json::{Entry, Value};
 use super::names::{self, Meaning};
+use super::unknown::is_among;
 use super::{Config, ConfigError, Dialect, ollama};
 use crate::List;
 use crate::config::settings::Selector;
@@ -23,11 +24,15 @@ pub(super) struct Layer<'a> {
     pub dialect: Dialect,
     /// Whether a request's keys and transformers' both count.
     pub is_mixed: bool,
-    /// Whether it gives a key.
-    pub has: &'a dyn Fn(&str) -> bool,
+    pub entries: &'a [Entry<'a>],
 }
 
-impl Layer<'_> {
+impl<'a> Layer<'a> {
+    /// The value that it gives a key, unless that is null.
+    pub fn get(self, key: &str) -> Option<Value<'a>> {
+        self.entries.iter().rfind(|it| it.key == key && !it.value.is_null()).map(|it| it.value)
+    }
+
     /// The answer of its own dialect, or else of the other one that counts.
     fn ask<T>(self, question: impl Fn(Dialect) -> Option<T>) -> Option<T> {
         let is_transformers = self.dialect == Dialect::Transformers;
@@ -36,8 +41,12 @@ impl Layer<'_> {
     }
 
     /// The key that counts, of those that it gives for `meaning`.
-    fn key_for(self, meaning: Meaning) -> Option<&'static str> {
-        self.ask(|dialect| names::name(dialect, meaning, self.has))
+    pub fn key_for(self, meaning: Meaning) -> Option<&'static str> {
+        self.ask(|dialect| names::name(dialect, meaning, &|name| self.get(name).is_some()))
+    }
+
+    fn meaning(self, key: &str) -> Option<Meaning> {
+        self.ask(|dialect| names::meaning(dialect, key))
     }
 }
 
@@ -49,19 +58,29 @@ impl Config {
         is_mixed: bool,
     ) {
         self.start(dialect);
-        let has = |name: &str| entries.iter().any(|it| it.key == name && !it.value.is_null());
-        let layer = Layer { dialect, is_mixed, has: &has };
-        // A ban depends on the end tokens, so it comes last.
-        for is_ban in [false, true] {
-            for entry in entries.iter().filter(|entry| (entry.key == "bad_words_ids") == is_ban) {
-                let outcome = self.read_entry(&entry.key, entry.value, layer);
-                self.defer(outcome);
+        let layer = Layer { dialect, is_mixed, entries: &entries };
+        // A ban depends on the end tokens, and whether a foreign key matters on the other settings.
+        for is_late in [false, true] {
+            for Entry { key, value } in &entries {
+                if layer.meaning(key).is_none_or(|it| it == Meaning::BadWords) == is_late {
+                    let outcome = self.read_entry(key, *value, layer);
+                    self.defer(outcome);
+                }
             }
         }
-        let is_frozen = self.settings.real(Key::TEMPERATURE) == 0.0 && has("temperature");
-        if dialect == Dialect::Transformers && is_frozen {
+        if layer.get("grammar_lazy").is_some_and(|it| !it.is_nothing())
+            && self.constraint.take().is_some()
+        {
+            self.leave_out(
+                "grammar",
+                "grammar_lazy makes it wait for a trigger, which is not read",
+            );
+        }
+        let is_frozen = self.settings.real(Key::TEMPERATURE) == 0.0;
+        if dialect == Dialect::Transformers && is_frozen && layer.get("temperature").is_some() {
             let fault = "must be above 0 for transformers to sample; or set do_sample to false";
-            self.defer_while(Selector::Dist, ConfigError::of("temperature", fault));
+            let samples = |it: &Self| it.settings.selector == Selector::Dist;
+            self.defer_while(samples, Err(ConfigError::of("temperature", fault)));
         }
     }
 
@@ -72,39 +91,59 @@ impl Config {
         layer: Layer<'_>,
     ) -> Result<(), ConfigError> {
         self.forgive(key);
-        if value.is_null() {
-            return Ok(());
-        }
-        match layer.ask(|dialect| names::meaning(dialect, key)) {
+        let Some(meaning) = layer.meaning(key) else {
+            let outcome = self.read_unknown(key, value, layer);
+            if key != "penalty_alpha" || layer.dialect != Dialect::Transformers {
+                return outcome;
+            }
             // Contrastive search counts only when transformers does not sample.
-            None if key == "penalty_alpha" && layer.dialect == Dialect::Transformers => {
-                if let Err(fault) = self.read_unknown(key, value, layer) {
-                    self.defer_while(Selector::Unsampled, fault);
-                }
-                Ok(())
+            self.defer_while(|it| it.settings.selector == Selector::Unsampled, outcome);
+            return Ok(());
+        };
+        let is_list = names::is_removable_list(key, meaning);
+        if value.is_null() || value.is_empty() && is_among(names::OFF_IF_EMPTY, key) {
+            return if is_list { self.read_value(meaning, key, Value("[]")) } else { Ok(()) };
+        }
+        let stronger = match meaning {
+            MIN_LENGTH => layer.key_for(MIN_NEW_TOKENS),
+            Meaning::MaxLength => layer.key_for(Meaning::MaxTokens),
+            _ => None,
+        };
+        let winner = stronger.or(layer.key_for(meaning)).filter(|&winner| winner != key);
+        match (meaning, winner) {
+            (Meaning::Texts(List::BannedPhrases), _) => {
+                return self.read_value(meaning, key, value);
             }
-            None => self.read_unknown(key, value, layer),
-            Some(meaning @ Meaning::Texts(List::BannedPhrases)) => {
-                self.read_value(meaning, key, value)
-            }
-            Some(meaning) if layer.key_for(meaning) != Some(key) => Ok(()),
-            Some(MIN_LENGTH) if layer.key_for(MIN_NEW_TOKENS).is_some() => Ok(()),
-            Some(Meaning::MaxLength) if layer.key_for(Meaning::MaxTokens).is_some() => Ok(()),
-            Some(MIN_LENGTH) if self.settings.bits(Key::MIN_NEW_TOKENS) > 0 => {
+            (MIN_LENGTH, Some(_)) if value.is_nothing() => {}
+            (_, Some(winner)) => self.give_way(key, value, winner, layer),
+            (MIN_LENGTH, _) if self.settings.bits(Key::MIN_NEW_TOKENS) > 0 => {
                 self.leave_out(key, "min_new_tokens wins, and an earlier layer has it; write that");
-                Ok(())
             }
-            Some(Meaning::MaxLength) if self.max_tokens.is_some() => {
+            (Meaning::MaxLength, _) if self.max_tokens.is_some() => {
                 self.leave_out(key, "max_new_tokens wins, and an earlier layer has it; write that");
-                Ok(())
             }
             // Outside Ollama, so common a word may mean anything.
-            Some(Meaning::Constraint(Form::Format))
-                if layer.dialect != Dialect::Ollama && !ollama::is_format(value) =>
-            {
-                Ok(())
+            (Meaning::Constraint(Form::Format), _)
+                if layer.dialect != Dialect::Ollama && !ollama::is_format(value) => {}
+            // Clients send every key, and may fill those of a stage that is off with anything.
+            (Meaning::Setting(Key::SMOOTHING_CURVE), _) => {
+                let outcome = self.read_value(meaning, key, value);
+                self.defer_while(|it| it.settings.real(Key::SMOOTHING_FACTOR) > 0.0, outcome);
             }
-            Some(meaning) => self.read_value(meaning, key, value),
+            _ if key == "top_h" => {
+                let outcome = self.read_value(meaning, key, value);
+                self.defer_while(|it| it.settings.selector != Selector::Unsampled, outcome);
+            }
+            _ => return self.read_value(meaning, key, value),
+        }
+        Ok(())
+    }
+
+    /// Programs that talk to several engines send a value under each of its names. That needs no
+    /// word unless the values differ.
+    pub(super) fn give_way(&mut self, key: &str, value: Value<'_>, winner: &str, layer: Layer<'_>) {
+        if !value.is_empty() && !layer.get(winner).is_some_and(|it| it.is_same(value)) {
+            self.leave_out(key, &format!("{winner} wins, and has another value"));
         }
     }
 }

@@ -11,6 +11,7 @@ use alloc::vec::Vec;
 use serde_core::de::IgnoredAny;
 
 use super::ConfigError;
+use crate::config::decimal;
 
 const MAX_DEPTH: usize = 128;
 
@@ -44,6 +45,27 @@ impl<'a> Value<'a> {
     pub fn is_empty(self) -> bool {
         let inside = self.0.strip_prefix(['[', '{']).map(str::trim_ascii);
         matches!(self.0, "null" | "false" | r#""""#) || matches!(inside, Some("]" | "}"))
+    }
+
+    /// Whether it is empty or 0.
+    pub fn is_nothing(self) -> bool {
+        self.is_empty() || self.number() == Some(0.0)
+    }
+
+    /// Whether both are the same numbers or texts, however they are written.
+    pub fn is_same(self, other: Self) -> bool {
+        let is_same = |(one, other): (&Self, &Self)| {
+            // A seed has more digits than a float.
+            let is_exact = |number: &f32| number.abs() < 1e7;
+            one.word() == other.word()
+                || one.number().filter(is_exact).is_some_and(|it| Some(it) == other.number())
+        };
+        let (one, other) = (self.one_or_more(), other.one_or_more());
+        one.len() == other.len() && one.iter().zip(&other).all(is_same)
+    }
+
+    pub fn number(self) -> Option<f32> {
+        decimal::parse(&self.word())
     }
 
     pub fn switch(self) -> Option<bool> {

@@ -3,7 +3,6 @@
 use super::ConfigError;
 use super::json::Value;
 use super::unknown::is_among;
-use crate::config::decimal;
 
 const BEAMS: &str = "beam search, which has no stage; remove it to sample a token at a time";
 const OTHER: &str = "a method that has no stage; remove it to do without";
@@ -22,11 +21,6 @@ const METHODS: &[(&str, Option<f32>, &str)] = &[
     ("watermarking_config", None, OTHER),
     ("token_healing", None, OTHER),
     ("skew", Some(0.0), OTHER),
-    (
-        "grammar_lazy",
-        None,
-        "a grammar that waits for a trigger, which settings cannot hold; remove it",
-    ),
     ("allowed_token_ids", None, ALLOW),
 ];
 
@@ -35,6 +29,6 @@ pub(super) fn check(key: &str, value: Value<'_>) -> Result<bool, ConfigError> {
     let Some(&(_, off, what)) = METHODS.iter().find(|method| is_among(method.0, key)) else {
         return Ok(false);
     };
-    let is_off = value.is_empty() || off.is_some() && decimal::parse(&value.word()) == off;
+    let is_off = value.is_empty() || off.is_some() && value.number() == off;
     is_off.then_some(true).ok_or_else(|| ConfigError::of(key, format_args!("asks for {what}")))
 }

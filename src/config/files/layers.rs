@@ -9,7 +9,6 @@ use super::names;
 use super::{Config, ConfigError, Dialect};
 use crate::config::arguments::{Argument, Arguments};
 use crate::config::error::FlagError;
-use crate::config::settings::Selector;
 use crate::config::table::Key;
 
 /// What the newest layer has given. Within a layer, lists add up.
@@ -29,8 +28,8 @@ pub(super) struct Fault {
     error: ConfigError,
     /// The setting, if the key is one: it has other names too.
     setting: Option<Key>,
-    /// Some values are wrong only with `do_sample`, and some only without.
-    only_while: Option<Selector>,
+    /// Some values are wrong only while their stage acts, which a later layer may change.
+    counts: fn(&Config) -> bool,
 }
 
 impl Config {
@@ -129,26 +128,24 @@ impl Config {
     }
 
     pub(super) fn defer(&mut self, outcome: Result<(), ConfigError>) {
-        if let Err(error) = outcome {
-            self.add_fault(error, None);
-        }
+        self.defer_while(|_| true, outcome);
     }
 
-    pub(super) fn defer_while(&mut self, selector: Selector, error: ConfigError) {
-        self.add_fault(error, Some(selector));
-    }
-
-    fn add_fault(&mut self, error: ConfigError, only_while: Option<Selector>) {
+    pub(super) fn defer_while(
+        &mut self,
+        counts: fn(&Self) -> bool,
+        outcome: Result<(), ConfigError>,
+    ) {
+        let Err(error) = outcome else { return };
         let setting = error.key().and_then(|key| Some(names::any_meaning(key)?.setting()?.key));
-        self.faults.push(Fault { error: error.in_layer(self.texts), setting, only_while });
+        self.faults.push(Fault { error: error.in_layer(self.texts), setting, counts });
         self.top.has_anything = true;
     }
 
     /// Refuses the first few keys that are still at fault in the lowest layer that has any.
     pub(super) fn check_keys(&self) -> Result<(), ConfigError> {
         const MOST_FAULTS: usize = 8;
-        let counts =
-            |fault: &&Fault| fault.only_while.is_none_or(|it| it == self.settings.selector);
+        let counts = |fault: &&Fault| (fault.counts)(self);
         let mut errors =
             self.faults.iter().filter(counts).map(|fault| &fault.error).take(MOST_FAULTS);
         let Some(first) = errors.next() else { return Ok(()) };

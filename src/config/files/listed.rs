@@ -56,15 +56,15 @@ impl Config {
         sampler: &mut Sampler<CANDIDATES, HISTORY, LISTS, M>,
     ) -> Result<(), Error> {
         for &list in List::ALL.iter().filter(|list| !list.is_numbered() && self.uses(**list)) {
-            let mut words = Vec::new();
-            for sequence in self.sequences(list) {
-                words.extend((list.kind() != Kind::Tokens).then_some(sequence.len() as u32));
-                words.extend_from_slice(sequence);
-            }
             if list == List::BannedPhrases {
                 let phrases = self.texts(list).iter().map(String::as_str);
                 sampler.set_banned_phrases(&Vec::from_iter(phrases))?;
-            } else if !words.is_empty() {
+            } else if let sequences @ [_, ..] = self.sequences(list) {
+                let mut words = Vec::new();
+                for sequence in sequences {
+                    words.extend((list.kind() != Kind::Tokens).then_some(sequence.len() as u32));
+                    words.extend_from_slice(sequence);
+                }
                 sampler.set_list_words(list, 0, &words)?;
             }
         }

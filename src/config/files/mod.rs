@@ -22,6 +22,7 @@ mod script;
 mod spelt;
 mod token_set;
 mod unknown;
+mod unused;
 mod values;
 mod warnings;
 
@@ -119,6 +120,7 @@ impl Config {
     pub fn check(&self, history: usize, vocabulary: usize) -> Result<(), ConfigError> {
         self.check_keys()?;
         self.check_lists(vocabulary)?;
+        self.check_biases(vocabulary)?;
         self.in_force()
             .check_for(&self.bias(), &|list| self.has_list(list), history, vocabulary)
             .map_err(|error| {

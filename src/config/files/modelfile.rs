@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 
 use super::entries::{Layer, check_count};
-use super::json::{self, Value};
+use super::json::{self, Entry, Value};
 use super::{Config, ConfigError, Dialect, script};
 
 const INSTRUCTIONS: &[&str] = &[
@@ -50,10 +50,14 @@ impl Config {
         let Modelfile { base, parameters } = parse(&text)?;
         check_count(parameters.len())?;
         self.start_ollama(base);
-        let has = |name: &str| parameters.iter().any(|parameter| parameter.name == name);
-        let layer = Layer { dialect: Dialect::Ollama, is_mixed: false, has: &has };
-        for &Parameter { line, name, value } in &parameters {
-            let outcome = self.read_entry(name, Value(&json::quoted(value)), layer);
+        let values = Vec::from_iter(parameters.iter().map(|it| json::quoted(it.value)));
+        let entries = parameters.iter().zip(&values);
+        let entries = Vec::from_iter(
+            entries.map(|(it, value)| Entry { key: it.name.into(), value: Value(value) }),
+        );
+        let layer = Layer { dialect: Dialect::Ollama, is_mixed: false, entries: &entries };
+        for (&Parameter { line, name, .. }, entry) in parameters.iter().zip(&entries) {
+            let outcome = self.read_entry(name, entry.value, layer);
             self.defer(outcome.map_err(|error| error.on_line(line)));
         }
         Ok(())

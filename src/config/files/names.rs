@@ -96,6 +96,18 @@ const OTHER_KEYS: &[(Meaning, Names, Names, Names)] = &[
     ),
 ];
 
+/// Keys that are off if they are `false`, `""`, `[]` or `{}`, as a form's unused fields are.
+pub(super) const OFF_IF_EMPTY: &str = "top_h guidance_scale smoothing_factor min_length \
+    min_new_tokens min_tokens encoder_repetition_penalty encoder_no_repeat_ngram_size \
+    exponential_decay_length_penalty begin_suppress_tokens forced_bos_token_id forced_eos_token_id \
+    forced_decoder_ids bad_words banned_strings";
+
+/// Keys that other servers and clients mix with either dialect's, and that so tell it least surely.
+pub(super) const WEAK_SIGNS: &str = "min_tokens smoothing_factor smoothing_curve bad_words \
+    banned_strings format guided_json guided_grammar thinking_token_budget diversity_penalty \
+    encoder_repetition_penalty encoder_no_repeat_ngram_size exponential_decay_length_penalty \
+    forced_decoder_ids";
+
 /// Keys that transformers adds when it saves a file.
 pub(super) const SAVED_BY_TRANSFORMERS: Names = &["transformers_version", "_from_model_config"];
 
@@ -176,6 +188,15 @@ pub(super) fn name(
     wanted: &dyn Fn(&str) -> bool,
 ) -> Option<&'static str> {
     keys(dialect).find(|&(name, it)| it == meaning && wanted(name)).map(|(name, _)| name)
+}
+
+/// Whether null takes back an earlier layer's list, as `None` does in transformers. To llama.cpp's
+/// server it means the default, so clients send it for a `stop` or `logit_bias` that they leave alone.
+pub(super) fn is_removable_list(key: &str, meaning: Meaning) -> bool {
+    use Meaning::*;
+    matches!(meaning, SequenceBias | BadWords | SuppressedTokens | Ramp | Tokens(_) | Positions)
+        || meaning == Texts(List::BannedPhrases)
+        || key == "stop_strings"
 }
 
 pub(super) fn knows(dialect: Dialect, key: &str) -> bool {

@@ -4,6 +4,7 @@ use alloc::format;
 
 use super::entries::entries;
 use super::json::Value;
+use super::unknown::may_be_setting;
 use super::{Config, ConfigError, Dialect, names};
 use crate::config::error::Typed;
 
@@ -34,7 +35,7 @@ impl Config {
             for entry in given.into_iter().filter(|entry| !entry.value.is_null()) {
                 if entry.key == "format" {
                     options.push(entry);
-                } else if names::meaning(Dialect::Request, &entry.key).is_some() {
+                } else if may_be_setting(Dialect::Ollama, &entry.key, entry.value) {
                     self.leave_out(&entry.key, "Ollama reads settings only inside options");
                 }
             }

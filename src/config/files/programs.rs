@@ -99,12 +99,23 @@ pub(super) fn program_words(
     let servers = images.max(if best == Some(SURE) { runs.len() } else { 1 });
     let last = runs.pop().unwrap_or_default();
     let given = settings(&last);
-    if runs.iter().any(|other| settings(other) != given) || !shares_variables(commands, servers) {
+    if runs.iter().any(|other| !is_same(&settings(other), &given))
+        || !shares_variables(commands, servers)
+    {
         return Err(ConfigError::new(format!(
             "it has several commands or lists of flags, and their settings differ; {PASTE}"
         )));
     }
     Ok(last)
+}
+
+/// Whether two commands give each setting the same values, in whatever order the settings come.
+fn is_same(one: &[Given<'_>], other: &[Given<'_>]) -> bool {
+    let agree = |&(meaning, _): &Given<'_>| {
+        let is_it = |it: &&Given<'_>| it.0 == meaning;
+        one.iter().filter(is_it).eq(other.iter().filter(is_it))
+    };
+    one == other || one.len() == other.len() && one.iter().all(agree)
 }
 
 fn only_embeds(words: &[Word]) -> bool {
@@ -174,7 +185,9 @@ fn likelihood(words: &[Word]) -> u8 {
     }
 }
 
-fn settings(words: &[Word]) -> Vec<(Meaning, Option<&str>)> {
+type Given<'a> = (Meaning, Option<&'a str>);
+
+fn settings(words: &[Word]) -> Vec<Given<'_>> {
     items(words).iter().filter_map(|item| Some((item.meaning?, item.text()))).collect()
 }
 
@@ -187,10 +200,13 @@ pub(super) fn refuse_hidden(words: &[Word]) -> Result<(), ConfigError> {
     };
     if let [key, next, ..] = words
         && let Some(name) = key.text.strip_suffix(':').or((next.text == "=").then_some(&key.text))
+        && name != "format"
         && (flag_meaning(&format!("--{name}")).is_some() || names::any_meaning(name).is_some())
     {
         return refuse(name);
     }
+    // As in a container's health check.
+    let lists_curl = words.iter().any(|word| word.text == "curl,");
     for item in items(words).iter().filter(|item| item.meaning.is_none()) {
         let text = &item.word.text;
         if item.value.is_some() && item.argument.is(TEXT_FLAGS) || variable(text).is_some() {
@@ -200,7 +216,8 @@ pub(super) fn refuse_hidden(words: &[Word]) -> Result<(), ConfigError> {
             return refuse(flag);
         }
         for part in text.split(|it: char| !it.is_ascii_alphanumeric() && it != '-' && it != '_') {
-            let is_short_in_list = text.ends_with(',') && flag_meaning(part).is_some();
+            let is_short_in_list =
+                !lists_curl && text.ends_with(',') && flag_meaning(part).is_some();
             if is_long_setting(part) || is_short_in_list || variable_meaning(part).is_some() {
                 return refuse(part);
             }

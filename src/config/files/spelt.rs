@@ -28,7 +28,7 @@ impl Config {
         vocabulary: Vocabulary<'_>,
     ) -> Result<(), ConfigError> {
         let refuse = |error: Error| ConfigError::new(error.to_string());
-        self.set_lists(sampler).map_err(refuse)?;
+        self.set_lists_but_bias(sampler).map_err(refuse)?;
         let biased = sampler.set_text_bias(vocabulary, &self.bias(), &self.text_bias);
         biased
             .map_err(|error| ConfigError::of("logit_bias", format_args!("is refused: {error}")))?;

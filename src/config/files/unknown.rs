@@ -6,7 +6,8 @@ use alloc::vec::Vec;
 use super::entries::Layer;
 use super::json::Value;
 use super::names::{self, Meaning};
-use super::{Config, ConfigError, Dialect, lacking};
+use super::warnings::stages;
+use super::{Config, ConfigError, Dialect, lacking, unused};
 use crate::config::decimal;
 use crate::config::kind::Kind;
 use crate::config::spelling::letters;
@@ -33,22 +34,25 @@ const ALIASES: &[(&str, &str)] = &[
     ("top_n_sigma", "nsigma"),
     ("tfs_z", "tail_free_sampling"),
     ("mirostat", "mirostat_mode"),
-    ("samplers", "sampler_order sampler_priority temperature_last"),
+    ("samplers", "sampler_order sampler_priority"),
     ("seed", "sampler_seed random_seed"),
     ("ignore_eos", "ban_eos_token use_default_badwordsids"),
     ("logit_bias", "custom_token_bans"),
-    ("stop", "stop_sequence stop_sequences stopping_strings custom_stopping_strings"),
-    ("max_tokens", "max_output_tokens max_gen_len max_tokens_to_sample"),
+    (
+        "stop",
+        "stop_sequence stop_sequences stopping_strings custom_stopping_strings antiprompt reverse_prompt",
+    ),
+    ("max_tokens", "max_output_tokens max_gen_len max_tokens_to_sample max_len"),
 ];
 
 /// A key with one of these words in it is likely to choose tokens in some engine.
 const TELLING_WORDS: &str = "penalty pen repeat repetition temp temperature dynatemp sampler samplers \
     mirostat dry xtc cutoff bias ban bans banned suppress stop seed guided structured grammar regex \
-    processor processors";
+    processor processors eos stopping guidance cfg smoothing budget watermark bantokens softcap greedy";
 
-/// Real keys that look like misspellings, or have a telling word.
+/// Real keys that look like misspellings, or have a telling word but need no warning of their own.
 const LOOKALIKES: &str = "speed step top_n text beta meta samples dry_run length_penalty \
-                          diversity_penalty include_stop_str_in_output";
+                          diversity_penalty grammar_lazy temperature_last";
 
 const LONGEST_NAME: usize = 32;
 
@@ -59,71 +63,102 @@ impl Config {
         value: Value<'_>,
         layer: Layer<'_>,
     ) -> Result<(), ConfigError> {
-        let Layer { dialect, has, .. } = layer;
+        let dialect = layer.dialect;
+        if value.is_null() {
+            return Ok(());
+        }
         if lacking::check(key, value)? {
             self.top.has_anything = true;
+            return Ok(());
+        }
+        if let Some(reason) = unused::reason(dialect, key, value) {
+            self.leave_out(key, reason);
             return Ok(());
         }
         if names::knows(dialect, key) || is_among(LOOKALIKES, key) {
             return Ok(());
         }
-        if key == "return_timestamps" && !value.is_empty() {
-            self.leave_out(
-                key,
-                "Whisper's rules are a custom stage, as in the whisper_timestamps example",
-            );
-        }
         let mut inner = value.object().into_iter().flatten();
-        if is_among(WRAPPERS, key) && inner.any(|it| names::any_meaning(&it.key).is_some()) {
+        if is_among(WRAPPERS, key) && inner.any(|it| may_be_setting(dialect, &it.key, it.value)) {
             self.leave_out(key, "only settings at the top level are read");
             return Ok(());
         }
-        let alias = || ALIASES.iter().find(|(_, aliases)| is_among(aliases, key));
-        let dashless = |flag: &str| flag.split('-').collect::<Vec<_>>().join("_");
-        let as_key = key.strip_prefix("--").map_or(key.into(), dashless);
-        let exact = names::any_meaning(&as_key).or_else(|| names::any_meaning(alias()?.0));
+        let exact = foreign_meaning(key);
         let Some(meaning) = exact.or_else(|| nearest(dialect, key)) else {
-            let mut words = key.split(['_', '-']);
-            if !is_nothing(value) && words.any(|word| is_among(TELLING_WORDS, word)) {
+            if !value.is_nothing() && has_telling_word(key) {
                 self.leave_out(key, "it is unknown, though it looks like a setting");
             }
             return Ok(());
         };
         self.top.has_anything = true;
-        // Programs that talk to several engines send a value under each of its names.
-        if exact.is_some()
-            && (is_off(meaning, value) || names::name(dialect, meaning, has).is_some())
-        {
+        if let Some(winner) = exact.and_then(|meaning| layer.key_for(meaning)) {
+            self.give_way(key, value, winner, layer);
             return Ok(());
         }
+        let is_off = exact.is_some() && is_off(meaning, value);
+        // A server skips a key that it does not know, but llama.cpp stops at such a flag.
+        let may_be_idle = exact.is_some() && (is_off || dialect != Dialect::Flags);
+        let is_idle = may_be_idle && !self.would_change(meaning, value).unwrap_or(!is_off);
         let engine = dialect.engine();
-        match (names::name(dialect, meaning, &|_| true), meaning) {
-            (None, _) => self.leave_out(key, &format!("{engine} ignores it")),
-            (Some(name), Meaning::MaxTokens | Meaning::Stops) if exact.is_some() => {
+        match names::name(dialect, meaning, &|_| true) {
+            _ if is_off && is_idle => {}
+            None => self.leave_out(key, &format!("{engine} ignores it")),
+            Some(name)
+                if is_off
+                    || is_idle
+                    || matches!(exact, Some(Meaning::MaxTokens | Meaning::Stops)) =>
+            {
                 self.leave_out(key, &format!("{engine} ignores it; write {name}"));
             }
-            (Some(name), _) => {
+            Some(name) => {
                 let fault = format_args!("is unknown to {engine}; write {name}, or remove it");
                 return Err(ConfigError::of(key, fault));
             }
         }
         Ok(())
     }
+
+    /// Whether the chain would be another with this value, if it is a number that its setting takes.
+    fn would_change(&self, meaning: Meaning, value: Value<'_>) -> Option<bool> {
+        let setting =
+            meaning.setting().filter(|it| matches!(it.kind, Kind::Real(_) | Kind::Whole(_)))?;
+        let mut changed = self.settings.clone();
+        changed.set(setting, &value.word()).ok()?;
+        Some(stages(&changed) != stages(&self.settings))
+    }
 }
 
-/// Whether it is one of these names, whatever its case and punctuation.
+/// Whether it is one of these names, whatever its case, digits and punctuation.
 pub(super) fn is_among(names: &str, key: &str) -> bool {
     names.split(' ').any(|name| letters(name).eq(letters(key)))
 }
 
-fn is_nothing(value: Value<'_>) -> bool {
-    value.is_empty() || decimal::parse(&value.word()) == Some(0.0)
+/// Whether a key that stands where nothing is read may be meant to choose tokens.
+pub(super) fn may_be_setting(dialect: Dialect, key: &str, value: Value<'_>) -> bool {
+    let is_telling = has_telling_word(key) && !is_among(LOOKALIKES, key);
+    foreign_meaning(key).is_some() && !value.is_null()
+        || is_telling && !value.is_nothing()
+        || unused::reason(dialect, key, value).is_some()
+        || lacking::check(key, value).is_err()
 }
 
-/// Whether another engine's key asks for nothing.
+/// What a key or flag means to some other engine.
+fn foreign_meaning(key: &str) -> Option<Meaning> {
+    let alias = || ALIASES.iter().find(|(_, aliases)| is_among(aliases, key));
+    let dashless = |flag: &str| flag.split('-').collect::<Vec<_>>().join("_");
+    let as_key = key.strip_prefix("--").map_or(key.into(), dashless);
+    names::any_meaning(&as_key).or_else(|| names::any_meaning(alias()?.0))
+}
+
+fn has_telling_word(key: &str) -> bool {
+    key.split(['_', '-']).any(|word| is_among(TELLING_WORDS, word))
+}
+
+/// Whether another engine's key asks for nothing but llama.cpp's default.
 fn is_off(meaning: Meaning, value: Value<'_>) -> bool {
-    match (meaning.setting(), decimal::parse(&value.word())) {
+    match (meaning.setting(), value.number()) {
         (Some(setting), _) if setting.kind == Kind::Selector => value.switch() == Some(true),
+        (Some(setting), _) if setting.kind == Kind::IgnoreEos => value.is_nothing(),
         (Some(setting), given) if setting.key == Key::SEED && given == Some(-1.0) => true,
         (Some(setting), Some(given)) => Some(given) == decimal::parse(setting.default),
         _ => value.is_empty(),

@@ -27,6 +27,9 @@ impl Config {
         self.top.has_anything = true;
         match meaning {
             Meaning::Setting(which) => self.set_entry(which, key, value)?,
+            Meaning::Ramp if value.is_empty() => {
+                self.settings.set_bits(Key::RAMP_FACTOR, 1_f32.to_bits());
+            }
             Meaning::Ramp => {
                 let Some(&[start, factor]) = value.list().as_deref() else {
                     return Err(lists::wrong(
@@ -69,7 +72,7 @@ impl Config {
             Meaning::MaxLength => {
                 (self.max_tokens, self.max_length) = (None, self.limit(key, value))
             }
-            Meaning::Constraint(form) => self.read_constraint(form, key, value)?,
+            Meaning::Constraint(form) => self.read_constraint(form, key, value),
         }
         Ok(())
     }
@@ -104,7 +107,7 @@ impl Config {
         singles.reverse();
         singles.retain(|&(token, _)| seen.insert(token));
         singles.reverse();
-        self.add_bias(meaning, key, &singles);
+        self.add_bias(meaning, &singles);
         if let Some(list) = list {
             self.set_list(list, key, longer, Vec::new());
         }
@@ -138,7 +141,7 @@ impl Config {
         match setting.kind {
             Kind::Bias => {
                 let lists::Bias { by_id, by_text } = lists::logit_bias(key, value)?;
-                self.add_bias(Meaning::Setting(which), key, &by_id);
+                self.add_bias(Meaning::Setting(which), &by_id);
                 self.add_text_bias(by_text);
             }
             Kind::Breaker => self.breakers = lists::texts(key, value)?,

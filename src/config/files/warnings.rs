@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 
 use super::{Config, Dialect};
 use crate::config::error::Typed;
+use crate::config::order;
 use crate::config::settings::{Selector, Settings};
 use crate::config::table::Key;
 use crate::stage::Kind;
@@ -17,21 +18,36 @@ impl Config {
         let mut warnings = self.warnings.clone();
         warnings.extend(self.check_keys().err().map(|error| error.to_string()));
         warnings.append(&mut self.unmet_needs());
-        if self.settings.selector == Selector::Unsampled {
-            let (usual, mut sampled) = (Dialect::Transformers.defaults(), self.settings.clone());
-            sampled.selector = Selector::Dist;
-            for (key, name) in &self.spellings {
-                let mut changed = sampled.clone();
-                changed.set_bits(*key, usual.bits(*key));
-                let is_lost = stages(&changed) != stages(&sampled);
-                changed.selector = Selector::Unsampled;
-                if is_lost && stages(&changed) == stages(&self.settings) {
-                    warnings
-                        .push(left_out(name, "transformers is greedy unless do_sample is true"));
-                }
-            }
-        }
+        let lost =
+            self.spellings.iter().filter_map(|(key, name)| Some((name, self.why_lost(*key)?)));
+        warnings.extend(lost.map(|(name, reason)| left_out(name, reason)));
         warnings
+    }
+
+    /// Why a setting does nothing, if it asks for a stage that another setting keeps from running.
+    fn why_lost(&self, key: Key) -> Option<&'static str> {
+        let is_greedy = self.settings.selector == Selector::Unsampled;
+        let usual = if is_greedy { Dialect::Transformers } else { Dialect::Flags }.defaults();
+        let matters = |settings: &Settings<0>| {
+            let mut without = settings.clone();
+            without.set_bits(key, usual.bits(key));
+            let others = stages(&without);
+            stages(settings).iter().any(|stage| !others.contains(stage))
+        };
+        if matters(&self.settings) {
+            return None;
+        }
+        let mut freed = self.settings.clone();
+        freed.selector = Selector::Dist;
+        if matters(&freed) {
+            return Some("transformers is greedy unless do_sample is true");
+        }
+        freed.set_bits(Key::MIROSTAT, 0);
+        if matters(&freed) {
+            return Some("Mirostat takes the place of its stage");
+        }
+        freed.order = order::all();
+        matters(&freed).then_some("samplers does not name its stage")
     }
 
     /// [`Self::warnings`] for a sampler whose `HISTORY` is `history`: also a line for each stage that
@@ -61,14 +77,7 @@ impl Config {
         // Whoever gives flags has a model at hand, and so its end tokens.
         let by_ends = [Key::MIN_LENGTH, Key::MIN_NEW_TOKENS, Key::RAMP_FACTOR].into_iter();
         let by_ends = by_ends.filter_map(|key| self.spelling(key)).find(|it| !it.starts_with('-'));
-        let lacks_smoothing = self.settings.real(Key::SMOOTHING_FACTOR) > 0.0
-            && self.settings.selector != Selector::Unsampled
-            && !self.stages().iter().any(|stage| matches!(stage, Stage::Smoothing { .. }));
         let needs = [
-            (
-                self.spelling(Key::SMOOTHING_FACTOR).filter(|_| lacks_smoothing),
-                "is left out: Mirostat is on, or samplers does not name smoothing",
-            ),
             (
                 self.spelling(Key::REASONING_BUDGET)
                     .filter(|_| budget >= 0 && !self.uses(List::ReasoningEnds)),
@@ -100,7 +109,7 @@ impl Config {
     }
 }
 
-fn stages(settings: &Settings<0>) -> Vec<Stage> {
+pub(super) fn stages(settings: &Settings<0>) -> Vec<Stage> {
     let mut stages = Vec::new();
     settings.each_stage(&|_| false, &mut |stage| stages.push(stage));
     stages
