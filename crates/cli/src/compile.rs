@@ -1,8 +1,7 @@
 //! Checks a grammar, a schema or the like and, if asked, writes the table that `Grammar::from_bytes` reads.
 
 use std::fmt::Display;
-use std::fs::File;
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
 use picosampler::grammar::{Compiler, Grammar};
@@ -20,9 +19,6 @@ The source is a file of GBNF, a JSON Schema whose name ends in .json, or a flag'
   --root RULE                     where the GBNF starts [root]
   --vocabulary TABLE              for GBNF that names tokens as <text>
 ";
-
-/// More than the `vocabulary` command can write.
-const MAX_TABLE_BYTES: u64 = 512 << 20;
 
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
     let misuse = |problem: &str| {
@@ -75,11 +71,10 @@ fn about<E: Display>(path: &str) -> impl Fn(E) -> String {
 }
 
 fn compile(source: &str, root: &str, vocabulary: Option<&str>) -> Result<Vec<u8>, String> {
-    let mut table = Vec::new();
+    let table;
     let mut compiler = Compiler::new().root(root);
     if let Some(path) = vocabulary {
-        let file = File::open(path).map_err(about(path))?;
-        file.take(MAX_TABLE_BYTES).read_to_end(&mut table).map_err(about(path))?;
+        table = table_file::read(path).map_err(about(path))?;
         compiler = compiler.vocabulary(Vocabulary::from_bytes(&table).map_err(about(path))?);
     }
     let text = files::text::read(source, Grammar::MAX_TEXT_BYTES).map_err(about(source))?;

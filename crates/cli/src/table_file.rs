@@ -1,9 +1,16 @@
-//! Writes a grammar's or a vocabulary's table, as it is or as a C header.
+//! The file of a grammar's or a vocabulary's table, which may also be written as a C header.
 
 use std::fs::{self, File};
 use std::io::Read;
 
 use crate::c_header;
+
+/// More than the `vocabulary` command can write.
+const MAX_BYTES: usize = 512 << 20;
+
+pub fn read(path: &str) -> Result<Vec<u8>, String> {
+    files::text::read_bytes(path, MAX_BYTES)
+}
 
 /// A file is replaced only if it holds the same kind of table, so that arguments in the wrong order,
 /// or a shell's wildcard, destroy no source.

@@ -109,6 +109,16 @@ impl<'a> Story<'a> {
         self.prompt.unwrap_or(if self.saved_state.is_some() { "" } else { DEFAULT_PROMPT })
     }
 
+    /// Writes at most this many tokens, in place of `-n`.
+    pub fn set_length(&mut self, length: u32) {
+        self.length = Some(length);
+    }
+
+    /// Whether the words gave a saved state to go on from.
+    pub fn is_restored(&self) -> bool {
+        self.saved_state.is_some()
+    }
+
     /// The file that `--grammar` names. Give its text to [`Self::set_grammar`].
     pub fn grammar_file(&self) -> Option<&'a str> {
         if let Some(GrammarSource::File(path)) = self.grammar { Some(path) } else { None }

@@ -20,6 +20,7 @@
 mod command;
 mod error;
 mod grammar;
+mod hosted;
 mod output;
 mod state;
 mod telling;
@@ -27,8 +28,11 @@ mod tokens;
 
 pub use command::{DEFAULT_LENGTH, DEFAULT_PROMPT, DEFAULT_SEED, Help, Story};
 pub use error::Error;
-pub use telling::Ending;
+pub use hosted::Rules;
+pub use telling::{Ending, Inputs, Sampler};
 pub use tokens::VOCABULARY_TABLE;
 
 /// The sampler remembers this many tokens.
 pub const HISTORY: usize = 64;
+/// The sampler's buffer holds this many candidates.
+pub const CANDIDATES: usize = 64;

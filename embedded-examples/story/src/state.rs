@@ -8,8 +8,8 @@ const LARGEST: usize = 2048;
 
 /// Writes the state on a line of its own.
 #[inline(never)]
-pub fn save<E>(
-    sampler: &Sampler,
+pub fn save<E, const LISTS: usize>(
+    sampler: &Sampler<LISTS>,
     mut sink: impl FnMut(&[u8]) -> Result<(), E>,
 ) -> Result<(), Error<'static, E>> {
     let mut saved = [0; LARGEST];
@@ -23,7 +23,10 @@ pub fn save<E>(
 }
 
 #[inline(never)]
-pub fn restore<E>(sampler: &mut Sampler, hexadecimal: &str) -> Result<(), Error<'static, E>> {
+pub fn restore<E, const LISTS: usize>(
+    sampler: &mut Sampler<LISTS>,
+    hexadecimal: &str,
+) -> Result<(), Error<'static, E>> {
     let (mut buffer, digits) = ([0; LARGEST], hexadecimal.trim_ascii());
     let saved = buffer.get_mut(..digits.len() / 2).ok_or(Error::StateTooLarge)?;
     hex::decode_to_slice(digits, saved).or(Err(Error::NotHexadecimal))?;

@@ -1,22 +1,24 @@
 //! The loop that samples a token and feeds it back.
 
-use picosampler::grammar::{Constrained, ConstrainedError, Grammar, MatchError, Matcher};
+use picosampler::grammar::{Constrained, ConstrainedError, Matcher};
 use picosampler::vocabulary::Vocabulary;
 use picosampler::{
-    Chain, ErrorKind, List, Observer, Request, Scaled, Stage, Stream, const_sampler,
+    Chain, ErrorKind, List, Logits, Observer, Request, Scaled, Stage, Stream, const_sampler,
 };
 use tiny_model::{END, LOGIT_SCALE, Model, VOCABULARY};
 
 use crate::command::GrammarSource;
 use crate::output::Output;
-use crate::{Error, HISTORY, Story, VOCABULARY_TABLE, grammar, state, tokens};
+use crate::{CANDIDATES, Error, HISTORY, Story, VOCABULARY_TABLE, grammar, state, tokens};
 
 /// How many logits exist at a time.
 const TILE: usize = 32;
 /// Room for every bias that the flags can give, and for 47 breakers beside them.
-const LISTS: usize = 128;
+const BOARD_LISTS: usize = 128;
 
-pub type Sampler<'m> = Constrained<'m, &'m mut [u16], [u32; 0], 64, HISTORY, LISTS>;
+/// A story's sampler, with its grammar.
+pub type Sampler<'m, const LISTS: usize> =
+    Constrained<'m, &'m mut [u16], [u32; 0], CANDIDATES, HISTORY, LISTS>;
 
 type Matching<'m, E> = Result<Option<Matcher<'m, &'m mut [u16]>>, Error<'static, E>>;
 
@@ -29,10 +31,41 @@ pub enum Ending {
     MidGrammar,
 }
 
-struct Telling<'m> {
-    sampler: Sampler<'m>,
-    model: Model,
-    trace: Option<&'m mut dyn Observer>,
+/// What some stages need beside the logits. A board has no flash for any of it, and gives `()`.
+pub trait Inputs<const LISTS: usize> {
+    /// Is called once the prompt is accepted.
+    fn begin(&mut self, _sampler: &mut Sampler<'_, LISTS>) {}
+
+    /// Is told each token that is written.
+    fn push(&mut self, _token: u32) {}
+
+    /// Samples from the logits, without the tokens in `bans`.
+    ///
+    /// # Errors
+    ///
+    /// If the sampler refuses.
+    fn sample(
+        &self,
+        sampler: &mut Sampler<'_, LISTS>,
+        logits: impl Logits,
+        bans: &[u32],
+        trace: Option<&mut dyn Observer>,
+    ) -> Result<u32, ConstrainedError> {
+        let mut request = Request::new(logits).ban(bans);
+        if let Some(trace) = trace {
+            request = request.observer(trace);
+        }
+        sampler.sample_with(request)
+    }
+}
+
+impl Inputs<BOARD_LISTS> for () {}
+
+pub struct Telling<'m, const LISTS: usize, I> {
+    pub sampler: Sampler<'m, LISTS>,
+    pub model: Model,
+    pub inputs: I,
+    pub trace: Option<&'m mut dyn Observer>,
 }
 
 impl Story<'_> {
@@ -61,10 +94,22 @@ impl Story<'_> {
         trace: Option<&'m mut dyn Observer>,
         sink: impl FnMut(&[u8]) -> Result<(), E>,
     ) -> Result<Ending, Error<'static, E>> {
-        self.tell_with(|vocabulary| self.matcher(vocabulary, memory), |_| Ok(()), trace, sink)
+        // A constant is copied straight from flash, with no second copy on the stack.
+        let mut telling = const {
+            let sampler = Sampler::without_grammar(const_sampler!(Chain::new().greedy(), 0));
+            Telling { sampler, model: Model::new(), inputs: (), trace: None }
+        };
+        telling.trace = trace.filter(|_| self.is_traced);
+        let vocabulary = Vocabulary::from_trusted_bytes(VOCABULARY_TABLE)?;
+        telling.sampler.set_matcher(self.matcher(vocabulary, memory)?);
+        if self.saved_state.is_none() {
+            telling.configure(self, vocabulary)?;
+        }
+        telling.begin(self, vocabulary)?;
+        telling.finish(self, vocabulary, sink)
     }
 
-    fn matcher<'m, E>(
+    pub(crate) fn matcher<'m, E>(
         &self,
         vocabulary: Vocabulary<'static>,
         memory: &'m mut [u8],
@@ -75,75 +120,42 @@ impl Story<'_> {
             None => Ok(None),
         }
     }
-
-    /// [`Self::tell_traced`] under a compiled grammar, whose text is complete within `-n` tokens.
-    ///
-    /// # Errors
-    ///
-    /// As [`Self::tell`], and before any text if `-n` is too small.
-    pub fn tell_to_the_end<'m, E>(
-        &self,
-        grammar: Grammar<'m>,
-        words: &'m mut [u16],
-        trace: Option<&'m mut dyn Observer>,
-        sink: impl FnMut(&[u8]) -> Result<(), E>,
-    ) -> Result<Ending, Error<'static, E>> {
-        let set_limit = |sampler: &mut Sampler<'m>| {
-            // The limit counts the end token, which is not written.
-            let lengths = self.length.into_iter().chain(sampler.sampler().tokens_left());
-            let limit = lengths.min().map(|length| length.saturating_add(1));
-            match sampler.matcher_mut().map_or(Ok(()), |matcher| matcher.set_limit(limit)) {
-                Err(MatchError::LimitTooSmall { needed, .. }) => {
-                    Err(Error::TooShort(needed.map(|it| it - 1)))
-                }
-                outcome => Ok(outcome.map_err(ConstrainedError::Grammar)?),
-            }
-        };
-        self.tell_with(
-            |it| Matcher::new(grammar, it, words).map(Some).or(Err(Error::GrammarTooLarge)),
-            set_limit,
-            trace,
-            sink,
-        )
-    }
-
-    /// The closures keep what a board does not use out of its flash.
-    fn tell_with<'m, E>(
-        &self,
-        matcher: impl FnOnce(Vocabulary<'static>) -> Matching<'m, E>,
-        after_prompt: impl FnOnce(&mut Sampler<'m>) -> Result<(), Error<'static, E>>,
-        trace: Option<&'m mut dyn Observer>,
-        mut sink: impl FnMut(&[u8]) -> Result<(), E>,
-    ) -> Result<Ending, Error<'static, E>> {
-        // A constant is copied straight from flash, with no second copy on the stack.
-        let mut telling = const {
-            let sampler = Sampler::without_grammar(const_sampler!(Chain::new().greedy(), 0));
-            Telling { sampler, model: Model::new(), trace: None }
-        };
-        telling.trace = trace.filter(|_| self.is_traced);
-        let vocabulary = Vocabulary::from_trusted_bytes(VOCABULARY_TABLE)?;
-        telling.sampler.set_matcher(matcher(vocabulary)?);
-        if let Some(saved) = self.saved_state {
-            state::restore(&mut telling.sampler, saved)?;
-            // The state is the sampler's alone, so the model gets what the sampler remembers.
-            telling.sampler.sampler().history().iter().for_each(|&token| telling.model.push(token));
-        } else {
-            telling.configure(self, vocabulary)?;
-        }
-        tokens::encode(vocabulary, self.prompt().as_bytes())
-            .try_for_each(|token| telling.accept(token, false))?;
-        telling.end_prompt(self)?;
-        after_prompt(&mut telling.sampler)?;
-        let ending = telling.write(self, vocabulary, Output::new(&self.stops, &mut sink))?;
-        if self.saves_state {
-            state::save(&telling.sampler, sink)?;
-        }
-        Ok(ending)
-    }
 }
 
 // The steps are not inlined, so that each one's working memory leaves the stack before the next.
-impl Telling<'_> {
+impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
+    /// Takes on any saved state, and reads the prompt.
+    pub fn begin<E>(
+        &mut self,
+        story: &Story,
+        vocabulary: Vocabulary,
+    ) -> Result<(), Error<'static, E>> {
+        if let Some(saved) = story.saved_state {
+            state::restore(&mut self.sampler, saved)?;
+            // The state is the sampler's alone, so the model gets what the sampler remembers.
+            self.sampler.sampler().history().iter().for_each(|&token| self.model.push(token));
+        }
+        tokens::encode(vocabulary, story.prompt().as_bytes())
+            .try_for_each(|token| self.accept(token, false))?;
+        self.end_prompt(story)?;
+        self.inputs.begin(&mut self.sampler);
+        Ok(())
+    }
+
+    /// Writes the text, and then the state if that is wanted.
+    pub fn finish<E>(
+        &mut self,
+        story: &Story,
+        vocabulary: Vocabulary,
+        mut sink: impl FnMut(&[u8]) -> Result<(), E>,
+    ) -> Result<Ending, Error<'static, E>> {
+        let ending = self.write(story, vocabulary, Output::new(&story.stops, &mut sink))?;
+        if story.saves_state {
+            state::save(&self.sampler, sink)?;
+        }
+        Ok(ending)
+    }
+
     #[inline(never)]
     fn configure<E>(
         &mut self,
@@ -239,16 +251,16 @@ impl Telling<'_> {
         let output_layer = |first, tile: &mut [i32]| self.model.logits(first, tile);
         let logits = Stream::new(VOCABULARY, Scaled::new(LOGIT_SCALE), &mut tile, output_layer);
         let bans: &[u32] = if story.settings.ignore_eos() { &[END] } else { &[] };
-        let mut request = Request::new(logits).ban(bans);
-        if let Some(trace) = &mut self.trace {
-            request = request.observer(*trace);
-        }
-        self.sampler.sample_with(request)
+        let trace = self.trace.as_deref_mut().map(|trace| trace as _);
+        self.inputs.sample(&mut self.sampler, logits, bans, trace)
     }
 
     #[inline(never)]
     fn accept(&mut self, token: u32, is_generated: bool) -> Result<(), ConstrainedError> {
         self.model.push(token);
+        if is_generated {
+            self.inputs.push(token);
+        }
         self.sampler.accept(token, is_generated)
     }
 }

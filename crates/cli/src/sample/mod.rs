@@ -1,113 +1,135 @@
 //! Samples real logits with llama.cpp's flags, and shows what each stage kept. See `docs/cli.md`.
 
 mod gpt2;
+mod needs;
 mod options;
 mod picture;
 mod step;
+mod texts;
 
 use std::io::{self, Write};
-use std::slice;
 
 use files::npy::Array;
 use gpt2::Gpt2;
-use options::{Options, PURPOSE, Rows, USAGE};
+use options::{Options, PURPOSE, Rows, TAKES_VALUE, USAGE};
+use picosampler::MAX_VOCABULARY;
 use picosampler::config::{Config, Help};
-use picosampler::{MAX_VOCABULARY, Stage};
+use picosampler::vocabulary::Vocabulary;
 use step::{HISTORY, Input, Step};
 use story::DEFAULT_SEED;
+use texts::Texts;
 
 use crate::command::{Failure, remark};
-use crate::settings;
+use crate::settings::{self, Sorted};
+use crate::table_file;
 
 /// The most rows that are shown without `--row all`.
 const USUAL_ROWS: u64 = 16;
 
 pub fn run(name: &str, words: &[&str]) -> Result<(), Failure> {
-    let sorted = settings::read(words, &["--row", "--top", "--history", "--scale"], HISTORY)?;
-    settings::warn_of_constraint(&sorted.config);
-    let mut options = Options::parse(sorted.config, &sorted.others).map_err(Failure::usage)?;
+    let sorted = settings::read(words, TAKES_VALUE, None)?;
+    let options = Options::parse(&sorted.words()).map_err(Failure::usage)?;
     let mut out = io::stdout().lock();
     if options.help {
-        Ok(write!(out, "{PURPOSE}\n\nUsage: {name} {USAGE}{}{Help}", settings::HELP)?)
-    } else if options.print_chain {
-        let settings = &options.settings;
-        settings.check(usize::MAX, MAX_VOCABULARY).map_err(Failure::usage)?;
-        warn_of_text_settings(&options);
-        Ok(writeln!(out, "{}", settings.to_json())?)
+        return Ok(write!(out, "{PURPOSE}\n\nUsage: {name} {USAGE}{}{Help}", settings::HELP)?);
+    }
+    let config = &sorted.config;
+    settings::warn_of_constraint(config);
+    if options.print_chain {
+        sorted.warn(HISTORY);
+        config.check(usize::MAX, MAX_VOCABULARY).map_err(Failure::usage)?;
+        needs::warn_of_texts(config);
+        Ok(writeln!(out, "{}", config.to_json())?)
     } else if options.print_flags {
-        settings::warn_of_lists(&options.settings);
-        Ok(writeln!(out, "{}", options.settings.to_flags().map_err(Failure::usage)?)?)
+        sorted.warn(HISTORY);
+        settings::warn_of_lists(config);
+        Ok(writeln!(out, "{}", config.to_flags().map_err(Failure::usage)?)?)
     } else {
-        leave_out_what_needs_a_model(&mut options.settings)?;
-        sample(&options, &mut out)
+        sample(sorted, &options, &mut out)
     }
 }
 
-/// Rows of logits come with no second row, and no texts for their tokens.
-fn leave_out_what_needs_a_model(settings: &mut Config) -> Result<(), Failure> {
-    for stage in settings.chain().stages() {
-        let off = match stage {
-            Stage::Guidance { .. } => r#"{"guidance_scale": 1}"#,
-            Stage::BannedPhrases { .. } => r#"{"bad_words": []}"#,
-            Stage::ReasoningBudget { .. } => r#"{"reasoning_budget": -1}"#,
-            _ => continue,
-        };
-        remark(format_args!("warning: with no model at hand, {} is left out\n", stage.name()));
-        settings.load(off, None).map_err(Failure::usage)?;
-    }
-    Ok(())
-}
-
-fn sample(options: &Options<'_>, out: &mut impl Write) -> Result<(), Failure> {
-    let in_file = |cause: String| match options.file {
-        Some(file) => Failure::Refused(format!("{file:?}: {cause}")),
-        None => Failure::Refused(cause),
-    };
+fn sample(
+    mut sorted: Sorted<'_>,
+    options: &Options<'_>,
+    out: &mut impl Write,
+) -> Result<(), Failure> {
     let (mut array, gpt2) = match options.file {
-        Some(file) => (Array::open(file.as_ref()).map_err(in_file)?, None),
+        Some(file) => (open(file, options.scale)?, None),
+        None if options.scale.is_some() => return Err(Failure::usage(NOT_INTEGERS)),
         None => {
             let (array, gpt2) = Gpt2::load();
             (array, Some(gpt2))
         }
     };
-    if options.scale.is_some() && array.scale.is_some() {
-        return Err(Failure::usage("--scale is for integers, and these logits are floats"));
-    }
-    array.scale = array.scale.or(options.scale);
-    if array.vocabulary() > MAX_VOCABULARY as u64 {
-        let shape = array.shape();
+    let mut negative = options.negative.map(|file| open(file, options.scale)).transpose()?;
+    if let Some(shape) = negative.as_ref().map(Array::shape).filter(|&it| it != array.shape()) {
         let cause =
-            format!("its shape {shape:?} has rows past the limit of {MAX_VOCABULARY} logits");
-        return Err(in_file(cause));
+            format!("its shape is {shape:?}, but that of the logits is {:?}", array.shape());
+        return Err(in_file(options.negative, cause));
     }
-    check(options, array.vocabulary())?;
-    if gpt2.is_none() {
-        warn_of_text_settings(options);
-    } else {
-        settings::warn_of_text_bias(&options.settings);
-    }
+    let unusable = |cause: String| in_file(options.vocabulary, cause);
+    let table = options.vocabulary.map(table_file::read).transpose().map_err(unusable)?;
+    let vocabulary = table.as_deref().map(Vocabulary::from_bytes).transpose();
+    let texts = match (vocabulary.map_err(|error| unusable(error.to_string()))?, &gpt2) {
+        (Some(vocabulary), _) => Texts::All(vocabulary),
+        (None, Some(gpt2)) => Texts::Few(gpt2),
+        (None, None) => Texts::None,
+    };
+    sorted.add_end_tokens(&texts.end_tokens())?;
+    sorted.check_budget()?;
+    sorted.warn(HISTORY);
+    needs::check(&sorted.config, options, texts, array.vocabulary())?;
+
     for (nth, row) in rows(options.rows, &array)?.enumerate() {
-        let logits = array.row(row).map_err(in_file)?;
-        let step = take_step(options, gpt2.as_ref(), row, &logits)
-            .map_err(|error| in_file(format!("row {row}: {error}")))?;
+        let logits = array.row(row).map_err(|cause| in_file(options.file, cause))?;
+        let negative = negative.as_mut().map(|array| array.row(row)).transpose();
+        let negative = negative.map_err(|cause| in_file(options.negative, cause))?;
+        let history = options.history.clone().or_else(|| Some(gpt2.as_ref()?.history(row)));
+        let (prompt, written) =
+            split(history.as_deref().unwrap_or_default(), options.prompt_length)?;
+        let input =
+            Input { logits: &logits, negative: negative.as_deref(), prompt, written, texts };
+        let step = take_step(&sorted.config, options, row, &input)?;
         if nth > 0 {
             writeln!(out)?;
         }
         picture::heading(out, row, gpt2.as_ref().and_then(|gpt2| gpt2.context(row)))?;
-        picture::stages(out, &options.settings.chain(), &step)?;
-        picture::choices(out, &step, gpt2.as_ref())?;
+        picture::stages(out, &sorted.config.chain(), &step)?;
+        picture::choices(out, &step, texts)?;
     }
     Ok(())
 }
 
-fn check(options: &Options<'_>, vocabulary: u64) -> Result<(), Failure> {
-    options.settings.check(HISTORY, vocabulary as usize).map_err(Failure::usage)?;
-    match options.history.iter().flatten().find(|&&token| u64::from(token) >= vocabulary) {
-        Some(token) => Err(Failure::usage(format_args!(
-            "--history names token {token}, but ids must be below {vocabulary}"
-        ))),
-        None => Ok(()),
+const NOT_INTEGERS: &str = "--scale is for integers, and these logits are floats";
+
+fn open(file: &str, scale: Option<f32>) -> Result<Array, Failure> {
+    let mut array = Array::open(file.as_ref()).map_err(|cause| in_file(Some(file), cause))?;
+    if scale.is_some() && array.scale.is_some() {
+        return Err(Failure::usage(NOT_INTEGERS));
     }
+    array.scale = array.scale.or(scale);
+    if array.vocabulary() > MAX_VOCABULARY as u64 {
+        let shape = array.shape();
+        let cause =
+            format!("its shape {shape:?} has rows past the limit of {MAX_VOCABULARY} logits");
+        return Err(in_file(Some(file), cause));
+    }
+    Ok(array)
+}
+
+fn in_file(file: Option<&str>, cause: String) -> Failure {
+    Failure::Refused(file.map_or_else(|| cause.clone(), |file| format!("{file:?}: {cause}")))
+}
+
+/// The prompt, and the new tokens.
+fn split(history: &[u32], prompt_length: Option<usize>) -> Result<(&[u32], &[u32]), Failure> {
+    let (len, prompt) = (history.len(), prompt_length.unwrap_or(history.len()));
+    history.split_at_checked(prompt).ok_or_else(|| {
+        Failure::usage(format_args!(
+            "--prompt-length is {prompt}, but the history has {len} tokens"
+        ))
+    })
 }
 
 fn rows(wanted: Rows, array: &Array) -> Result<impl Iterator<Item = u64> + use<>, Failure> {
@@ -134,47 +156,16 @@ fn rows(wanted: Rows, array: &Array) -> Result<impl Iterator<Item = u64> + use<>
 }
 
 fn take_step(
+    config: &Config,
     options: &Options<'_>,
-    gpt2: Option<&Gpt2>,
     row: u64,
-    logits: &[f32],
-) -> Result<Step, picosampler::Error> {
-    let settings = &options.settings;
-    let history = options.history.clone().or_else(|| Some(gpt2?.history(row))).unwrap_or_default();
-    // DRY neither reads nor changes a token that is not in the history.
-    let text = |token| gpt2.and_then(|gpt2| gpt2.text(token));
-    let breaks = |text: &str| settings.breakers().iter().any(|breaker| text.contains(breaker));
-    let breakers = history.iter().filter(|&&token| text(token).is_some_and(breaks));
-    let mut breakers: Vec<_> = breakers.map(slice::from_ref).collect();
-    breakers.sort_unstable();
-    breakers.dedup();
-    if gpt2.is_some() && has_breakers(options) && history.iter().any(|&id| text(id).is_none()) {
-        remark("warning: some tokens of --history have no known text, so they break no repeat\n");
-    }
-    let gpt2_ends = gpt2.map(|_| gpt2::END_OF_TEXT);
-    let ends =
-        if settings.end_tokens().is_empty() { gpt2_ends.as_slice() } else { settings.end_tokens() };
-    let bans = if settings.ignore_eos() { gpt2_ends.as_slice() } else { &[] };
-    // A long list that is lent must be sorted.
-    let mut bias = settings.bias();
-    bias.sort_by_key(|&(token, _)| token);
-    let input = Input { logits, history: &history, bias: &bias, ends, bans, breakers: &breakers };
+    input: &Input<'_>,
+) -> Result<Step, Failure> {
+    needs::warn_of_history(config, input);
     // Each row has a random stream of its own, as in `Sampler::for_row`.
-    let seed = settings.seed().unwrap_or(DEFAULT_SEED).wrapping_add(row);
-    Step::take(settings, seed, &input, options.top)
-}
-
-fn has_breakers(options: &Options<'_>) -> bool {
-    options.settings.chain().stages().any(|stage| matches!(stage, Stage::Dry { .. }))
-        && !options.settings.breakers().is_empty()
-}
-
-fn warn_of_text_settings(options: &Options<'_>) {
-    if has_breakers(options) {
-        remark("warning: with no vocabulary at hand, DRY's breakers are left out\n");
-    }
-    if options.settings.ignore_eos() {
-        remark("warning: with no vocabulary at hand, --ignore-eos is left out; use -l ID-inf\n");
-    }
-    settings::warn_of_text_bias(&options.settings);
+    let seed = config.seed().unwrap_or(DEFAULT_SEED).wrapping_add(row);
+    Step::take(config, seed, input, options.top).map_err(|error| {
+        let explained = error.downcast_ref().map(|error| settings::explain(error, "--history"));
+        in_file(options.file, format!("row {row}: {}", explained.unwrap_or(error.to_string())))
+    })
 }

@@ -5,8 +5,8 @@ use std::iter;
 
 use picosampler::Chain;
 
-use super::gpt2::Gpt2;
 use super::step::{Choice, Step};
+use super::texts::Texts;
 
 const BAR_WIDTH: usize = 24;
 /// Of the text before the token, in characters.
@@ -33,19 +33,15 @@ pub fn stages(out: &mut impl Write, chain: &Chain, step: &Step) -> io::Result<()
     Ok(())
 }
 
-pub fn choices(out: &mut impl Write, step: &Step, gpt2: Option<&Gpt2>) -> io::Result<()> {
-    let name = |token| match gpt2.and_then(|gpt2| gpt2.text(token)) {
-        Some(text) => format!("{token} {text:?}"),
-        None => token.to_string(),
-    };
+pub fn choices(out: &mut impl Write, step: &Step, texts: Texts<'_>) -> io::Result<()> {
     writeln!(out, "\n  {:>8}  {:BAR_WIDTH$}  {:>9}  candidate", "chance", "", "at first")?;
     for &Choice { token, before, after } in &step.choices {
         let mark = if token == step.token { '▸' } else { ' ' };
-        let (bar, name) = (bar(after), name(token));
+        let (bar, name) = (bar(after), texts.label(token));
         let (before, after) = (percent(before), percent(after));
         writeln!(out, "  {mark}{after:>7}  {bar:BAR_WIDTH$}  {before:>9}  {name}")?;
     }
-    writeln!(out, "\n  token {}", name(step.token))
+    writeln!(out, "\n  token {}", texts.label(step.token))
 }
 
 fn percent(probability: f32) -> String {

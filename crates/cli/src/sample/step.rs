@@ -1,9 +1,14 @@
 //! One step of sampling, and what was seen on the way.
 
+use std::error::Error;
 use std::f32::consts::LN_2;
+use std::slice;
 
 use picosampler::config::Config;
-use picosampler::{Candidate, Candidates, Error, List, Observer, Request, Sampler, Stage};
+use picosampler::{Candidate, Candidates, List, Observer, Request, Sampler, SecondRow, Stage};
+
+use super::texts::Texts;
+use crate::settings::reads_input;
 
 pub const HISTORY: usize = 8192;
 
@@ -32,12 +37,27 @@ pub struct Step {
 
 pub struct Input<'a> {
     pub logits: &'a [f32],
-    /// The prompt, and so the input of the encoder's stages too.
-    pub history: &'a [u32],
-    pub bias: &'a [(u32, f32)],
-    pub ends: &'a [u32],
-    pub bans: &'a [u32],
-    pub breakers: &'a [&'a [u32]],
+    /// For guidance.
+    pub negative: Option<&'a [f32]>,
+    /// Also the input of the encoder's stages.
+    pub prompt: &'a [u32],
+    pub written: &'a [u32],
+    pub texts: Texts<'a>,
+}
+
+impl Input<'_> {
+    /// Without a vocabulary, DRY's breakers are those tokens of the history that are known to be.
+    fn breakers(&self, settings: &Config) -> Vec<&[u32]> {
+        let Texts::Few(gpt2) = self.texts else { return Vec::new() };
+        // DRY neither reads nor changes a token that is not in the history.
+        let breaks = |text: &str| settings.breakers().iter().any(|breaker| text.contains(breaker));
+        let history = self.prompt.iter().chain(self.written);
+        let breakers = history.filter(|&&token| gpt2.text(token).is_some_and(breaks));
+        let mut breakers: Vec<_> = breakers.map(slice::from_ref).collect();
+        breakers.sort_unstable();
+        breakers.dedup();
+        breakers
+    }
 }
 
 impl Step {
@@ -46,16 +66,32 @@ impl Step {
         seed: u64,
         input: &Input<'_>,
         top: usize,
-    ) -> Result<Self, Error> {
+    ) -> Result<Self, Box<dyn Error>> {
         let mut sampler = Sampler::<1024, HISTORY, { 1 << 16 }>::new(settings.chain(), seed)?;
-        settings.set_lists_but_bias(&mut sampler)?;
-        sampler.set_tokens(List::EndTokens, input.ends)?;
-        sampler.set_tokens(List::EncoderInput, input.history)?;
-        sampler.accept_all(input.history)?;
+        if settings.chain().stages().any(reads_input) {
+            sampler.set_tokens(List::EncoderInput, input.prompt)?;
+        }
+        let mut bias = Vec::new();
+        if let Texts::All(vocabulary) = input.texts {
+            settings.set_text_lists(&mut sampler, vocabulary)?;
+        } else {
+            settings.set_lists_but_bias(&mut sampler)?;
+            // A list that is lent may be of any length, but a long one must be sorted.
+            bias = settings.bias();
+            bias.sort_by_key(|&(token, _)| token);
+        }
+        sampler.accept_all(input.prompt)?;
         sampler.end_prompt();
+        sampler.accept_all(input.written)?;
+
+        let bans = if settings.ignore_eos() { input.texts.end_tokens() } else { Vec::new() };
+        let (breakers, negative) = (input.breakers(settings), input.negative.map(SecondRow::new));
         let mut trace = Trace(Vec::new());
-        let request = Request::new(input.logits).bias(input.bias).ban(input.bans);
-        let request = request.breakers(input.breakers).observer(&mut trace);
+        let request = Request::new(input.logits).bias(&bias).ban(&bans).breakers(&breakers);
+        let mut request = request.texts(&input.texts).observer(&mut trace);
+        if let Some(row) = &negative {
+            request = request.second_row(row);
+        }
         let (token, choices) = sampler.sample_and(request, |token, candidates| {
             let mut best = candidates.top(&mut vec![Candidate::default(); top]).to_vec();
             if best.iter().all(|candidate| candidate.token != token) {

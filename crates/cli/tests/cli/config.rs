@@ -12,7 +12,7 @@ use crate::command::{ROOT, assert_refused, command, stdout};
 const CONFIGS: &str = "tests/data/configs";
 
 /// A new file with these bytes, quoted for a command.
-fn saved(name: &str, bytes: impl AsRef<[u8]>) -> String {
+pub fn saved(name: &str, bytes: impl AsRef<[u8]>) -> String {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join(format!("config-{name}"));
     fs::write(&path, bytes).unwrap();
     format!("'{}'", path.display())
@@ -106,11 +106,10 @@ fn generate_takes_a_files_settings_stops_and_length() {
 
 #[test]
 fn sample_applies_a_files_lists_and_says_what_it_cannot() {
-    let text = r#"{"forced_bos_token_id": 7, "bad_words_ids": [[7, 7]], "guidance_scale": 2}"#;
+    let text = r#"{"forced_bos_token_id": 7, "bad_words_ids": [[7, 7]]}"#;
     let line = format!("sample --row 0 --history 2 --config {}", saved("lists", text));
     let warnings = |line: &str| String::from_utf8(command(line).output().unwrap().stderr).unwrap();
     assert_eq!(crate::sample::tokens(&stdout(&line)), [7]);
-    assert!(warnings(&line).contains("guidance is left out"));
     assert!(warnings(&format!("{line} --print-flags")).contains("banned_sequences is left out"));
 }
 
@@ -127,18 +126,10 @@ fn generate_keeps_a_whole_length_and_warns_of_one_past_its_history() {
         String::from_utf8(warnings).unwrap().contains("holds only the newest 64")
     };
     assert!(warns(format!("generate --config {file} -n 65")) && warns(format!("{same} -n=65")));
+    assert!(warns(same.into()));
+    let longer = stdout(&format!("generate --config {file} -n 30"));
+    assert_eq!(longer, stdout(&format!("{same} -n 30")));
     assert!(!warns(format!("generate --config {file}")) && !warns(format!("{same} -n 64")));
-}
-
-#[test]
-fn generate_says_which_stages_it_cannot_feed() {
-    for flag in
-        ["guidance-scale", "encoder-repeat-penalty", "encoder-no-repeat-ngram", "reasoning-budget"]
-    {
-        let output = command(&format!("generate --{flag} 2")).output().unwrap();
-        let message = String::from_utf8(output.stderr).unwrap();
-        assert!(!output.status.success() && message.contains("remove its setting"), "{message}");
-    }
 }
 
 #[test]

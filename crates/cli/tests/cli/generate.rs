@@ -248,7 +248,29 @@ fn wrong_words_are_refused() {
     assert_refused("generate -p It was", 2, "'was' belongs to no flag");
     assert_refused("generate -l 1024+1", 2, "below 1024");
     assert_refused("generate --repeat-penalty 2 --repeat-last-n 65", 2, "holds 64 tokens");
-    assert_refused("generate --dry-multiplier 1 --dry-sequence-breaker e", 1, "too many");
     assert_refused(&format!("generate --stop {}", "x".repeat(257)), 2, "at most 256 bytes");
     assert_refused(&format!("generate{}", " --stop x".repeat(17)), 2, "at most 16 stops");
+}
+
+#[test]
+fn a_board_writes_the_same_text_and_state_or_refuses() {
+    for line in [
+        "-n 30 -s 1 -l 300+2 -l 44-inf --dry-multiplier 1 --repeat-penalty 1.2 --ignore-eos",
+        "-n 30 -l 0+9 --min-new-tokens 9 --length-ramp 1.5 --dry-multiplier 1",
+        "--max-new-tokens 200 --top-h 0.6 --smoothing-factor 0.3",
+        "-n 50 --max-length 20 --mirostat 2",
+    ] {
+        let words: Vec<_> = line.split(' ').chain(["--save-state"]).collect();
+        assert_eq!(stdout(&format!("generate {line} --save-state")), tell(&words, 0).unwrap());
+    }
+    for line in [
+        "--dry-multiplier 1 --dry-sequence-breaker e",
+        "--guidance-scale 2",
+        "--encoder-repeat-penalty 2",
+        "--encoder-no-repeat-ngram 2",
+    ] {
+        assert!(tell(&Vec::from_iter(line.split(' ')), 0).is_err(), "{line}");
+        assert_ne!(stdout(&format!("generate -n 3 {line}")), "");
+    }
+    assert!(tell(&["--reasoning-budget", "2"], 0).is_err());
 }

@@ -6,4 +6,5 @@ mod files;
 mod generate;
 mod sample;
 mod schema;
+mod stages;
 mod tables;

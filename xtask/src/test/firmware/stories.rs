@@ -44,7 +44,6 @@ const COMMANDS: &[(&str, &str, i32)] = &[
     ("-n 0", "Emma", 0),
     ("--top-p 2", "Emma", 2),
     ("--no-such-flag", "Emma", 2),
-    ("--dry-multiplier 1 --dry-sequence-breaker e", "Emma", 1),
 ];
 
 /// These must give JSON, with each of [`JSON_SEEDS`].
@@ -52,7 +51,8 @@ const JSON_GRAMMARS: [&str; 2] = ["grammars/json.gbnf", "grammars/character.gbnf
 const JSON_SEEDS: [&str; 3] = ["1", "2", "3"];
 
 /// Lines that the console must refuse, each with part of the message.
-const BAD_LINES: [(&[u8], &str); 4] = [
+const BAD_LINES: [(&[u8], &str); 5] = [
+    (b"--dry-multiplier 1 --dry-sequence-breaker e", "too many tokens"),
     (b"--top-p 2", "top-p"),
     (b"-p 'open", "inside quotes"),
     (b"-p \xff", "not UTF-8"),
