@@ -16,6 +16,8 @@ fn a_schema_is_carried_as_it_was_written() {
     for text in [
         r#"{"json_schema": S, "grammar": ""}"#,
         r#"{"json_schema": Q}"#,
+        r#"{"json_schema": S, "response_format": {"type": "json_object"}}"#,
+        r#"{"response_format": {"type": "json_object"}, "json_schema": S}"#,
         r#"{"response_format": {"type": "json_object", "schema": S}}"#,
         r#"{"response_format": {"type": "json_schema", "json_schema": {"name": "a", "schema": S}}}"#,
         r#"{"prompt": "", "format": S, "options": {}}"#,

@@ -42,6 +42,9 @@ impl Story<'_> {
                 Some(Matcher::new(grammar, vocabulary, words).or(Err(Error::GrammarTooLarge))?)
             }
         });
+        if let Some(saved) = self.saved_state {
+            telling.restore(saved)?;
+        }
         telling.begin(self, vocabulary)?;
         if is_compiled {
             self.set_limit(&mut telling.sampler)?;

@@ -102,8 +102,9 @@ impl Story<'_> {
         telling.trace = trace.filter(|_| self.is_traced);
         let vocabulary = Vocabulary::from_trusted_bytes(VOCABULARY_TABLE)?;
         telling.sampler.set_matcher(self.matcher(vocabulary, memory)?);
-        if self.saved_state.is_none() {
-            telling.configure(self, vocabulary)?;
+        match self.saved_state {
+            Some(saved) => telling.restore(saved)?,
+            None => telling.configure(self, vocabulary)?,
         }
         telling.begin(self, vocabulary)?;
         telling.finish(self, vocabulary, sink)
@@ -124,17 +125,19 @@ impl Story<'_> {
 
 // The steps are not inlined, so that each one's working memory leaves the stack before the next.
 impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
-    /// Takes on any saved state, and reads the prompt.
+    pub fn restore<E>(&mut self, saved: &str) -> Result<(), Error<'static, E>> {
+        state::restore(&mut self.sampler, saved)?;
+        // The state is the sampler's alone, so the model gets what the sampler remembers.
+        self.sampler.sampler().history().iter().for_each(|&token| self.model.push(token));
+        Ok(())
+    }
+
+    /// Reads the prompt.
     pub fn begin<E>(
         &mut self,
         story: &Story,
         vocabulary: Vocabulary,
     ) -> Result<(), Error<'static, E>> {
-        if let Some(saved) = story.saved_state {
-            state::restore(&mut self.sampler, saved)?;
-            // The state is the sampler's alone, so the model gets what the sampler remembers.
-            self.sampler.sampler().history().iter().for_each(|&token| self.model.push(token));
-        }
         tokens::encode(vocabulary, story.prompt().as_bytes())
             .try_for_each(|token| self.accept(token, false))?;
         self.end_prompt(story)?;
@@ -233,7 +236,10 @@ impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
     fn next_token(&mut self, story: &Story) -> Result<u32, ConstrainedError> {
         match self.sample(story) {
             Ok(END) => Ok(END),
-            Ok(token) => self.accept(token, true).map(|()| token),
+            Ok(token) => {
+                self.inputs.push(token);
+                self.accept(token, true).map(|()| token)
+            }
             // `--ignore-eos` cannot lengthen a text that its grammar has ended.
             Err(ConstrainedError::Sampler(error))
                 if error.kind() == ErrorKind::NoCandidates
@@ -258,9 +264,6 @@ impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
     #[inline(never)]
     fn accept(&mut self, token: u32, is_generated: bool) -> Result<(), ConstrainedError> {
         self.model.push(token);
-        if is_generated {
-            self.inputs.push(token);
-        }
         self.sampler.accept(token, is_generated)
     }
 }

@@ -47,27 +47,32 @@ impl Config {
             // Clients send every key, with those that they do not use empty.
             Ok(None) if self.top.has_constraint => {}
             Ok(None) => self.constraint = None,
-            Ok(given) => {
-                let is_second = mem::replace(&mut self.top.has_constraint, true);
-                // As in llama.cpp: a command's last flag counts, and a request's grammar.
-                let has_grammar = matches!(self.constraint, Some(Constraint::Grammar(_)));
-                if is_second && given != self.constraint {
-                    if has_grammar && !key.starts_with('-') {
-                        return self.leave_out(key, "grammar wins; keep only one");
-                    }
-                    self.leave_out("a schema or grammar", &format!("{key} wins; keep only one"));
-                }
-                if value.get("type").is_some_and(|it| it.0 == r#""json_schema""#)
-                    && form == Form::ResponseFormat
-                    && format_schema(value).is_none()
-                {
+            Ok(Some(given)) => {
+                let lacks_schema = form == Form::ResponseFormat && format_schema(value).is_none();
+                if lacks_schema && value.get("type").is_some_and(|it| it.0 == r#""json_schema""#) {
                     self.warn(format!(
                         "{key} has no json_schema.schema, so any JSON object will do"
                     ));
                 }
-                self.constraint = given;
+                self.add_constraint(key, given);
             }
         }
+    }
+
+    /// Of two in one layer, llama.cpp follows a command's last flag, and a request's grammar.
+    fn add_constraint(&mut self, key: &str, given: Constraint) {
+        let is_second = mem::replace(&mut self.top.has_constraint, true);
+        // "Any object" beside a schema only says that the text is JSON.
+        match (self.constraint.as_ref().filter(|&it| is_second && *it != given), &given) {
+            (None, _) => {}
+            (Some(Constraint::Schema(_)), Constraint::Schema(it)) if it == ANY_OBJECT.0 => return,
+            (Some(Constraint::Schema(it)), Constraint::Schema(_)) if it == ANY_OBJECT.0 => {}
+            (Some(Constraint::Grammar(_)), _) if !key.starts_with('-') => {
+                return self.leave_out(key, "grammar wins; keep only one");
+            }
+            _ => self.leave_out("a schema or grammar", &format!("{key} wins; keep only one")),
+        }
+        self.constraint = Some(given);
     }
 }
 
