@@ -73,9 +73,8 @@ impl CustomSelector for Host {
 
 /// The next draw of a running selector, from 0 to below 1.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn draw(source: usize) -> f64 {
-    let bits = unsafe { (*(source as *mut &mut dyn FnMut() -> u64))() };
-    (bits >> 11) as f64 / (1u64 << 53) as f64
+pub extern "C" fn draw(source: &mut &mut dyn FnMut() -> u64) -> f64 {
+    (source() >> 11) as f64 / (1u64 << 53) as f64
 }
 
 /// The custom stage in this slot.

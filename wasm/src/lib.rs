@@ -7,7 +7,8 @@
 //! # Safety
 //!
 //! Every export trusts `js/` on three points: an address is that of a live block holding what its
-//! type says, no sampler is entered while it runs, and no import throws.
+//! type says, no sampler is entered while it runs, and no import throws. Beyond naming exports and
+//! imports, `unsafe` serves only to read and write those blocks.
 
 #![no_std]
 

@@ -15,7 +15,7 @@ const _: () = assert!(
 /// Those for candidates write them to `out` and return how many.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ask(
-    view: usize,
+    candidates: &mut Candidates<'_>,
     raw: bool,
     question: u8,
     n: usize,
@@ -33,6 +33,5 @@ pub unsafe extern "C" fn ask(
             1.0
         }),
     };
-    let candidates = unsafe { &mut *(view as *mut Candidates<'_>) };
     if raw { candidates.raw(answer) } else { answer(candidates) }
 }

@@ -1,10 +1,10 @@
 //! One step.
 
 use picosampler::declared::HAS_LATER_STAGES;
-use picosampler::{Chain, Draft, Error, Request, SecondRow, TokenTexts};
+use picosampler::{Candidate, Chain, Draft, Error, Request, SecondRow, TokenTexts};
 
 use crate::callbacks::{self, Host, host_stages};
-use crate::memory::List;
+use crate::memory::{List, Maybe, Sequences};
 use crate::{Sampler, chain, failure};
 
 /// A number that may be left out, as large as a [`List`].
@@ -24,7 +24,7 @@ impl Optional {
 /// A call, as `js/request.ts` writes it.
 #[repr(C)]
 pub struct Call {
-    logits: List,
+    logits: List<f32>,
     temperature: Optional,
     top_k: Optional,
     top_p: Optional,
@@ -33,29 +33,27 @@ pub struct Call {
     mask: Optional,
     random: Optional,
     observe: Optional,
-    changes: List,
-    ban: List,
-    bias: List,
-    allow: List,
-    breakers: List,
-    /// The address of a [`Proposal`].
-    draft: Optional,
-    /// The address of some [`Texts`].
-    texts: Optional,
-    second_row: List,
+    changes: List<chain::Record>,
+    ban: List<u32>,
+    bias: List<(u32, f32)>,
+    allow: List<u32>,
+    breakers: Sequences,
+    draft: Maybe<Proposal>,
+    texts: Maybe<Texts>,
+    second_row: List<f32>,
 }
 
 /// The tokens' bytes, as `js/texts.ts` writes them.
 #[repr(C)]
 struct Texts {
     /// Where each token's bytes start, and then where the last one's end.
-    starts: List,
-    bytes: List,
+    starts: List<usize>,
+    bytes: List<u8>,
 }
 
 impl TokenTexts for Texts {
     fn text(&self, token: u32) -> &[u8] {
-        let (starts, bytes) = unsafe { (self.starts.items::<usize>(), self.bytes.items()) };
+        let (starts, bytes) = (self.starts.items(), self.bytes.items());
         let place = starts.get(token as usize..).and_then(<[usize]>::first_chunk);
         place.and_then(|&[start, end]| bytes.get(start..end)).unwrap_or_default()
     }
@@ -65,17 +63,17 @@ impl TokenTexts for Texts {
 #[repr(C)]
 struct Proposal {
     token: f64,
-    candidates: List,
-    probabilities: List,
+    candidates: List<Candidate>,
+    probabilities: List<f32>,
 }
 
 impl Proposal {
-    unsafe fn draft<'a>(&self) -> Draft<'a> {
+    fn draft<'a>(&self) -> Draft<'a> {
         let token = self.token as u32;
         if self.candidates.is_given() {
-            Draft::with_candidates(token, unsafe { self.candidates.items() })
+            Draft::with_candidates(token, self.candidates.items())
         } else if self.probabilities.is_given() {
-            Draft::with_probabilities(token, unsafe { self.probabilities.items() })
+            Draft::with_probabilities(token, self.probabilities.items())
         } else {
             Draft::certain(token)
         }
@@ -84,36 +82,32 @@ impl Proposal {
 
 /// Returns the token, or reports an error.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn sample(sampler: *mut Sampler, call: *const Call) -> u32 {
-    let (sampler, call) = unsafe { (&mut *sampler, &*call) };
-    let result = unsafe { run(sampler, call) };
+pub extern "C" fn sample(sampler: &mut Sampler, call: &mut Call) -> u32 {
+    let result = run(sampler, call);
     failure::report(result.map(drop));
     result.unwrap_or(0)
 }
 
-unsafe fn run(sampler: &mut Sampler, call: &Call) -> Result<u32, Error> {
+fn run(sampler: &mut Sampler, call: &mut Call) -> Result<u32, Error> {
     let stages = host_stages(Chain::MAX_STAGES);
-    let second_row = SecondRow::new(unsafe { call.second_row.items::<f32>() });
+    let second_row = SecondRow::new(call.second_row.items());
     let (changes, mut random, mut observer) =
-        (chain::build(unsafe { call.changes.items() }), callbacks::random, Host);
-    let draft = call.draft.get().map(|at| unsafe { (*(at as usize as *const Proposal)).draft() });
+        (chain::build(call.changes.items()), callbacks::random, Host);
+    let draft = call.draft.get().map(Proposal::draft);
 
-    let mut request =
-        Request::new(unsafe { call.logits.items::<f32>() }).stages(stages).selector(&Host);
-    request = unsafe {
-        request.ban(call.ban.items()).bias(call.bias.items()).breakers(call.breakers.sequences())
-    };
+    let mut request = Request::new(call.logits.items()).stages(stages).selector(&Host);
+    request = request.ban(call.ban.items()).bias(call.bias.items()).breakers(call.breakers.take());
     if let Some(draft) = &draft {
         request = request.draft(draft);
     }
-    if HAS_LATER_STAGES && let Some(at) = call.texts.get() {
-        request = request.texts(unsafe { &*(at as usize as *const Texts) });
+    if HAS_LATER_STAGES && let Some(texts) = call.texts.get() {
+        request = request.texts(texts);
     }
     if HAS_LATER_STAGES && call.second_row.is_given() {
         request = request.second_row(&second_row);
     }
     if call.allow.is_given() {
-        request = request.allow(unsafe { call.allow.items() });
+        request = request.allow(call.allow.items());
     }
     if call.changes.is_given() {
         request = request.with(&changes);

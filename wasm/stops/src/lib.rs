@@ -9,6 +9,7 @@
 
 #![no_std]
 
+use core::mem::MaybeUninit;
 use core::slice;
 
 use picosampler::stop::{Stop, StopError, StopMatcher};
@@ -48,14 +49,14 @@ extern "C" fn matcher_bytes() -> usize {
 /// Makes a matcher, or returns the place of a stop that is too long.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn create(
-    out: *mut Matcher,
+    out: &mut MaybeUninit<Matcher>,
     spans: *mut Span,
     strings: usize,
     sequences: usize,
 ) -> usize {
     let stops = unsafe { (slices(spans, strings), slices(spans.add(strings), sequences)) };
     match Matcher::from_strings(stops.0, stops.1) {
-        Ok(matcher) => unsafe { out.write(matcher) },
+        Ok(matcher) => _ = out.write(matcher),
         Err(StopError::TooLong(stop)) => return place(Some(stop), strings),
         Err(_) => return 1,
     }
@@ -65,18 +66,18 @@ unsafe extern "C" fn create(
 /// Adds a token by its bytes or its name. Writes the matched stop's place, and the bytes to hold.
 #[unsafe(no_mangle)]
 unsafe extern "C" fn push(
-    matcher: *mut Matcher,
+    matcher: &mut Matcher,
     token: u32,
     text: *const u8,
     len: usize,
     is_name: bool,
     strings: usize,
-    out: *mut [usize; 2],
+    out: &mut [usize; 2],
 ) {
-    let (matcher, text) = unsafe { (&mut *matcher, slice::from_raw_parts(text, len)) };
+    let text = unsafe { slice::from_raw_parts(text, len) };
     let progress =
         if is_name { matcher.push_special(token, text) } else { matcher.push(token, text) };
-    unsafe { out.write([place(progress.stop, strings), progress.hold]) }
+    *out = [place(progress.stop, strings), progress.hold];
 }
 
 #[panic_handler]
