@@ -2,7 +2,6 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { gzipSync } from "node:zlib";
 import { gzipAsync as zopfli } from "@gfx/zopfli";
 import { build } from "esbuild";
 
@@ -37,13 +36,9 @@ const bundle = (options) =>
     ...options,
   });
 
-/** Zopfli takes seconds, and saves more than base64 adds. The module that all pages load is worth it. */
+/** Zopfli saves more than base64 adds. */
 async function packed(name) {
-  const bytes = readFileSync(here(`pkg/${name}`));
-  const small =
-    name === "simd.wasm"
-      ? await zopfli(bytes, { numiterations: 2 })
-      : gzipSync(bytes, { level: 9 });
+  const small = await zopfli(readFileSync(here(`pkg/${name}`)), { numiterations: 2 });
   return Buffer.from(small).toString("base64");
 }
 

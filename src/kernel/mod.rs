@@ -179,7 +179,7 @@ impl Kernel {
             Some(softmax) => Some((softmax.max(), softmax.factor()?)),
             None => None,
         };
-        self.extras()?.split(scores, weighing, need)
+        self.0?.split(scores, weighing, need)
     }
 
     /// Sums the scores that fill whole vectors, and returns the others.

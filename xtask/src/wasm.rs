@@ -17,8 +17,9 @@ use crate::{
     test,
 };
 
-/// Each build's name and compiler flags.
-pub const BUILDS: [(&str, &str); 2] = [("simd", "-Ctarget-feature=+simd128"), ("plain", "")];
+/// Each build's name and compiler flags. Less inlining saves 130 gzipped bytes, and costs no time.
+pub const BUILDS: [(&str, &str); 2] =
+    [("simd", "-Ctarget-feature=+simd128 -Cllvm-args=-inline-threshold=20"), ("plain", "")];
 
 /// Each is made twice: for `picosampler`, and with the later stages for `picosampler/full`.
 const EDITIONS: [(&str, &str); 2] = [("", "--cfg=picosampler_first_stages"), ("full-", "")];
@@ -33,20 +34,24 @@ const SIDE_MODULES: [(&str, &str, &str, &str); 3] = [
     ("settings", "settings", "smallest", ""),
 ];
 
-const SHRINKING: [&str; 5] = [
+const SHRINKING: [&str; 8] = [
     "-Oz",
     "--zero-filled-memory",
     "--strip-debug",
     "--strip-producers",
     "--strip-target-features",
+    // These leave repeats that gzip packs better.
+    "--one-caller-inline-max-function-size=0",
+    "--skip-pass=local-cse",
+    "--skip-pass=merge-similar-functions",
 ];
 
 /// A module that is many times gzip's window packs better with its functions as they came.
-const KEEPING_FUNCTIONS: [&str; 2] =
-    ["--one-caller-inline-max-function-size=0", "--skip-pass=reorder-functions"];
+const KEEPING_FUNCTIONS: [&str; 1] = ["--skip-pass=reorder-functions"];
 
-/// True of the core alone: it has no panic, and never reaches its stack's end, the lowest address.
-const CORE_SHRINKING: [&str; 3] = ["--traps-never-happen", "--low-memory-unused", "--converge"];
+/// For the core alone: it has no panic, and never reaches its stack's end, the lowest address.
+const CORE_SHRINKING: [&str; 5] =
+    ["--traps-never-happen", "--low-memory-unused", "--gufa", "-Oz", "--converge"];
 
 /// `cargo xtask wasm [--real-models]`
 pub fn run(args: &[String]) -> Result<()> {

@@ -21,7 +21,7 @@ mod sift;
 mod weigh;
 
 #[cfg(target_arch = "wasm32")]
-use core::arch::wasm32::{f32x4_pmax, f32x4_pmin, v128};
+use core::arch::wasm32::{f32x4_extract_lane, f32x4_pmax, f32x4_pmin, i32x4_shuffle, v128};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, f32x8, u32x8};
@@ -113,6 +113,24 @@ fn lower(first: Floats, second: Floats) -> Floats {
     return by_halves(|a, b| f32x4_pmin(a, b), first, second);
     #[cfg(not(target_arch = "wasm32"))]
     first.min(second)
+}
+
+/// The highest lane, where none is NaN.
+#[inline(always)]
+fn highest_lane(values: Floats) -> f32 {
+    #[cfg(target_arch = "wasm32")]
+    return across_lanes(|a, b| f32x4_pmax(a, b), values);
+    #[cfg(not(target_arch = "wasm32"))]
+    values.reduce_max()
+}
+
+#[cfg(target_arch = "wasm32")]
+#[inline(always)]
+fn across_lanes(operation: impl Fn(v128, v128) -> v128, values: Floats) -> f32 {
+    let (low, high) = values.split();
+    let four = operation(low.into(), high.into());
+    let two = operation(four, i32x4_shuffle::<2, 3, 0, 1>(four, four));
+    f32x4_extract_lane::<0>(operation(two, i32x4_shuffle::<1, 0, 3, 2>(two, two)))
 }
 
 #[cfg(target_arch = "wasm32")]

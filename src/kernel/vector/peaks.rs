@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::{Floats, LANES, LOWEST, Vector, raise};
+use super::{Floats, LANES, LOWEST, Vector, highest_lane, raise};
 use crate::kernel::{Encoding, Peaks};
 
 /// The least block, and the step of the inner loop.
@@ -19,7 +19,7 @@ impl Vector {
             if units_per_block == 1 {
                 // The usual case, which an inner loop of unknown length would slow by a fifth.
                 for (unit, peak) in units.iter().zip(&mut peaks.maxima) {
-                    *peak = self.lane_maxima(encoding, unit).reduce_max();
+                    *peak = highest_lane(self.lane_maxima(encoding, unit));
                 }
             } else {
                 for (block, peak) in units.chunks(units_per_block).zip(&mut peaks.maxima) {
@@ -27,7 +27,7 @@ impl Vector {
                     for unit in block {
                         best = raise(best, self.lane_maxima(encoding, unit));
                     }
-                    *peak = best.reduce_max();
+                    *peak = highest_lane(best);
                 }
             }
             let Some(peak) = peaks.maxima.get_mut(peaks.blocks.wrapping_sub(1)) else { return };
@@ -39,7 +39,7 @@ impl Vector {
             for &raw in rest {
                 best = raise(best, self.floats(encoding.score(raw)));
             }
-            *peak = best.reduce_max();
+            *peak = highest_lane(best);
         });
     }
 
@@ -85,7 +85,7 @@ impl Vector {
                     high = raise(high, best);
                 }
             }
-            let (mut low, mut high) = (low.reduce_min(), high.reduce_max());
+            let (mut low, mut high) = (low.reduce_min(), highest_lane(high));
             if want == 1 || high == LOWEST {
                 return (high > LOWEST).then_some(high);
             }

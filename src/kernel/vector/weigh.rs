@@ -3,7 +3,7 @@
 use fearless_simd::i32x8;
 use fearless_simd::prelude::*;
 
-use super::{Cpu, Floats, LANES, LOWEST, Vector, Words, lower, raise};
+use super::{Cpu, Floats, LANES, LOWEST, Vector, Words, highest_lane, lower, raise};
 use crate::kernel::Sums;
 use crate::kernel::softmax::{DEEPEST, NATS_PER_STEP, power_bits};
 
@@ -103,7 +103,7 @@ impl Vector {
             for lanes in vectors {
                 highest = raise(highest, self.load(lanes));
             }
-            (highest.reduce_max(), rest)
+            (highest_lane(highest), rest)
         })
     }
 
@@ -129,7 +129,7 @@ impl Vector {
                     (low.min(lanes.simd_gt(LOWEST).select(lanes, low)), raise(high, lanes));
             }
             let worst = low.reduce_min();
-            let (mut low, mut high) = (worst, high.reduce_max());
+            let (mut low, mut high) = (worst, highest_lane(high));
             // How many scores reach each end. Those that reach `high` fall short of `need`.
             let (mut at_low, mut at_high, mut spare) = (scores.len(), 0, 0);
             for _ in 0..ROUNDS {

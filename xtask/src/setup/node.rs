@@ -15,7 +15,7 @@ pub fn node() -> Result<Command> {
     if fs::read(&installed).ok() != Some(fs::read(&lock)?) {
         Command::new("npm")
             .current_dir(wasm::folder())
-            .args(["ci", "--no-audit", "--no-fund", "--prefer-offline"])
+            .args(["ci", "--include=dev", "--no-audit", "--no-fund", "--prefer-offline"])
             .run()?;
         fs::copy(lock, installed)?;
     }
