@@ -12,7 +12,8 @@ export function override(sampler: Sampler, options: Fields): void {
   const chain = sampler.chain as Link[];
   // Settings of a selector need that selector, which the chain may have though no option names it.
   const ofStages = Object.entries(options).filter(([key]) => !/^(mirostat|adaptive)/.test(key));
-  for (const link of resolve(Object.fromEntries(ofStages))[0]) {
+  // The hosts' penalties look at the whole text.
+  for (const link of resolve({ repeat_last_n: "all", ...Object.fromEntries(ofStages) })[0]) {
     if (!isNamed(link.stage, options)) continue;
     if (isSelector(link.stage) || chain.some((own) => kindOf(own) === kindOf(link))) continue;
     const isLater = ({ stage }: Link) => NAMES.indexOf(stage) > NAMES.indexOf(link.stage);

@@ -3,6 +3,7 @@
 import { typeName } from "../check.js";
 import { refuse } from "../error.js";
 import type { Sampler, Token } from "../index.js";
+import { FULL_ADVICE, lacks, needsFull } from "../later.js";
 import { allOptions } from "../options.js";
 import {
   callable,
@@ -114,7 +115,9 @@ export function withSampler(sampler: Sampler, options?: ProcessorOptions) {
 }
 
 const isOurs = (key: string) =>
-  allOptions().includes(key) && !HOST_MASKS.includes(key) && !HOST_ENDINGS.includes(key);
+  (allOptions().includes(key) || needsFull(key)) &&
+  !HOST_MASKS.includes(key) &&
+  !HOST_ENDINGS.includes(key);
 
 /**
  * A call's options with `sampler` added, and nothing lost. Their processors run before ours, and
@@ -134,10 +137,16 @@ export function addSampler<Options extends object>(
   if (nested) refuse("generation_config", `give ${nested} beside it, where the sampler sees it`);
 
   const entries = Object.entries(rest).filter(([, value]) => value !== undefined);
+  const ours = Object.fromEntries(entries.filter(([key, it]) => isOurs(key) && it !== null));
+  const later = Object.keys(ours).find(needsFull);
+  if (later) refuse(later, FULL_ADVICE, "invalid_config");
+  if (rest.eos_token_id !== undefined && lacks("eos_token_id", ours)) {
+    ours.eos_token_id = rest.eos_token_id;
+  }
   const own = sampler.clone();
   copies.add(own);
   try {
-    override(own, Object.fromEntries(entries.filter(([key, it]) => isOurs(key) && it !== null)));
+    override(own, ours);
     const processor = logitsProcessor(lot.use(own), options);
     return {
       ...(Object.fromEntries(entries.filter(([key]) => !isOurs(key))) as Options),

@@ -6,7 +6,8 @@
 import { HOST_ENDINGS } from "../adapters/host-options.js";
 import * as check from "../check.js";
 import { refuse } from "../error.js";
-import { allOptions, isNamed, optionsOf, resolve } from "../options.js";
+import { FULL_ADVICE, lacks, needsFull } from "../later.js";
+import { allOptions, optionsOf, resolve } from "../options.js";
 import { type Link, NAMES } from "../stages.js";
 
 /** As a transformers.js pipeline has it. */
@@ -65,8 +66,9 @@ export function fromGenerationConfig(
 ): Plan {
   const plan: Plan = { sampler: {}, masks: {}, ban: [], warnings: [] };
   // A call that gives a temperature wants a draw, even from a model that is greedy by itself.
-  const draws = given.do_sample ?? (Object.keys(given).some(isForDraws) || !!config.do_sample);
-  const isOwnChain = "chain" in given;
+  const asksDraw = Object.keys(given).some((key) => given[key] !== null && isForDraws(key));
+  const draws = given.do_sample ?? (asksDraw || !!config.do_sample);
+  const isOwnChain = !!given.chain;
   const options = plan.sampler;
   if (!isOwnChain) Object.assign(options, draws ? { top_k: 50 } : { do_sample: false });
   for (const [key, value] of Object.entries({ ...config, ...given })) {
@@ -77,35 +79,37 @@ export function fromGenerationConfig(
     else if (isGiven) options[key] = value;
     else if (key === "do_sample" || key === "stop_strings" || INERT.test(key)) continue;
     else if (isOff(key, value) && key !== "top_k" && key !== "temperature") continue;
+    else if (needsFull(key)) plan.warnings.push(`${key} has no effect; ${FULL_ADVICE}`);
     else if (!allOptions().includes(key)) plan.warnings.push(`${key} has no effect`);
     else if (!isOwnChain && (draws || !isForDraws(key))) options[key] = value;
   }
+  // As in transformers, a count of new tokens replaces that of all.
+  if ("min_new_tokens" in plan.masks) delete plan.masks.min_length;
+  if ("forced_eos_token_id" in options) options.max_new_tokens = limit;
+  if (lacks("eos_token_id", options)) options.eos_token_id = ends();
+  if (lacks("encoder_input_ids", options)) options.encoder_input_ids = input;
   if (isOwnChain) return plan;
 
   if ("repetition_penalty" in options) options.repeat_last_n ??= "all";
-  if ("forced_eos_token_id" in options) options.max_new_tokens = limit;
-  const needs = (option: string) =>
-    NAMES.some((stage) => isNamed(stage, options) && optionsOf(stage).includes(option));
-  if (needs("eos_token_id")) options.eos_token_id = ends();
-  if (needs("encoder_input_ids")) options.encoder_input_ids ??= input;
   options.chain = inTransformersOrder(resolve(options)[0]);
   return plan;
 }
 
-/** The most new tokens, by the call, the config and the room in the model's `context`. */
-export function limitOf(layers: check.Fields[], prompt: number, context: number): number {
-  if (prompt >= context) {
-    refuse("input", `it has ${prompt} tokens but the model's context holds ${context}; shorten it`);
+/**
+ * The most new tokens that the settings and the model's `context` allow. As in transformers, a
+ * model's `max_new_tokens` wins over a call's `max_length`.
+ */
+export function limitOf(settings: check.Fields, prompt: number, context: number): number {
+  const roomIn = (total: number, name: string, advice: string) =>
+    total > prompt
+      ? total - prompt
+      : refuse("input", `it has ${prompt} tokens but ${name} is ${total}; ${advice}`);
+  const room = roomIn(context, "the model's context", "shorten it");
+  const { max_new_tokens = null, max_length = null } = settings;
+  if (max_new_tokens !== null) {
+    return Math.min(check.whole(max_new_tokens, "max_new_tokens", check.MAX_U32, 1), room);
   }
-  for (const { max_new_tokens, max_length } of layers) {
-    const limit = max_new_tokens ?? undefined;
-    if (limit !== undefined) {
-      return Math.min(check.whole(limit, "max_new_tokens", check.MAX_U32, 1), context - prompt);
-    }
-    if (max_length !== undefined && max_length !== null) {
-      const whole = check.whole(max_length, "max_length", check.MAX_U32, prompt + 1);
-      return Math.min(whole, context) - prompt;
-    }
-  }
-  return Math.min(USUAL_LIMIT, context - prompt);
+  if (max_length === null) return Math.min(USUAL_LIMIT, room);
+  const total = check.whole(max_length, "max_length");
+  return Math.min(roomIn(total, "max_length", "give max_new_tokens"), room);
 }

@@ -40,11 +40,10 @@ export async function generateWith(
 ): Promise<Reply> {
   const given = await optionsOf(options, []);
   check.callable(forward, "forward");
-  const tokenizer = given.tokenizer as Model["tokenizer"] | undefined;
-  if (!tokenizer) check.expected("tokenizer", "a tokenizer or a Vocabulary", tokenizer);
+  const tokenizer = given.tokenizer as Model["tokenizer"];
   const ids = check.list(prompt, "prompt", (id) => check.whole(id, "prompt", 2 ** 24, -(2 ** 24)));
   const model = { tokenizer, config: {}, context: Infinity, masks: [], prompt: ids, input: ids };
-  return Generation.run(model, given, async (generation) => {
+  return Generation.run({ ...model, warnings: [] }, given, async (generation) => {
     for (let unseen = [...ids]; ;) {
       unseen.push(...generation.skip());
       await pause();

@@ -3,9 +3,10 @@
 import { HOST_ENDINGS } from "../adapters/host-options.js";
 import { type Logprob, logprobOf } from "../adapters/logprobs.js";
 import * as check from "../check.js";
-import { refuse } from "../error.js";
+import { refuse, SamplerError } from "../error.js";
 import type { Format, Guide } from "../grammar/format.js";
 import { allOptions } from "../options.js";
+import { CALL_OPTIONS } from "../request.js";
 import { createSampler, type Sampler } from "../sampler.js";
 import { more } from "../stages.js";
 import type { Decoder } from "../stops/speller.js";
@@ -26,6 +27,7 @@ export interface Model {
   /** What the new tokens follow, and what the model was asked. An encoder makes them differ. */
   prompt: number[];
   input: number[];
+  warnings: string[];
 }
 
 const OWN_OPTIONS = [
@@ -33,6 +35,8 @@ const OWN_OPTIONS = [
   ...["stop", "format", "onText", "signal", "logprobs", "top_logprobs", "generation_config"],
   ...["step", "tokenizer"],
 ];
+
+const STEP_OPTIONS = CALL_OPTIONS.filter((option) => option !== "allow" && option !== "draft");
 
 /** A call's options, with their names checked and their format compiled. */
 export type Given = check.Fields & { format?: Format };
@@ -44,13 +48,24 @@ export async function optionsOf(options: unknown, others: string[]): Promise<Giv
   if (format !== undefined && !("guide" in Object(format))) {
     check.expected("format", "what schema(), tools() or gbnf() makes", format);
   }
-  const known = new Set([...OWN_OPTIONS, ...others, ...allOptions()]);
+  const known = new Set([...OWN_OPTIONS, "suppress_tokens", ...others, ...allOptions()]);
   return { ...check.fields(options, "options", [...known], "", more.hint), format };
 }
 
-const idsOf = (ids: unknown) => [
-  ...check.tokens(typeof (ids ??= []) === "object" ? ids : [ids], "eos_token_id"),
+/** One token, several or none. */
+export const idsOf = (ids: unknown, option = "eos_token_id") => [
+  ...check.tokens(typeof (ids ??= []) === "object" ? ids : [ids], option),
 ];
+
+/** Runs a part that has its own name for `option`, so that a refusal has the caller's. */
+function blaming<T>(option: string, work: () => T): T {
+  try {
+    return work();
+  } catch (error) {
+    if (!(error instanceof SamplerError) || error.code === "not_loaded") throw error;
+    refuse(option, error.message.replace(/^\w+: /, ""), error.code);
+  }
+}
 
 export class Generation {
   readonly tokens: number[] = [];
@@ -131,12 +146,16 @@ export class Generation {
 
   async #prepare(given: Given): Promise<void> {
     const { tokenizer, context, masks, prompt, input } = this.#model;
+    if (!("decode" in Object(tokenizer) || "speller" in Object(tokenizer))) {
+      check.expected("tokenizer", "a tokenizer or a Vocabulary", tokenizer);
+    }
     const { generation_config = this.#model.config, onText, signal, logprobs = false } = given;
     const config = (generation_config ?? {}) as check.Fields;
     if (check.typeName(config) !== "Object")
       check.expected("generation_config", "an object", config);
     if (onText !== undefined) check.callable(onText, "onText");
     if (signal !== undefined) check.flag((signal as AbortSignal | null)?.aborted, "signal.aborted");
+    if (given.step !== undefined) check.fields(given.step, "step", STEP_OPTIONS, "step.");
     if (given.top_logprobs !== undefined) {
       check.whole(given.top_logprobs, "top_logprobs");
       if (!logprobs) refuse("top_logprobs", "give logprobs: true as well");
@@ -144,10 +163,11 @@ export class Generation {
 
     const usualEnds = () => [...idsOf(config.eos_token_id), ...idsOf(tokenizer.eos_token_id)];
     this.ends = [...new Set("eos_token_id" in given ? idsOf(given.eos_token_id) : usualEnds())];
-    this.limit = limitOf([given, config], prompt.length, context);
+    this.limit = limitOf({ ...config, ...given }, prompt.length, context);
     this.#seed = (given.seed ?? crypto.getRandomValues(new Uint32Array(1))[0]) as Seed;
+    const keys = [...allOptions(), ...masks, "suppress_tokens"];
     const sampling = Object.entries(given).filter(
-      ([key]) => !OWN_OPTIONS.includes(key) && (allOptions().includes(key) || masks.includes(key)),
+      ([key]) => keys.includes(key) && !OWN_OPTIONS.includes(key),
     );
     const known = { ends: () => this.#everyEnd(), limit: this.limit, input };
     this.plan = fromGenerationConfig(config, Object.fromEntries(sampling), masks, known);
@@ -164,15 +184,20 @@ export class Generation {
       if (strings.length) this.plan.warnings.push(`stop_strings has no effect, as ${reason}`);
       strings = [];
       this.#guide = this.#own(await this.#format.guide(tokenizer, this.ends));
-      const { table } = this.#guide;
+      const { position, table } = this.#guide;
       const stray = this.ends.find((token) => !table.is_end(token));
       if (stray !== undefined)
         refuse("eos_token_id", `make the Vocabulary with ${stray} as an end`);
-      this.#guide.position.set_limit(this.limit);
+      blaming("max_new_tokens", () => {
+        position.set_limit(this.limit);
+      });
+      for (const { pointer, message } of this.#format.warnings) {
+        this.plan.warnings.push(`the schema at "${pointer}": ${message}`);
+      }
     }
     const texts = (this.#guide ?? tokenizer) as Decoder;
     const before = prompt.slice(-1).filter((token) => token >= 0);
-    this.#stops = this.#own(new Stops(texts, { strings, prompt: before }));
+    this.#stops = this.#own(blaming("stop", () => new Stops(texts, { strings, prompt: before })));
   }
 
   /** A `Vocabulary` has end tokens of its own, which take a walk over it to list. */
@@ -218,7 +243,9 @@ export class Generation {
       this.ends.includes(token) ||
       (table?.is_end(token) ?? this.#model.tokenizer.isEnd?.(token))
     ) {
-      this.reason = isFull && table ? "length" : "end";
+      const { masks, sampler } = this.plan;
+      const closesAtLimit = table || "forced_eos_token_id" in { ...masks, ...sampler };
+      this.reason = isFull && closesAtLimit ? "length" : "end";
       return;
     }
     // Special tokens add no text, but a format's tags must be there to be parsed.
@@ -235,7 +262,9 @@ export class Generation {
   }
 
   async #finish(): Promise<Reply> {
-    this.#show(this.#stops.flush());
+    // Half a character, where the text was cut off, is decoded as U+FFFD.
+    const rest = this.#stops.flush();
+    this.#show(this.reason === "end" ? rest : rest.replace(/\uFFFD+$/, ""));
     // Without a reason of ours, the host has ended the text by a rule of its own.
     const finish_reason = this.#stops.matched ? "stop" : (this.reason ?? "abort");
     return {
@@ -245,7 +274,7 @@ export class Generation {
       seed: this.#seed,
       tokens: this.tokens,
       ...(this.#reader && { logprobs: this.#logprobs }),
-      warnings: this.plan.warnings,
+      warnings: [...this.#model.warnings, ...this.plan.warnings],
     };
   }
 }

@@ -6,6 +6,10 @@ import type { CallOptions, SamplerOptions, Seed, Token, Tokens } from "../types.
 export interface GenerateOptions<Parsed extends object = object> extends SamplerOptions {
   /** The most tokens to write, the end token included. By default the model's, or else 256. */
   max_new_tokens?: number;
+  /** The same with the prompt's tokens. A `max_new_tokens` wins over it, even the model's. */
+  max_length?: number;
+  /** Tokens that never come. */
+  suppress_tokens?: Tokens;
   /** The tokens that end a text. By default the model's and the tokenizer's. */
   eos_token_id?: Token | Tokens;
   /** The text ends before the first of these. No part of one is ever shown. */
@@ -27,7 +31,8 @@ export interface GenerateOptions<Parsed extends object = object> extends Sampler
 
 /**
  * `end` is the model's end token, and `stop` a stop string. With `length` every token was used: free
- * text is then cut off, and text in a format was brought to a close.
+ * text is then cut off, and text in a format was brought to a close. `abort` is the `signal`, or a
+ * stopping criterion of the host's. Later releases may add reasons.
  */
 export type FinishReason = "end" | "stop" | "length" | "abort";
 
@@ -41,7 +46,7 @@ export interface Reply {
   tokens: number[];
   /** One for each of `tokens`, if they were asked for. */
   logprobs?: Logprob[];
-  /** A line for each setting of the generation config that had no effect. */
+  /** A line for each setting that had no effect, and for each of the format's `warnings`. */
   warnings: string[];
 }
 

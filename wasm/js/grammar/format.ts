@@ -1,5 +1,6 @@
 /** What a reply must look like, and how it is read. */
 
+import type { Remark } from "../schema/remarks.js";
 import type { Speller } from "../stops/speller.js";
 import { type Position, spellerOf, type Table } from "./engine.js";
 import { follow } from "./follow.js";
@@ -20,6 +21,8 @@ export interface Guide {
 export class Format<Parsed extends object = object> {
   /** Reads a finished text. Throws `invalid_output`, with the text as its cause, if it cannot. */
   readonly parse: (text: string) => Promise<Parsed>;
+  /** Where it allows less than its schema does, and what was ignored. A reply has them too. */
+  readonly warnings: readonly Remark[];
   /** @internal Texts that `parse` looks for, which may be the names of special tokens. */
   tags: string[] = [];
   /** @internal The tools that it calls, for a chat template. */
@@ -27,8 +30,8 @@ export class Format<Parsed extends object = object> {
   readonly #open: Opener;
 
   /** @internal */
-  constructor(open: Opener, parse: (text: string) => Promise<Parsed>) {
-    [this.#open, this.parse] = [open, parse];
+  constructor(open: Opener, parse: (text: string) => Promise<Parsed>, warnings: Remark[] = []) {
+    [this.#open, this.parse, this.warnings] = [open, parse, warnings];
   }
 
   /** @internal */

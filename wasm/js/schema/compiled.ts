@@ -1,7 +1,7 @@
 import { Position, Table } from "../../generated/schema.js";
 import { type Fields, flag, whole } from "../check.js";
 import { engines } from "../grammar/engine.js";
-import { Format } from "../grammar/format.js";
+import { Format, type Opener } from "../grammar/format.js";
 import { init } from "./load.js";
 import { type Remark, remarks, SchemaError } from "./remarks.js";
 
@@ -35,16 +35,15 @@ const engineOf = /* @__PURE__ */ engines(Table, Position);
 export class CompiledFormat<Parsed extends object = object> extends Format<Parsed> {
   /** The grammar's table, as Rust and C read it. */
   readonly table: Uint8Array;
-  /** Where the grammar allows less than the schema does, and what was ignored. */
-  readonly warnings: readonly Remark[];
 
   /** @internal */
   constructor(table: Uint8Array, warnings: Remark[], parse: (text: string) => Promise<Parsed>) {
-    super((tokenizer, ends) => {
+    const open: Opener = (tokenizer, ends) => {
       const engine = engineOf(tokenizer, ends);
       return Promise.resolve([engine.Position.load(table, engine.table), engine.table]);
-    }, parse);
-    [this.table, this.warnings] = [table, warnings];
+    };
+    super(open, parse, warnings);
+    this.table = table;
   }
 }
 

@@ -39,9 +39,9 @@ const tokenizer = new PreTrainedTokenizer(
 const vocabulary = await Vocabulary.fromTokenizer(tokenizer);
 
 /** It likes `▁a`, then `▁b`, then `c`. */
-function modelWith(generation_config = {}) {
+function modelWith(generation_config = {}, more = {}) {
   const row = PIECES.map((_, id) => ({ [A]: 3, [B]: 2, [C]: 1 })[id] ?? -9);
-  const config = { model_type: "gpt2", max_position_embeddings: 50 };
+  const config = { model_type: "gpt2", max_position_embeddings: 50, ...more };
   return Object.assign(new GPT2LMHeadModel(config, {}, { generation_config }), {
     prepare_inputs_for_generation: (_ids, inputs) => inputs,
     _update_model_kwargs_for_generation: ({ model_inputs }) => model_inputs,
@@ -82,6 +82,14 @@ test("addSampler keeps the call's processors, and applies its sampling options",
   assert.deepEqual(await tokensOf(addSampler({ max_new_tokens: 1 }, greedy)), [A]);
   const nested = { generation_config: { top_p: 0.5 } };
   assert.throws(() => addSampler(nested, greedy), { option: "generation_config" });
+  assert.throws(() => addSampler({ top_h: 0.4 }, greedy), /top_h: import "picosampler\/full"/);
+});
+
+test("a repetition_penalty given to addSampler sees the whole text, as the host's does", async () => {
+  const [options, prompt] = [{ max_new_tokens: 1, repetition_penalty: 9 }, Array(80).fill(START)];
+  prompt[0] = A;
+  assert.deepEqual(await tokensOf(options, prompt), [B]);
+  assert.deepEqual(await tokensOf(addSampler(options, greedy), prompt), [B]);
 });
 
 test("what Whisper adds runs before ours, and only in its own call", () => {
@@ -146,6 +154,35 @@ test("the one call shows tools to the template, and keeps within the context", a
   const options = { tokenizer, format, template: { chat_template }, host: { logits_processor } };
   const reply = await generate(modelWith(), [{ role: "user", content: "a" }], options);
   assert.deepEqual([prompt, reply.tokens.length, reply.tool_calls], [[C, C], 48, []]);
+  assert.deepEqual(reply.warnings, []);
+  const blind = { ...options, template: { chat_template: "a" }, max_new_tokens: 1 };
+  const { warnings } = await generate(modelWith(), [{ role: "user", content: "a" }], blind);
+  assert.match(warnings.join(), /does not show tools/);
+});
+
+test("an older model's config.json gives the host's masks, and names what has no effect", async () => {
+  const model = modelWith(null, { bad_words_ids: [[A]], encoder_no_repeat_ngram_size: 2 });
+  const { tokens, warnings } = await generate(model, "c", { tokenizer, max_new_tokens: 1 });
+  assert.deepEqual(tokens, [B]);
+  assert.match(warnings.join(), /^encoder_no_repeat_ngram_size has no effect; import/);
+});
+
+test("min_new_tokens replaces min_length, and an end forced by the limit is a length", async () => {
+  const options = { tokenizer, min_new_tokens: 1, logit_bias: { [END]: 99 } };
+  const short = await generate(modelWith({ min_length: 9 }), "c", options);
+  assert.deepEqual([short.tokens, short.finish_reason], [[A, END], "end"]);
+  const bart = modelWith({ forced_eos_token_id: END });
+  const cut = await generate(bart, "c", { tokenizer, max_new_tokens: 3 });
+  assert.deepEqual([cut.tokens, cut.finish_reason], [[A, A, END], "length"]);
+});
+
+test("a text gets the prefix of its pipeline's task", async () => {
+  const task_specific_params = { summarization: { prefix: "cc" } };
+  const config = { is_encoder_decoder: true, task_specific_params };
+  let asked;
+  const model = { config, generate: async ({ input_ids }) => (asked = input_ids.tolist()) };
+  await generate({ model, tokenizer, task: "summarization" }, " a");
+  assert.deepEqual(asked, [[C, C, A].map(BigInt)]);
 });
 
 test("the one call names what is wrong, and passes on what a callback throws", async () => {
@@ -156,7 +193,15 @@ test("the one call names what is wrong, and passes on what a callback throws", a
     ["input", pipeline, [{ role: "user", content: "a" }]],
     ["input", pipeline, ""],
     ["input", pipeline, "c".repeat(50)],
+    ["input", pipeline, ["a", "c"], { template: { chat_template: "a" } }],
+    ["input", pipeline, { role: "user", content: "a" }],
+    ["input.top_p", pipeline, { ...inputsOf(A), top_p: 0.5 }],
     ["host.temperature", pipeline, "a", { host: { temperature: 1 } }],
+    ["host.top_h", pipeline, "a", { host: { top_h: 0.4 } }],
+    ["host.num_beams", pipeline, "a", { host: { num_beams: 4 } }],
+    ["host.generation_config", pipeline, "a", { host: { generation_config: {} } }],
+    ["min_new_tokens", pipeline, "a", { min_new_tokens: "many" }],
+    ["bad_words_ids", pipeline, "a", { bad_words_ids: [A] }],
   ]) {
     await assert.rejects(generate(...call), { name: "SamplerError", option });
   }

@@ -115,11 +115,50 @@ test("wrong options are named before the model runs", async () => {
     ["max_new_tokens", { max_new_tokens: 0 }],
     ["format", { format: { type: "object" } }],
     ["stop", { format, stop: "b" }],
-    ["limit", { format, max_new_tokens: 4 }],
+    ["max_new_tokens", { format, max_new_tokens: 4 }],
+    ["stop", { stop: [7] }],
+    ["stop", { stop: "a".repeat(257) }],
+    ["step.allow", { step: { allow: new Uint32Array(4) } }],
+    ["tokenizer", { tokenizer: Promise.resolve(tokenizer) }],
     ["top_logprobs", { top_logprobs: 2 }],
     ["signal.aborted", { signal: new AbortController() }],
     ["tokenizer", { tokenizer: undefined }],
   ]) {
     await assert.rejects(write(assert.fail, options), { name: "SamplerError", option });
   }
+});
+
+test("as in transformers, any max_new_tokens wins over max_length, and null lifts it", async () => {
+  const count = async (generation_config, options) =>
+    (await write(babble, { generation_config, temperature: 1, ...options })).tokens.length;
+  assert.equal(await count({ max_new_tokens: 5 }, { max_length: 3 }), 5);
+  assert.equal(await count({ max_length: 9 }, { max_length: 3 }), 2);
+  assert.equal(await count({ max_length: 1 }, { max_new_tokens: 4 }), 4);
+  assert.equal(await count({ max_new_tokens: 5 }, { max_length: 3, max_new_tokens: null }), 2);
+  await assert.rejects(count({ max_length: 1 }), /max_length is 1; give max_new_tokens/);
+});
+
+test("a null does not turn sampling on", async () => {
+  const { tokens } = await write(babble, { temperature: null, max_new_tokens: 9 });
+  assert.deepEqual(tokens, Array(9).fill(START));
+});
+
+test("text that is cut off does not end in half a character", async () => {
+  const script = [id("a"), SIZE - 2, SIZE - 1];
+  assert.equal((await write(scripted(script), { max_new_tokens: 2 })).text, "a");
+  const forward = scripted(script);
+  const signal = {
+    get aborted() {
+      return forward.calls.length > 1;
+    },
+  };
+  const { text, tokens } = await write(forward, { signal });
+  assert.deepEqual([text, tokens.length], ["a", 2]);
+});
+
+test("a call may suppress tokens, and is told which settings need the later stages", async () => {
+  const options = { suppress_tokens: spell("a"), generation_config: { min_new_tokens: 3 } };
+  const { text, warnings } = await write(scripted(spell("ab")), options);
+  assert.equal(text, "");
+  assert.deepEqual(warnings, ['min_new_tokens has no effect; import "picosampler/full" for it']);
 });

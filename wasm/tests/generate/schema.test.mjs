@@ -100,6 +100,8 @@ test("a format is a grammar's table, with warnings", async () => {
     format.warnings.map(({ pointer }) => pointer),
     ["/format"],
   );
+  const { warnings } = await write(babble, { format, max_new_tokens: 3 });
+  assert.deepEqual(warnings, [`the schema at "/format": ${format.warnings[0].message}`]);
   for (const source of [format, format.table]) {
     const grammar = new Grammar(source, tokenizer);
     assert.deepEqual([grammar.allows(id('"')), grammar.allows(id("1"))], [true, false]);
