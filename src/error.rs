@@ -72,6 +72,12 @@ pub enum Problem {
         parameter: &'static str,
         bounds: Bounds,
     },
+    /// The same, for the parameter at this place among the stage's.
+    #[cfg(picosampler_c)]
+    NthOutOfBounds {
+        index: usize,
+        bounds: Bounds,
+    },
     WindowTooLong {
         window: u32,
         capacity: usize,
@@ -204,6 +210,8 @@ impl Error {
     pub const fn kind(&self) -> ErrorKind {
         use Problem::*;
         match self.problem {
+            #[cfg(picosampler_c)]
+            NthOutOfBounds { .. } => ErrorKind::InvalidConfig,
             OutOfBounds { .. }
             | WindowTooLong { .. }
             | NgramTooLong { .. }

@@ -85,6 +85,10 @@ pub mod lent {
 /// The most logits in a row: 2²⁴.
 pub const MAX_VOCABULARY: usize = 1 << 24;
 
+/// Set for the C archives. They are compiled before the firmware is, so only this can leave out what
+/// C has no call for: observers, counters, overrides, padded rows, and most that a request lends.
+const FOR_C: bool = cfg!(picosampler_c);
+
 const MAX_STAGES: usize = 16;
 const WHOLE_HISTORY: u32 = u32::MAX;
 /// The longest lent list that need not be sorted. Each of its entries is looked at for every batch.

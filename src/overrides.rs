@@ -1,5 +1,6 @@
 //! Values that replace the chain's for one call.
 
+use crate::FOR_C;
 use crate::candidates::{FindBoundary, HISTOGRAMS};
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
@@ -35,19 +36,24 @@ impl Overrides<'_> {
         self
     }
 
+    #[inline]
+    fn code(&self) -> Option<&'static Code> {
+        if FOR_C { None } else { self.code }
+    }
+
     /// Other values may leave more candidates than a lean chain expects.
     pub fn search(&self, chain: &Chain) -> FindBoundary {
-        self.code.map_or(chain.search, |code| code.search)
+        self.code().map_or(chain.search, |code| code.search)
     }
 
     /// Refuses an override that would be ignored, or that has a wrong value.
     pub fn check(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error> {
-        self.code.map_or(Ok(()), |code| (code.check)(self, chain, history_capacity))
+        self.code().map_or(Ok(()), |code| (code.check)(self, chain, history_capacity))
     }
 
     /// Makes the slot what this call runs, and returns whether it acts, if anything is overridden.
     pub fn apply(&self, slot: &mut Slot, history_capacity: usize) -> Option<bool> {
-        self.code.map(|code| (code.apply)(self, slot, history_capacity) == Ok(true))
+        self.code().map(|code| (code.apply)(self, slot, history_capacity) == Ok(true))
     }
 
     fn check_values(&self, chain: &Chain, history_capacity: usize) -> Result<(), Error> {

@@ -321,6 +321,15 @@ impl<'a, L> Request<'a, L> {
         self
     }
 
+    /// Lends what `Constrained::lend_grammar` gives, without moving the request.
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_grammar(&mut self, mask: &'a dyn Mask, texts: &'a dyn TokenTexts) {
+        self.options.prelude.get_or_insert(&crate::machine::MASKING);
+        self.options.lent.grammar = Some(mask);
+        self.options.lent.texts.get_or_insert(texts);
+    }
+
     /// Calls `sample` with a grammar's lazy mask beside the caller's masks.
     pub(crate) fn with_grammar<R>(
         self,

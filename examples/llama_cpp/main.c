@@ -23,13 +23,14 @@ static void require(bool condition, const char *failure) {
 static void copy_vocabulary(const struct llama_vocab *from) {
     size_t count = llama_vocab_n_tokens(from), end_count = 0, size = 8 * count + 256;
     char (*pieces)[MOST_PIECE] = malloc(count * sizeof *pieces);
-    picosampler_token *tokens = malloc(count * sizeof *tokens);
+    picosampler_token_text *tokens = malloc(count * sizeof *tokens);
     uint32_t *ends = malloc(count * sizeof *ends);
     require(pieces && tokens && ends, "out of memory");
     for (size_t id = 0; id < count; id++) {
         int length = llama_token_to_piece(from, id, pieces[id], MOST_PIECE, 0, true);
         require(length >= 0, "a token is too long");
-        tokens[id] = (picosampler_token){pieces[id], length, llama_vocab_is_control(from, id)};
+        uint32_t flags = llama_vocab_is_control(from, id) ? PICOSAMPLER_TOKEN_SPECIAL : 0;
+        tokens[id] = (picosampler_token_text){pieces[id], length, flags};
         size += length;
         if (llama_vocab_is_eog(from, id)) {
             ends[end_count++] = id;

@@ -126,7 +126,9 @@ impl<'a> Buffer<'a> {
 
     /// Keeps the candidate if it is among the best `limit` so far, and returns the score that is
     /// then left out: its own, or the one that it displaces.
-    #[inline]
+    // These two have one caller in a firmware but several in a C archive, where calls cost 4%.
+    #[cfg_attr(picosampler_c, inline(always))]
+    #[cfg_attr(not(picosampler_c), inline)]
     pub fn offer(&mut self, id: u32, score: f32, limit: usize) -> Option<f32> {
         if Key::new(score, id) <= self.contents.rest {
             Some(score)
@@ -137,6 +139,7 @@ impl<'a> Buffer<'a> {
         }
     }
 
+    #[cfg_attr(picosampler_c, inline(always))]
     fn displace(&mut self, id: u32, score: f32) -> f32 {
         let (key, contents) = (Key::new(score, id), &mut self.contents);
         let mut entries = Entries::new(self.ids, self.scores, contents.len);

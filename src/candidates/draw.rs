@@ -175,7 +175,7 @@ impl Candidates<'_> {
             Some(_) => f32::MIN,
             None => self.scan_floor(&weights.softmax, Softmax::WEIGHTLESS),
         };
-        match self.context().lent.draft {
+        match self.context().lent.draft() {
             Some(draft) => draft.verify(self, u, floor, weights),
             None => Ok(self.draw_by(u, floor, weights)?),
         }

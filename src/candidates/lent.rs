@@ -3,6 +3,7 @@
 use core::ops::Range;
 
 use super::{Candidates, FindNucleus, LentDraft, Op};
+use crate::FOR_C;
 use crate::error::Problem;
 use crate::history::History;
 use crate::source::SecondSource;
@@ -197,7 +198,13 @@ pub(crate) struct Lent<'a> {
 
 impl<'a> Lent<'a> {
     pub fn lazy_masks(&self) -> impl Iterator<Item = &'a dyn Mask> + use<'a> {
-        self.grammar.into_iter().chain(self.mask).chain(self.more_masks.iter().copied())
+        let (mask, more) = if FOR_C { (None, &[][..]) } else { (self.mask, self.more_masks) };
+        self.grammar.into_iter().chain(mask).chain(more.iter().copied())
+    }
+
+    #[inline]
+    pub fn draft(&self) -> Option<LentDraft<'a>> {
+        if FOR_C { None } else { self.draft }
     }
 
     pub fn ban_lists(&self) -> impl Iterator<Item = &'a [u32]> + use<'a> {

@@ -30,6 +30,11 @@ impl Error {
         }
         out(match self.problem {
             Problem::OutOfBounds { parameter, .. } => parameter,
+            #[cfg(picosampler_c)]
+            Problem::NthOutOfBounds { index, .. } => self
+                .stage
+                .and_then(|stage| stage.fields().get(index))
+                .map_or("", |field| field.name),
             Problem::Needs { .. } => "it needs ",
             Problem::Refused { reason } => reason,
             _ => "",
@@ -51,16 +56,9 @@ impl Error {
                 if THRIFTY => ("it is refused", 0, 0),
             BadList | EntryTooLong { .. } | ForcedButMasked { .. } | VocabularyBeyondRow { .. }
                 if !HAS_LATER_STAGES => ("it is refused", 0, 0),
-            OutOfBounds { bounds, .. } => {
-                let text = match bounds {
-                    Bounds::Finite => " must be a finite number",
-                    Bounds::Probability => " must be from 0 to 1",
-                    Bounds::NotNegative => " must be finite and at least 0",
-                    Bounds::Positive => " must be finite and above 0",
-                    Bounds::Degree => " must be from 1 to 3",
-                };
-                (text, 0, 0)
-            }
+            OutOfBounds { bounds, .. } => (demand(bounds), 0, 0),
+            #[cfg(picosampler_c)]
+            NthOutOfBounds { bounds, .. } => (demand(bounds), 0, 0),
             WindowTooLong { window, capacity } =>
                 ("last_n is # but the history holds # tokens; lower it or raise the history capacity", window as usize, capacity),
             NgramTooLong { n, window } =>
@@ -141,6 +139,17 @@ impl Error {
             Interrupted | Waiting =>
                 ("the previous call was interrupted; the sampler has recovered, so call again", 0, 0),
         }
+    }
+}
+
+#[inline]
+fn demand(bounds: Bounds) -> &'static str {
+    match bounds {
+        Bounds::Finite => " must be a finite number",
+        Bounds::Probability => " must be from 0 to 1",
+        Bounds::NotNegative => " must be finite and at least 0",
+        Bounds::Positive => " must be finite and above 0",
+        Bounds::Degree => " must be from 1 to 3",
     }
 }
 

@@ -14,7 +14,13 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub const START: Self = Self { accepted: 0, prompt: NONE, thought: NONE };
+    pub const START: Self = Self::start();
+
+    /// As code. The constant would lie in a section that a C archive shares among all its calls.
+    #[inline]
+    pub const fn start() -> Self {
+        Self { accepted: 0, prompt: NONE, thought: NONE }
+    }
 
     /// `accepted`, as far as a stage's values can count.
     pub fn length(&self) -> u32 {

@@ -4,6 +4,8 @@ mod prelude;
 mod sampling;
 mod state;
 
+#[cfg(feature = "grammar")]
+pub(crate) use prelude::MASKING;
 pub(crate) use prelude::{FORCING, PRELUDE, Prelude};
 pub(crate) use sampling::Sampling;
 pub use state::{Observer, State};

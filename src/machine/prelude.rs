@@ -3,7 +3,7 @@
 
 use super::Sampling;
 use crate::candidates::{Candidates, Mask, Op};
-use crate::chain::Slot;
+use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
 use crate::name::Name;
 use crate::stage::{HAS_LATER_STAGES, Pass, Reading, Stage, bias, custom};
@@ -30,6 +30,14 @@ pub(crate) static FORCING: Prelude = Prelude {
     check_mask,
     explain,
 };
+/// The same for a call that lends only a grammar. A sampler that has lists goes by its own.
+#[cfg(feature = "grammar")]
+pub(crate) static MASKING: Prelude = Prelude {
+    check: |_| Ok(()),
+    apply: |step| apply_masks(&mut step.pass, step.chain),
+    check_mask,
+    explain,
+};
 
 fn check(pass: &Pass<'_>) -> Result<(), Error> {
     let candidates = &pass.candidates;
@@ -41,7 +49,7 @@ fn check(pass: &Pass<'_>) -> Result<(), Error> {
     for list in [0, bias::LENT] {
         bias::check(candidates, list).map_err(|problem| problem.of(Name::LogitBias))?;
     }
-    let draft = candidates.context().lent.draft;
+    let draft = candidates.context().lent.draft();
     draft.map_or(Ok(()), |draft| draft.check(candidates.vocabulary()).map_err(Problem::alone))
 }
 
@@ -74,19 +82,28 @@ fn force_or_apply(step: &mut Sampling<'_>) {
 }
 
 fn apply(Sampling { pass, chain, .. }: &mut Sampling<'_>) {
-    let has = |name| chain.stages().any(|stage| stage.id() == name);
     pass.candidates.credit(BANS);
     let mut outcome = ban_operation(&pass.candidates)
         .map(|bans| bans.into_iter().for_each(|op| pass.candidates.record(op)));
-    if !has(Name::Mask) {
-        pass.candidates.credit(MASK);
-        pass.candidates.apply_masks();
-    }
-    if !has(Name::LogitBias) {
+    apply_masks(pass, chain);
+    if !has(chain, Name::LogitBias) {
         pass.candidates.credit(BIAS);
         outcome = outcome.and(bias::apply_lists(pass));
     }
     debug_assert!(outcome.is_ok(), "`check` has passed these lists");
+}
+
+#[inline]
+fn apply_masks(pass: &mut Pass<'_>, chain: &Chain) {
+    if !has(chain, Name::Mask) {
+        pass.candidates.credit(MASK);
+        pass.candidates.apply_masks();
+    }
+}
+
+#[inline]
+fn has(chain: &Chain, name: Name) -> bool {
+    chain.stages().any(|stage| stage.id() == name)
 }
 
 fn check_mask(pass: &Pass<'_>) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! The guards and actions of a request to sample.
 
 use super::{Observer, Prelude, check_vocabulary};
+use crate::FOR_C;
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
 use crate::overrides::Overrides;
@@ -45,7 +46,7 @@ impl Sampling<'_> {
     fn check_logits(&mut self) -> Outcome {
         let candidates = &mut self.pass.candidates;
         let len = candidates.row_len()?;
-        let vocabulary = self.vocabulary.unwrap_or(len);
+        let vocabulary = if FOR_C { len } else { self.vocabulary.unwrap_or(len) };
         if vocabulary > len {
             return Err(Problem::VocabularyBeyondRow { vocabulary, len });
         }

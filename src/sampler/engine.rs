@@ -3,7 +3,6 @@
 use heapless::VecView;
 
 use super::Counters;
-use crate::MAX_VOCABULARY;
 use crate::candidates::{Candidates, Context, Record, Scratch};
 use crate::chain::{Chain, Slot};
 use crate::error::{Error, Problem};
@@ -16,6 +15,7 @@ use crate::request::Options;
 use crate::source::Source;
 use crate::stage::reasoning::Follow;
 use crate::stage::{Feedback, Pass};
+use crate::{FOR_C, MAX_VOCABULARY};
 
 /// The part of a sampler whose size is fixed.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl Core {
     /// Not inlined, which saves a Cortex-M4F 280 bytes.
     #[inline(never)]
     pub fn now(clock: Option<fn() -> u64>) -> u64 {
-        clock.map_or(0, |now| now())
+        if FOR_C { 0 } else { clock.map_or(0, |now| now()) }
     }
 
     /// Commits a step that has succeeded.
@@ -95,7 +95,10 @@ impl Engine<'_> {
         let Self { state, core, storage } = self;
         let started = Core::now(core.clock);
         let (mut record, mut scratch) = (Record::new(), Scratch::EMPTY);
-        let observer = options.observer.take();
+        // In C nothing watches the state, and nothing unwinds.
+        let mut unseen = State::Ready;
+        let (state, observer) =
+            if FOR_C { (&mut unseen, None) } else { (&mut **state, options.observer.take()) };
         let mut step = begin(core, storage, &mut record, &mut scratch, source, options);
         machine::handle(state, Event::SampleLogits(&mut step), observer)?;
 

@@ -5,12 +5,14 @@ use core::mem::ManuallyDrop;
 use heapless::{Vec, VecView};
 
 use super::Sampler;
-use super::engine::Core;
+use super::engine::{Core, Report};
 use crate::chain::Chain;
 use crate::error::Error;
 use crate::history::{MAX_HISTORY, Progress};
 use crate::lists::MAX_LIST_WORDS;
 use crate::machine::State;
+use crate::request::Request;
+use crate::source::AnyLogits;
 
 /// A sampler's arrays. Capacities are asked of it, since a [`LentSampler`]'s type has none.
 pub trait Memory {
@@ -141,19 +143,30 @@ impl Memory for Slices<'_> {
 pub type LentSampler<'a> = Sampler<0, 0, 0, Slices<'a>>;
 
 impl<'a> Slices<'a> {
-    /// [`Sampler::new`] in these arrays.
-    ///
-    /// # Errors
-    ///
-    /// As [`Sampler::new`].
+    /// A sampler in these arrays, to be [settled](LentSampler::settle) once it lies in its place.
     #[inline]
-    pub fn into_sampler(self, mut chain: Chain, seed: u64) -> Result<LentSampler<'a>, Error> {
-        chain.settle(self.recent.capacity())?;
-        Ok(Sampler {
-            state: State::Ready,
-            core: Core::new(chain, seed),
-            progress: Progress::START,
-            memory: self,
-        })
+    pub fn into_sampler(self, chain: &Chain, seed: u64) -> LentSampler<'a> {
+        let core = Core::new(*chain, seed);
+        Sampler { state: State::Ready, core, progress: Progress::start(), memory: self }
+    }
+}
+
+/// These move no sampler and no request, which on a chip takes much code.
+#[doc(hidden)]
+impl LentSampler<'_> {
+    /// Checks the chain as [`Sampler::new`] does. The sampler is of no use unless this passes.
+    #[inline]
+    pub fn settle(&mut self) -> Result<(), Error> {
+        self.core.chain.settle(self.memory.recent.capacity())
+    }
+
+    /// [`Sampler::sample_with`], or with a `report`, [`Sampler::sample_and`].
+    #[inline]
+    pub fn sample_in_place(
+        &mut self,
+        request: &mut Request<'_, AnyLogits<'_>>,
+        report: Option<Report<'_>>,
+    ) -> Result<u32, Error> {
+        self.engine().sample(request.logits.source, &mut request.options, report)
     }
 }

@@ -9,7 +9,7 @@ use crate::kernel::{Batch, Gate, Kernel, Peaks, Sieve};
 
 /// Any [`Logits`], for code that is reached through a function pointer and so cannot be generic.
 pub struct AnyLogits<'s> {
-    source: &'s mut dyn Source,
+    pub(crate) source: &'s mut dyn Source,
     /// Kept outside the source, so that a caller with only rows links no code for streams.
     is_streamed: bool,
 }

@@ -1,11 +1,11 @@
 //! `logit_bias`: lists of tokens and values, read where they lie.
 
 use super::{Outcome, Pass, Stage, edit_finite};
-use crate::MAX_UNSORTED;
 use crate::candidates::{Candidates, Context, Op, Operation, arguments};
 use crate::error::Problem;
 use crate::kernel::{Entries, is_live, rank, saturate};
 use crate::lists::check_bias_entry;
+use crate::{FOR_C, MAX_UNSORTED};
 
 /// The name of the call's list. The sampler's nth is named n.
 pub const LENT: u32 = 0x200;
@@ -106,6 +106,7 @@ enum List<'a> {
 impl<'a> List<'a> {
     fn named(name: u32, context: &Context<'a>) -> Self {
         match name {
+            LENT if FOR_C => Self::Owned(&[]),
             LENT => Self::Lent(context.lent.bias),
             nth => Self::Owned(context.lists.bias(nth as u8)),
         }

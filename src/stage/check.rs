@@ -38,9 +38,9 @@ impl Bounds {
 }
 
 impl Stage {
-    /// Checks the stage for a history of `capacity` tokens, and turns a window of
-    /// [`WHOLE_HISTORY`] into that number. Returns whether the stage acts.
-    pub(crate) const fn settle(&mut self, capacity: usize) -> Result<bool, Problem> {
+    #[cfg(not(picosampler_c))]
+    #[inline(always)]
+    const fn check_bounds(&self) -> Result<(), Problem> {
         let words = self.words();
         let mut rest = (self.id().fields(), words.as_slice());
         while let ([field, fields @ ..], [word, words @ ..]) = rest {
@@ -50,6 +50,46 @@ impl Stage {
                 return Err(Problem::OutOfBounds { parameter: field.name, bounds });
             }
             rest = (fields, words);
+        }
+        Ok(())
+    }
+
+    /// C checks every chain at run time, so the parameters' names are left to the message.
+    #[cfg(picosampler_c)]
+    #[expect(
+        clippy::indexing_slicing,
+        reason = "the archives are checked to have no path that panics"
+    )]
+    const fn check_bounds(&self) -> Result<(), Problem> {
+        use super::{MOST_PARAMETERS, STAGES};
+        static BOUNDS: [[Option<Bounds>; MOST_PARAMETERS]; STAGES.len()] = {
+            let (mut table, mut at) = ([[None; _]; _], 0);
+            while at < STAGES.len() * MOST_PARAMETERS {
+                let (name, index) = (STAGES[at / MOST_PARAMETERS].id, at % MOST_PARAMETERS);
+                if index < name.fields().len() {
+                    table[name as usize][index] = name.fields()[index].kind.bounds();
+                }
+                at += 1;
+            }
+            table
+        };
+        let (words, mut index) = (self.words(), 0);
+        while index < MOST_PARAMETERS {
+            if let Some(bounds) = BOUNDS[self.id() as usize][index]
+                && !bounds.contain(f32::from_bits(words[index]))
+            {
+                return Err(Problem::NthOutOfBounds { index, bounds });
+            }
+            index += 1;
+        }
+        Ok(())
+    }
+
+    /// Checks the stage for a history of `capacity` tokens, and turns a window of
+    /// [`WHOLE_HISTORY`] into that number. Returns whether the stage acts.
+    pub(crate) const fn settle(&mut self, capacity: usize) -> Result<bool, Problem> {
+        if let Err(problem) = self.check_bounds() {
+            return Err(problem);
         }
         // A stage that is off needs no history, so presets fit any capacity.
         let acts = self.acts();

@@ -1,6 +1,7 @@
 //! The user's own stages and selectors. Nothing that they return is trusted.
 
 use super::{Outcome, Pass, Stage};
+use crate::FOR_C;
 use crate::candidates::{Context, CustomStage, Lent, Operation, Verdict, arguments, scaled};
 use crate::error::{Bounds, Problem};
 use crate::kernel::{Entries, Key, is_live, rank};
@@ -78,6 +79,8 @@ fn adjust(stage: &dyn CustomStage, token: u32, score: &mut f32, most: f32) {
 /// False for a custom stage or selector that the call does not lend.
 pub fn is_lent(stage: &Stage, lent: &Lent<'_>) -> bool {
     match *stage {
+        // Its own code refuses it as well.
+        _ if FOR_C => true,
         Stage::Custom { slot } => usize::from(slot) < lent.stages.len(),
         Stage::CustomSelector {} => lent.selector.is_some(),
         _ => true,
@@ -87,6 +90,7 @@ pub fn is_lent(stage: &Stage, lent: &Lent<'_>) -> bool {
 /// The user's name for a custom stage or selector.
 pub fn name(stage: &Stage, lent: &Lent<'_>) -> Option<&'static str> {
     match *stage {
+        _ if FOR_C => None,
         Stage::Custom { slot } => lent.stages.get(usize::from(slot)).map(|stage| stage.name()),
         Stage::CustomSelector {} => lent.selector.map(|selector| selector.name()),
         _ => None,

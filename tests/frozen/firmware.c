@@ -106,9 +106,9 @@ static void under_a_grammar(void) {
 int main(void) {
     static unsigned char table[512];
     static picosampler_stops stops[PICOSAMPLER_STOPS_CELLS];
-    const picosampler_token tokens[TOKENS] = {
-        {"</s>", 4, true}, {"a", 1, false}, {"b", 1, false}, {"c", 1, false},
-        {"d", 1, false},   {"[", 1, false}, {"]", 1, false},
+    const picosampler_token_text tokens[TOKENS] = {
+        {"</s>", 4, PICOSAMPLER_TOKEN_SPECIAL},
+        {"a", 1, 0}, {"b", 1, 0}, {"c", 1, 0}, {"d", 1, 0}, {"[", 1, 0}, {"]", 1, 0},
     };
     const char *strings[] = {"]$"};
     const uint32_t end = 0;

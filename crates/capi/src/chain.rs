@@ -25,7 +25,7 @@ impl Cell for ChainCell {
 }
 
 pub unsafe fn add(chain: *mut ChainCell, builder: impl FnOnce(Chain) -> Chain) -> Status {
-    object::with(chain, |chain| {
+    object::with(chain, |chain, _| {
         *chain = builder(*chain);
         Ok(())
     })
@@ -34,7 +34,10 @@ pub unsafe fn add(chain: *mut ChainCell, builder: impl FnOnce(Chain) -> Chain) -
 /// Sets up a chain with no stages.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_chain_init(chain: *mut ChainCell, size: usize) -> Status {
-    object::set_up(chain, size, 0, || Ok(Chain::new()))
+    object::set_up_in_place(chain, size, 0, |chain, _| {
+        chain.write(Chain::new());
+        Ok(())
+    })
 }
 
 /// Sets the fewest candidates that the cut just added may keep.

@@ -1,7 +1,7 @@
-//! Why a call failed: a status at once, and words only for whoever asks.
+//! Why a call failed: a byte at once, any details in the object, and words only for whoever asks.
 
 use core::ffi::c_int;
-use core::fmt;
+use core::{fmt, mem};
 
 use picosampler::grammar::{
     BuilderError, CompileError, ConstrainedError, MatchError, PositionError, TableError,
@@ -49,50 +49,81 @@ use Status::*;
 
 pub type Outcome<T = ()> = Result<T, Fault>;
 
-/// It holds no text, so that firmware which asks for no message links none.
-#[derive(Clone, Copy)]
-pub struct Fault {
-    pub status: Status,
-    pub cause: Cause,
+/// Declares [`Fault`], by status. One without words has them in the object's [`Note`].
+macro_rules! faults {
+    ($($status:ident { $first:ident $($words:literal)? $(, $name:ident $($more:literal)?)* $(,)? })*) => {
+        /// It holds no text, so that firmware which asks for no message links none. Its upper half
+        /// is its status.
+        #[derive(Clone, Copy, PartialEq)]
+        #[repr(u8)]
+        pub enum Fault {
+            $($first = ($status as u8) << 4, $($name,)*)*
+        }
+
+        impl Fault {
+            pub fn words(self) -> Option<&'static str> {
+                match self {
+                    $(Self::$first => None$(.or(Some($words)))?,
+                    $(Self::$name => None$(.or(Some($more)))?,)*)*
+                }
+            }
+        }
+
+        const _: () = {$($(assert!(Fault::$name as i32 >> 4 == $status as i32);)*)*};
+    };
 }
 
-#[derive(Clone, Copy)]
-pub enum Cause {
-    Null,
-    Misaligned,
-    Count,
-    Overlap,
-    Argument,
-    Needs(usize),
-    StructSize,
-    Capacities,
-    StepOpen,
-    NoStep,
-    HasGrammar,
-    NoGrammar,
-    StorageInUse,
-    ReportInStep,
-    Triggers,
-    List,
-    Callback(c_int),
-    /// Text in the object itself, which is of no other use since it failed to be set up.
-    Written(&'static [u8]),
-    Sampler(Error),
-    Matcher(MatchError),
-    Position(PositionError),
-    Table(TableError),
-    Vocabulary(BuildError),
-    Compiler(CompileError),
-    Builder(BuilderError),
-    Stop(StopError),
-    Unknown,
+faults! {
+    PicosamplerAgain { Again "the step needs the same logits again" }
+    PicosamplerBadPointer {
+        Null "a pointer is NULL; give one, or a count of 0",
+        Misaligned "a pointer is misaligned; give an array of its own type",
+        Count "a count is larger than any array; is it negative?",
+        Overlap "the storage overlaps what is read; give other storage",
+    }
+    PicosamplerTooSmall { TooSmall, Cut "the buffer is too small; give 256 bytes" }
+    PicosamplerNotSetUp { Argument "an object among the arguments is not set up; set it up first" }
+    PicosamplerWrongOrder {
+        InUse "an object among the arguments is in use; let its call return first",
+        StepOpen "a pushed step is open; finish it, or call picosampler_cancel",
+        NoStep "no pushed step is open; call picosampler_begin",
+        StepLost "the step's memory has been used again; call picosampler_cancel, and give each step its own",
+        HasGrammar "the sampler has a grammar; call picosampler_begin_constrained",
+        NoGrammar "the sampler has no grammar; call picosampler_set_grammar",
+        StorageInUse "the present grammar uses that storage; call picosampler_clear_grammar first",
+        ReportInStep "a pushed step cannot report; set the report to NULL",
+    }
+    PicosamplerInvalidConfig {
+        Config,
+        Capacities "give at least 1 candidate, a history of at most 65535, and lists below 2^24",
+        List "this call does not set that list; its constant names the one that does",
+    }
+    PicosamplerInvalidRequest {
+        Request,
+        StructSize "a struct's size is wrong, or it uses a later version's members; set size to its sizeof",
+        Scale "only integers take a scale or a zero point; set both to 0",
+        Flags "a token has a flag that this version does not know; give 0 or PICOSAMPLER_TOKEN_SPECIAL",
+        Outside "the token is outside the vocabulary; check its id",
+    }
+    PicosamplerInvalidData { Data }
+    PicosamplerInvalidGrammar {
+        Grammar,
+        Triggers "give at most PICOSAMPLER_MAX_TRIGGERS triggers, in UTF-8",
+    }
+    PicosamplerNoCandidates { NoCandidates }
+    PicosamplerForbiddenToken { Forbidden }
+    PicosamplerCallbackFailed { Callback }
+    PicosamplerInternal { Internal }
+}
+
+impl Fault {
+    pub fn status(self) -> Status {
+        // SAFETY: `faults!` has put one there, and asserts that it is.
+        unsafe { mem::transmute(self as i32 >> 4) }
+    }
 }
 
 impl Status {
-    pub(crate) const fn because(self, cause: Cause) -> Fault {
-        Fault { status: self, cause }
-    }
-
     /// What can be said without the object.
     pub(crate) fn advice(status: i32) -> &'static str {
         const ADVICE: [(Status, &str); 14] = [
@@ -116,98 +147,129 @@ impl Status {
     }
 }
 
-/// Gives each of the core's errors its cause and its status.
-macro_rules! statuses {
-    ($($cause:ident($error:ident: $type:ty) => $status:expr,)*) => {$(
-        impl From<$type> for Fault {
-            fn from($error: $type) -> Self {
-                $status.because(Cause::$cause($error))
+/// The details of an object's last fault, if that has no words of its own. Errors are written here
+/// where they arise, since handing them up would take much of a chip's flash.
+#[derive(Clone, Copy)]
+pub enum Note {
+    Blank,
+    Needs(usize),
+    Callback(c_int),
+    /// Text in the object itself, which is of no other use since it failed to be set up.
+    Written(&'static [u8]),
+    Sampler(Error),
+    Matcher(MatchError),
+    Position(PositionError),
+    Table(TableError),
+    Vocabulary(BuildError),
+    Compiler(CompileError),
+    Builder(BuilderError),
+    Stop(StopError),
+}
+
+impl Note {
+    pub fn needs(&mut self, bytes: usize) -> Fault {
+        *self = Self::Needs(bytes);
+        Fault::TooSmall
+    }
+}
+
+/// One of the core's errors.
+pub trait Noteworthy {
+    fn note(&self, note: &mut Note) -> Fault;
+}
+
+pub trait Noted<T> {
+    fn noted(self, note: &mut Note) -> Outcome<T>;
+}
+
+impl<T, E: Noteworthy> Noted<T> for Result<T, E> {
+    #[inline(always)]
+    fn noted(self, note: &mut Note) -> Outcome<T> {
+        match self {
+            Ok(value) => Ok(value),
+            Err(ref error) => Err(error.note(note)),
+        }
+    }
+}
+
+/// Gives each of the core's errors its note and its fault.
+macro_rules! noteworthy {
+    ($($note:ident($error:ident: $type:ty) => $fault:expr,)*) => {$(
+        impl Noteworthy for $type {
+            #[inline(never)]
+            fn note(&self, note: &mut Note) -> Fault {
+                let $error = self;
+                *note = Note::$note(*$error);
+                $fault
             }
         }
     )*};
 }
 
-statuses! {
+noteworthy! {
     Sampler(error: Error) => match error.kind() {
-        ErrorKind::InvalidConfig => PicosamplerInvalidConfig,
-        ErrorKind::InvalidRequest => PicosamplerInvalidRequest,
-        ErrorKind::InvalidState => PicosamplerInvalidData,
-        ErrorKind::NoCandidates => PicosamplerNoCandidates,
-        ErrorKind::StreamFailed => PicosamplerCallbackFailed,
-        _ => PicosamplerInternal,
+        ErrorKind::InvalidConfig => Fault::Config,
+        ErrorKind::InvalidRequest => Fault::Request,
+        ErrorKind::InvalidState => Fault::Data,
+        ErrorKind::NoCandidates => Fault::NoCandidates,
+        ErrorKind::StreamFailed => Fault::Callback,
+        _ => Fault::Internal,
     },
     Matcher(error: MatchError) => match error {
-        MatchError::Forbidden(_) => PicosamplerForbiddenToken,
-        MatchError::StorageFull { .. } | MatchError::MaskTooShort { .. } => PicosamplerTooSmall,
-        _ => PicosamplerInvalidConfig,
+        MatchError::Forbidden(_) => Fault::Forbidden,
+        MatchError::StorageFull { .. } | MatchError::MaskTooShort { .. } => Fault::TooSmall,
+        _ => Fault::Config,
     },
     Position(error: PositionError) => match error {
-        PositionError::BufferTooSmall { .. } | PositionError::StorageFull => PicosamplerTooSmall,
-        _ => PicosamplerInvalidData,
+        PositionError::BufferTooSmall { .. } | PositionError::StorageFull => Fault::TooSmall,
+        _ => Fault::Data,
     },
-    Table(error: TableError) => PicosamplerInvalidData,
+    Table(error: TableError) => Fault::Data,
     Vocabulary(error: BuildError) => match error {
-        BuildError::StorageFull { .. } => PicosamplerTooSmall,
-        _ => PicosamplerInvalidData,
+        BuildError::StorageFull { .. } => Fault::TooSmall,
+        _ => Fault::Data,
     },
     Compiler(error: CompileError) => match error.cause {
-        grammar::Cause::StorageFull => PicosamplerTooSmall,
-        _ => PicosamplerInvalidGrammar,
+        grammar::Cause::StorageFull => Fault::TooSmall,
+        _ => Fault::Grammar,
     },
     Builder(error: BuilderError) => match error {
-        BuilderError::StorageFull => PicosamplerTooSmall,
-        _ => PicosamplerInvalidGrammar,
+        BuilderError::StorageFull => Fault::TooSmall,
+        _ => Fault::Grammar,
     },
-    Stop(error: StopError) => PicosamplerInvalidConfig,
+    Stop(error: StopError) => Fault::Config,
 }
 
-impl From<ConstrainedError> for Fault {
-    fn from(error: ConstrainedError) -> Self {
-        match error {
-            ConstrainedError::Sampler(error) => error.into(),
-            ConstrainedError::Grammar(error) => error.into(),
-            ConstrainedError::Position(error) => error.into(),
-            _ => PicosamplerInternal.because(Cause::Unknown),
+impl Noteworthy for ConstrainedError {
+    #[inline(always)]
+    fn note(&self, note: &mut Note) -> Fault {
+        match self {
+            Self::Sampler(error) => error.note(note),
+            Self::Grammar(error) => error.note(note),
+            Self::Position(error) => error.note(note),
+            _ => {
+                *note = Note::Blank;
+                Fault::Internal
+            }
         }
     }
 }
 
-impl fmt::Display for Fault {
+impl fmt::Display for Note {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self.cause {
-            Cause::Null => "a pointer is NULL; give one, or a count of 0",
-            Cause::Misaligned => "a pointer is misaligned; give an array of its own type",
-            Cause::Count => "a count is larger than any array; is it negative?",
-            Cause::Overlap => "the storage overlaps what is read; give other storage",
-            Cause::Argument => "an object among the arguments is not set up; set it up first",
-            Cause::StructSize => {
-                "a struct's size is wrong, or it uses a later version's members; set size to its sizeof"
-            }
-            Cause::Capacities => {
-                "give at least 1 candidate, a history of at most 65535, and lists below 2^24"
-            }
-            Cause::StepOpen => "a pushed step is open; finish it, or call picosampler_cancel",
-            Cause::NoStep => "no pushed step is open; call picosampler_begin",
-            Cause::HasGrammar => "the sampler has a grammar; call picosampler_begin_constrained",
-            Cause::NoGrammar => "the sampler has no grammar; call picosampler_set_grammar",
-            Cause::StorageInUse => {
-                "the present grammar uses that storage; call picosampler_clear_grammar first"
-            }
-            Cause::ReportInStep => "a pushed step cannot report; set the report to NULL",
-            Cause::Triggers => "give at most PICOSAMPLER_MAX_TRIGGERS triggers, in UTF-8",
-            Cause::List => "this call does not set that list; its constant names the one that does",
-            Cause::Written(text) => text.utf8_chunks().next().map_or("", |chunk| chunk.valid()),
-            Cause::Unknown => Status::advice(self.status as i32),
-            Cause::Needs(bytes) => return write!(f, "the memory is too small; give {bytes} bytes"),
-            Cause::Callback(code) => return write!(f, "the stream's callback returned {code}"),
-            Cause::Sampler(error) => return error.fmt(f),
-            Cause::Matcher(error) => return error.fmt(f),
-            Cause::Position(error) => return error.fmt(f),
-            Cause::Table(error) => return error.fmt(f),
-            Cause::Vocabulary(error) => return error.fmt(f),
-            Cause::Compiler(error) => return error.fmt(f),
-            Cause::Builder(error) => return error.fmt(f),
-            Cause::Stop(error) => return error.fmt(f),
-        })
+        match self {
+            Self::Blank => f.write_str(Status::advice(PicosamplerInternal as i32)),
+            Self::Needs(bytes) => write!(f, "the memory is too small; give {bytes} bytes"),
+            Self::Callback(code) => write!(f, "the stream's callback returned {code}"),
+            Self::Written(text) => text.utf8_chunks().try_for_each(|it| f.write_str(it.valid())),
+            Self::Sampler(error) => error.fmt(f),
+            Self::Matcher(error) => error.fmt(f),
+            Self::Position(error) => error.fmt(f),
+            Self::Table(error) => error.fmt(f),
+            Self::Vocabulary(error) => error.fmt(f),
+            Self::Compiler(error) => error.fmt(f),
+            Self::Builder(error) => error.fmt(f),
+            Self::Stop(error) => error.fmt(f),
+        }
     }
 }

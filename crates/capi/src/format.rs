@@ -5,19 +5,19 @@ use core::ffi::{c_int, c_void};
 use picosampler::lent::AnyLogits;
 use picosampler::{Bf16, F16, F32, Scaled, TryLogits, TryStream};
 
-use crate::fault::{Cause, Outcome, Status};
-use crate::pointer;
+use crate::fault::{Fault, Note, Outcome};
+use crate::{object, pointer};
 
 /// How logits are stored. Give the address of picosampler_f32 or one of its kin.
 pub struct Format {
     row: unsafe fn(&Row, WithRow<'_>) -> Outcome,
-    stream: unsafe fn(&Stream, WithStream<'_>) -> Outcome,
+    stream: unsafe fn(&Stream, &mut Note, WithStream<'_>) -> Outcome,
 }
 
 /// cbindgen:ignore
 type WithRow<'a> = &'a mut dyn FnMut(AnyLogits<'_>) -> Outcome;
 /// cbindgen:ignore
-type WithStream<'a> = &'a mut dyn FnMut(TryLogits<'_>) -> Outcome;
+type WithStream<'a> = &'a mut dyn FnMut(TryLogits<'_>, &mut Note) -> Outcome;
 
 /// Logits that lie in memory.
 #[repr(C)]
@@ -26,7 +26,7 @@ pub struct Row {
     format: *const Format,
     values: *const c_void,
     count: usize,
-    /// For integers: a value stands for (value - zero_point) * scale.
+    /// An integer stands for (value - zero_point) * scale. For floats, leave both 0.
     scale: f32,
     zero_point: i32,
 }
@@ -79,15 +79,16 @@ pub static picosampler_i16: Format = Format::of::<Scaled<i16>>();
 pub static picosampler_i32: Format = Format::of::<Scaled<i32>>();
 
 /// One of the core's formats, made from a struct's two numbers.
-trait FromC: picosampler::Format {
-    fn from_c(scale: f32, zero_point: i32) -> Self;
+trait FromC: picosampler::Format + Sized {
+    fn from_c(scale: f32, zero_point: i32) -> Outcome<Self>;
 }
 
 macro_rules! floats {
     ($($format:ident)*) => {$(
         impl FromC for $format {
-            fn from_c(_: f32, _: i32) -> Self {
-                Self
+            fn from_c(scale: f32, zero_point: i32) -> Outcome<Self> {
+                let is_unscaled = [0, 1_f32.to_bits()].contains(&scale.to_bits()) && zero_point == 0;
+                is_unscaled.then_some(Self).ok_or(Fault::Scale)
             }
         }
     )*};
@@ -99,8 +100,8 @@ impl<T> FromC for Scaled<T>
 where
     Self: picosampler::Format,
 {
-    fn from_c(scale: f32, zero_point: i32) -> Self {
-        Self::new(scale).zero_point(zero_point)
+    fn from_c(scale: f32, zero_point: i32) -> Outcome<Self> {
+        Ok(Self::new(scale).zero_point(zero_point))
     }
 }
 
@@ -110,17 +111,17 @@ impl Format {
     }
 
     unsafe fn at<'a>(format: *const Self) -> Outcome<&'a Self> {
-        pointer::optional(format)?.ok_or(Status::PicosamplerBadPointer.because(Cause::Null))
+        pointer::optional(format)?.ok_or(Fault::Null)
     }
 }
 
 unsafe fn row<F: FromC>(row: &Row, then: WithRow<'_>) -> Outcome {
     let values = pointer::slice(row.values.cast(), row.count)?;
-    then(AnyLogits::row(&mut picosampler::Row::new(values, F::from_c(row.scale, row.zero_point))))
+    then(AnyLogits::row(&mut picosampler::Row::new(values, F::from_c(row.scale, row.zero_point)?)))
 }
 
-unsafe fn stream<F: FromC>(stream: &Stream, then: WithStream<'_>) -> Outcome {
-    let fill = stream.fill.ok_or(Status::PicosamplerBadPointer.because(Cause::Null))?;
+unsafe fn stream<F: FromC>(stream: &Stream, note: &mut Note, then: WithStream<'_>) -> Outcome {
+    let fill = stream.fill.ok_or(Fault::Null)?;
     let (context, tile) =
         (stream.context, pointer::slice_mut(stream.tile.cast(), stream.tile_count)?);
     let fill = |first, tile: &mut [F::Raw]| match fill(
@@ -133,10 +134,11 @@ unsafe fn stream<F: FromC>(stream: &Stream, then: WithStream<'_>) -> Outcome {
         code => Err(code),
     };
     let logits =
-        TryStream::new(stream.count, F::from_c(stream.scale, stream.zero_point), tile, fill);
-    logits
-        .run(then)
-        .map_err(|code| Status::PicosamplerCallbackFailed.because(Cause::Callback(code)))?
+        TryStream::new(stream.count, F::from_c(stream.scale, stream.zero_point)?, tile, fill);
+    logits.run(|logits| then(logits, note)).unwrap_or_else(|code| {
+        *note = Note::Callback(code);
+        Err(Fault::Callback)
+    })
 }
 
 pub unsafe fn with_row(row: *const Row, then: WithRow<'_>) -> Outcome {
@@ -144,8 +146,9 @@ pub unsafe fn with_row(row: *const Row, then: WithRow<'_>) -> Outcome {
     (Format::at(row.format)?.row)(row, then)
 }
 
-pub unsafe fn with_stream(stream: *const Stream, then: WithStream<'_>) -> Outcome {
+pub unsafe fn with_stream(stream: *const Stream, note: &mut Note, then: WithStream<'_>) -> Outcome {
     // A copy, since the callback may write to the caller's.
     let stream = pointer::sized(stream)?.read();
-    (Format::at(stream.format)?.stream)(&stream, then)
+    object::expect_callbacks();
+    (Format::at(stream.format)?.stream)(&stream, note, then)
 }

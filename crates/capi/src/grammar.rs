@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use picosampler::grammar::{Compiler, Grammar, Trigger};
 
-use crate::fault::{Cause, Status};
+use crate::fault::{Fault, Noted, Status};
 use crate::object::{self, Cell, Kind};
 use crate::pointer;
 use crate::vocabulary::{PICOSAMPLER_TABLE_WORDS_, VocabularyCell};
@@ -33,8 +33,8 @@ pub unsafe extern "C" fn picosampler_grammar_load(
     table: *const c_void,
     table_size: usize,
 ) -> Status {
-    object::set_up(grammar, size, 0, || {
-        Ok(Grammar::from_bytes(pointer::slice(table.cast(), table_size)?)?)
+    object::set_up(grammar, size, |note| {
+        Grammar::from_bytes(pointer::slice(table.cast(), table_size)?).noted(note)
     })
 }
 
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn picosampler_grammar_compile(
     storage: *mut c_void,
     storage_size: usize,
 ) -> Status {
-    object::set_up(grammar, size, 0, || {
+    object::set_up(grammar, size, |note| {
         let mut compiler = Compiler::new();
         if !root.is_null() {
             // No rule has the empty name.
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn picosampler_grammar_compile(
             compiler = compiler.vocabulary(*vocabulary);
         }
         let text = pointer::slice(text.cast(), length)?;
-        Ok(compiler.compile(text, pointer::storage(storage.cast(), storage_size, text)?)?)
+        compiler.compile(text, pointer::storage(storage.cast(), storage_size, text)?).noted(note)
     })
 }
 
@@ -80,17 +80,15 @@ pub unsafe extern "C" fn picosampler_grammar_triggered(
     storage: *mut c_void,
     storage_size: usize,
 ) -> Status {
-    object::set_up(grammar, size, 0, || {
+    object::set_up(grammar, size, |note| {
         let (inner, mut list) =
             (object::read(inner)?, heapless::Vec::<_, PICOSAMPLER_MAX_TRIGGERS>::new());
         for text in pointer::texts(triggers, count)? {
             let added =
                 str::from_utf8(text.as_ref()).is_ok_and(|it| list.push(Trigger::text(it)).is_ok());
-            added
-                .then_some(())
-                .ok_or(Status::PicosamplerInvalidGrammar.because(Cause::Triggers))?;
+            added.then_some(()).ok_or(Fault::Triggers)?;
         }
-        Ok(inner
-            .triggered(&list, pointer::storage(storage.cast(), storage_size, inner.as_bytes())?)?)
+        let storage = pointer::storage(storage.cast(), storage_size, inner.as_bytes())?;
+        inner.triggered(&list, storage).noted(note)
     })
 }

@@ -5,41 +5,33 @@ use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::ptr::NonNull;
 
-use crate::fault::{Cause, Outcome, Status};
+use crate::fault::{Fault, Outcome};
 
-/// What is wrong with an array of `count` items, if anything. Not generic, so it is linked once.
+/// Checks an array of `count` items. Not generic, so it is linked once.
 #[inline(never)]
-fn flaw(address: usize, count: usize, size_log: u32, alignment: usize) -> Option<Flaw> {
-    if address == 0 {
-        Some(Flaw::Null)
-    } else if address & (alignment - 1) != 0 {
-        Some(Flaw::Misaligned)
-    } else {
-        (count > isize::MAX as usize >> size_log).then_some(Flaw::Count)
-    }
-}
-
-enum Flaw {
-    Null,
-    Misaligned,
-    Count,
-}
-
-fn checked<T>(pointer: *const T, count: usize) -> Outcome<*mut T> {
+fn check(address: usize, count: usize, size_log: u32, alignment: usize) -> Outcome {
     if count == 0 {
-        return Ok(NonNull::dangling().as_ptr());
+        Ok(())
+    } else if address == 0 {
+        Err(Fault::Null)
+    } else if address & (alignment - 1) != 0 {
+        Err(Fault::Misaligned)
+    } else if count > isize::MAX as usize >> size_log {
+        Err(Fault::Count)
+    } else {
+        Ok(())
     }
+}
+
+#[inline(always)]
+fn checked<T>(pointer: *const T, count: usize) -> Outcome<*mut T> {
     let size_log = const { size_of::<T>().next_power_of_two().ilog2() };
-    let cause = match flaw(pointer.addr(), count, size_log, align_of::<T>()) {
-        None => return Ok(pointer.cast_mut()),
-        Some(Flaw::Null) => Cause::Null,
-        Some(Flaw::Misaligned) => Cause::Misaligned,
-        Some(Flaw::Count) => Cause::Count,
-    };
-    Err(Status::PicosamplerBadPointer.because(cause))
+    check(pointer.addr(), count, size_log, align_of::<T>())?;
+    Ok(if count == 0 { NonNull::dangling().as_ptr() } else { pointer.cast_mut() })
 }
 
 /// For memory that C uses too, between the calls that use this.
+#[inline(always)]
 pub fn raw_slice<T>(pointer: *const T, count: usize) -> Outcome<*mut [T]> {
     Ok(core::ptr::slice_from_raw_parts_mut(checked(pointer, count)?, count))
 }
@@ -55,7 +47,7 @@ pub unsafe fn slice_mut<'a, T>(pointer: *mut T, count: usize) -> Outcome<&'a mut
 /// Storage for a table that is made from `input`.
 pub unsafe fn storage<'a>(pointer: *mut u8, size: usize, input: &[u8]) -> Outcome<&'a mut [u8]> {
     if overlap(&addresses(pointer, size), &addresses(input.as_ptr(), input.len())) {
-        return Err(Status::PicosamplerBadPointer.because(Cause::Overlap));
+        return Err(Fault::Overlap);
     }
     slice_mut(pointer, size)
 }
@@ -106,5 +98,5 @@ pub unsafe fn sized<T>(pointer: *const T) -> Outcome<*mut T> {
         len <= size_of::<T>() && (0..len).all(|at| pointer.add(1).cast::<u8>().add(at).read() == 0)
     };
     let known = later.filter(is_unused).map(|_| pointer);
-    known.ok_or(Status::PicosamplerInvalidRequest.because(Cause::StructSize))
+    known.ok_or(Fault::StructSize)
 }

@@ -4,7 +4,7 @@ use core::ffi::c_char;
 
 use picosampler::stop::{Progress, Stop, StopMatcher};
 
-use crate::fault::{Outcome, Status};
+use crate::fault::{Fault, Noted, Outcome, Status};
 use crate::object::{self, Cell, Kind};
 use crate::pointer::{self, Text};
 use crate::vocabulary::VocabularyCell;
@@ -31,8 +31,8 @@ pub unsafe extern "C" fn picosampler_stops_init(
     strings: *const *const c_char,
     count: usize,
 ) -> Status {
-    object::set_up(stops, size, 0, || {
-        Ok(StopMatcher::from_strings(pointer::texts(strings, count)?, &[])?)
+    object::set_up(stops, size, |note| {
+        StopMatcher::from_strings(pointer::texts(strings, count)?, &[]).noted(note)
     })
 }
 
@@ -49,7 +49,7 @@ pub unsafe extern "C" fn picosampler_stops_push(
     matched: *mut i32,
     hold: *mut usize,
 ) -> Status {
-    object::with(stops, |stops| {
+    object::with(stops, |stops, _| {
         let bytes = pointer::slice(bytes.cast(), length)?;
         // Only stop sequences, of which there are none, look at the token.
         tell(matched, hold, || stops.push(0, bytes))
@@ -65,8 +65,9 @@ pub unsafe extern "C" fn picosampler_stops_push_token(
     matched: *mut i32,
     hold: *mut usize,
 ) -> Status {
-    object::with(stops, |stops| {
+    object::with(stops, |stops, _| {
         let vocabulary = *object::read(vocabulary)?;
+        vocabulary.bytes(token).ok_or(Fault::Outside)?;
         tell(matched, hold, || stops.push_token(vocabulary, token))
     })
 }

@@ -2,9 +2,9 @@
 
 use core::ffi::{c_char, c_void};
 
-use picosampler::vocabulary::{Token, Vocabulary};
+use picosampler::vocabulary::{TableError, Token, Vocabulary};
 
-use crate::fault::{Cause, Status};
+use crate::fault::{Fault, Noted, Status};
 use crate::object::{self, Cell, Kind};
 use crate::pointer;
 
@@ -23,13 +23,16 @@ impl Cell for VocabularyCell {
     const WORDS: usize = PICOSAMPLER_TABLE_WORDS_;
 }
 
+/// The token's bytes are a name such as `<|im_end|>`, and no part of the text.
+pub const PICOSAMPLER_TOKEN_SPECIAL: u32 = 1;
+
 /// One token, for picosampler_vocabulary_from_tokens.
 #[repr(C)]
 pub struct TokenEntry {
     bytes: *const c_char,
     length: usize,
-    /// Whether the bytes are a name such as `<|im_end|>`, and no part of the text.
-    is_special: bool,
+    /// 0 or PICOSAMPLER_TOKEN_SPECIAL.
+    flags: u32,
 }
 
 /// Sets up a vocabulary from the table that `picosampler vocabulary` wrote, and checks all of it.
@@ -40,9 +43,7 @@ pub unsafe extern "C" fn picosampler_vocabulary_load(
     table: *const c_void,
     table_size: usize,
 ) -> Status {
-    object::set_up(vocabulary, size, 0, || {
-        Ok(Vocabulary::from_bytes(pointer::slice(table.cast(), table_size)?)?)
-    })
+    load(vocabulary, size, (table, table_size), Vocabulary::from_bytes)
 }
 
 /// The same for a table that is part of the firmware: it reads only the header. Damage further in
@@ -54,8 +55,17 @@ pub unsafe extern "C" fn picosampler_vocabulary_load_trusted(
     table: *const c_void,
     table_size: usize,
 ) -> Status {
-    object::set_up(vocabulary, size, 0, || {
-        Ok(Vocabulary::from_trusted_bytes(pointer::slice(table.cast(), table_size)?)?)
+    load(vocabulary, size, (table, table_size), Vocabulary::from_trusted_bytes)
+}
+
+unsafe fn load(
+    vocabulary: *mut VocabularyCell,
+    size: usize,
+    (table, table_size): (*const c_void, usize),
+    open: impl FnOnce(&'static [u8]) -> Result<Vocabulary<'static>, TableError>,
+) -> Status {
+    object::set_up(vocabulary, size, |note| {
+        open(pointer::slice(table.cast(), table_size)?).noted(note)
     })
 }
 
@@ -70,10 +80,10 @@ pub unsafe extern "C" fn picosampler_vocabulary_from_llama2c(
     storage: *mut c_void,
     storage_size: usize,
 ) -> Status {
-    object::set_up(vocabulary, size, 0, || {
+    object::set_up(vocabulary, size, |note| {
         let file = pointer::slice(file.cast(), file_size)?;
         let storage = pointer::storage(storage.cast(), storage_size, file)?;
-        Ok(Vocabulary::build_from_llama2c(file, &[1, 2], storage)?)
+        Vocabulary::build_from_llama2c(file, &[1, 2], storage).noted(note)
     })
 }
 
@@ -90,18 +100,24 @@ pub unsafe extern "C" fn picosampler_vocabulary_from_tokens(
     storage: *mut c_void,
     storage_size: usize,
 ) -> Status {
-    object::set_up(vocabulary, size, 0, || {
+    object::set_up(vocabulary, size, |note| {
         let (tokens, ends) = (pointer::slice(tokens, count)?, pointer::slice(ends, end_count)?);
         let bytes = |token: &TokenEntry| pointer::slice(token.bytes.cast::<u8>(), token.length);
         for token in tokens {
+            if token.flags & !PICOSAMPLER_TOKEN_SPECIAL != 0 {
+                return Err(Fault::Flags);
+            }
             pointer::storage(storage.cast(), storage_size, bytes(token)?)?;
         }
         let token_of = |id: u32| match tokens.get(id as usize) {
-            Some(token) if token.is_special => Token::Special(bytes(token).unwrap_or_default()),
+            Some(token) if token.flags == PICOSAMPLER_TOKEN_SPECIAL => {
+                Token::Special(bytes(token).unwrap_or_default())
+            }
             token => Token::Text(token.and_then(|token| bytes(token).ok()).unwrap_or_default()),
         };
         let storage = pointer::slice_mut(storage.cast(), storage_size)?;
-        Ok(Vocabulary::build_named(count.try_into().unwrap_or(u32::MAX), token_of, ends, storage)?)
+        Vocabulary::build_named(count.try_into().unwrap_or(u32::MAX), token_of, ends, storage)
+            .noted(note)
     })
 }
 
@@ -128,8 +144,7 @@ pub unsafe extern "C" fn picosampler_vocabulary_bytes(
 ) -> Status {
     object::status_of(|| {
         let (bytes, length) = (pointer::out(bytes)?, pointer::out(length)?);
-        let found = object::read(vocabulary)?.bytes(token);
-        let found = found.ok_or(Status::PicosamplerInvalidRequest.because(Cause::Unknown))?;
+        let found = object::read(vocabulary)?.bytes(token).ok_or(Fault::Outside)?;
         // C must not be given the made-up address of an empty slice. Nor `c""`, which would link
         // the section that all messages share.
         bytes.write(if found.is_empty() { vocabulary.cast() } else { found.as_ptr().cast() });

@@ -35,8 +35,13 @@ static void objects(void) {
           "top_p");
     FAILS(picosampler_init_llama2c(WHOLE(other), 8, 8, 3, -1, 1, 0), INVALID_CONFIG, other,
           "temperature");
-    FAILS(picosampler_sample(other, ALL(logits), &token), NOT_SET_UP, other, "not set up");
+    FAILS(picosampler_sample(other, ALL(logits), &token), NOT_SET_UP, other,
+          "not set up, because temperature");
+    FAILS(picosampler_init(other, -1, SIZE_MAX, 8, 3, chain, 0), BAD_POINTER, NULL, "pointer");
 
+    chain = empty_chain();
+    OK(picosampler_chain_penalties(chain, 4, 1, 0, INFINITY));
+    FAILS(picosampler_set_chain(s, chain), INVALID_CONFIG, s, "presence must be a finite number");
     chain = empty_chain();
     FAILS(picosampler_set_chain(s, chain), INVALID_CONFIG, s, "selector");
     for (int stage = 0; stage < 17; stage++) OK(picosampler_chain_top_k(chain, 1));
@@ -50,12 +55,16 @@ static void flags(void) {
     const char *lines[][2] = {
         {"--temp hot", "--temp cannot take 'hot'"},
         {"--tmep 1", "unknown flag --tmep"},
+        {"--frobnicate", "give only sampling flags"},
+        {"--samplers top_q", "top_q"},
+        {"--min-new-tokens 3", "need a vocabulary"},
+        {"--max-length 3", "need a vocabulary"},
         {"--temp '1", "quotes"},
         {"--temp \xff", "UTF-8"},
         {"--repeat-penalty 2", "history holds 8"},
         {"--ignore-eos", "need a vocabulary"},
         {"--dry-multiplier 1 --dry-penalty-last-n 8", "need a vocabulary"},
-        {"-l 1+1 -l 2+1", "5 words"},
+        {"-l 1+1 -l 2+1", "holds 3; raise the lists capacity"},
         {memset(long_line, ' ', sizeof long_line - 1), "512 bytes"},
     };
     for (size_t at = 0; at < COUNT(lines); at++) {
@@ -104,6 +113,17 @@ static void pointers_and_structs(void) {
     newer.row.format = &picosampler_i8;
     FAILS(picosampler_sample_row(s, &newer.row, &token), INVALID_REQUEST, s, "scale");
 
+    newer.row.format = &picosampler_f32, newer.row.scale = 0.5f;
+    FAILS(picosampler_sample_row(s, &newer.row, &token), INVALID_REQUEST, s, "only integers");
+    newer.row.scale = 1, newer.row.zero_point = 3;
+    FAILS(picosampler_sample_row(s, &newer.row, &token), INVALID_REQUEST, s, "only integers");
+
+    report.top_room = 0;
+    OK(picosampler_set_report(s, &report));
+    report.top_room = 1;
+    FAILS(picosampler_sample(s, ALL(logits), &token), BAD_POINTER, s, "NULL");
+    OK(picosampler_set_report(s, NULL));
+
     FAILS(picosampler_save(s, NULL, 0, &size), TOO_SMALL, s, "bytes");
     OK(picosampler_save(s, saved, size, &size));
     FAILS(picosampler_restore(s, saved, size / 2), INVALID_DATA, s, "cut short");
@@ -142,6 +162,46 @@ static void order(void) {
     OK(picosampler_cancel(s));
 }
 
+static void steps_in_one_memory(void) {
+    picosampler_sampler *other = new_sampler(greedy_chain(), 2, 0, 0);
+    const float nothing[] = {NAN};
+    const picosampler_row empty = {sizeof empty, &picosampler_f32, ALL(nothing), 0, 0};
+    OK(picosampler_begin(s, WHOLE(step), TOKENS));
+    OK(picosampler_begin_constrained(other, WHOLE(step), TOKENS));
+    FAILS(picosampler_push(s, 0, &row), WRONG_ORDER, s, "used again");
+    OK(picosampler_cancel(s));
+    OK(picosampler_push(other, 0, &row));
+    memset(step, 0xa5, sizeof step);
+    FAILS(picosampler_finish(other, &token), WRONG_ORDER, other, "used again");
+    OK(picosampler_cancel(other));
+
+    OK(picosampler_begin(other, WHOLE(step), 1));
+    OK(picosampler_push(other, 0, &empty));
+    FAILS(picosampler_finish(other, &token), NO_CANDIDATES, other, "NaN");
+    FAILS(picosampler_finish(other, &token), INVALID_REQUEST, other, "picosampler_cancel");
+    free(other);
+}
+
+/* Each stage lacks something, and its message names the call that gives it. */
+static void advice_is_for_c(void) {
+    const char *advice[] = {"picosampler_sample_guided", "picosampler_accept_prompt",
+                            "picosampler_set_vocabulary", "PICOSAMPLER_LIST_ENCODER_INPUT"};
+    const char *phrases[] = {"a"};
+    for (size_t at = 0; at < COUNT(advice); at++) {
+        picosampler_chain *chain = empty_chain();
+        OK(at == 0   ? picosampler_chain_guidance(chain, 2)
+           : at == 1 ? picosampler_chain_min_new_tokens(chain, 2)
+           : at == 2 ? picosampler_chain_banned_phrases(chain)
+                     : picosampler_chain_encoder_repetition_penalty(chain, 2));
+        OK(picosampler_chain_greedy(chain));
+        picosampler_sampler *other = new_sampler(chain, 2, 4, 8);
+        OK(picosampler_set_banned_phrases(other, ALL(phrases)));
+        OK(picosampler_set_tokens(other, PICOSAMPLER_LIST_END_TOKENS, &(uint32_t){END}, 1));
+        FAILS(picosampler_sample(other, ALL(logits), &token), INVALID_REQUEST, other, advice[at]);
+        free(other);
+    }
+}
+
 static void grammars(void) {
     picosampler_grammar g[PICOSAMPLER_GRAMMAR_CELLS];
     picosampler_vocabulary v[PICOSAMPLER_VOCABULARY_CELLS];
@@ -164,20 +224,32 @@ static void grammars(void) {
     FAILS(picosampler_grammar_compile(WHOLE(g), "root ::= a", 10, NULL, NULL, WHOLE(table)),
           INVALID_GRAMMAR, g, "column 10");
     FAILS(picosampler_grammar_compile(WHOLE(g), "root ::= .", 10, NULL, NULL, table, 9), TOO_SMALL,
-          g, "storage");
+          g, "37 times");
     FAILS(picosampler_grammar_triggered(WHOLE(g), grammar, texts, 1, WHOLE(table)), INVALID_GRAMMAR,
           g, "UTF-8");
     FAILS(picosampler_stops_init(WHOLE(stops), ALL(texts)), BAD_POINTER, stops, "NULL");
+    OK(picosampler_stops_init(WHOLE(stops), texts, 1));
+    FAILS(picosampler_stops_push_token(stops, vocabulary, TOKENS, &(int32_t){0}, &size),
+          INVALID_REQUEST, stops, "outside");
+    FAILS(picosampler_vocabulary_from_tokens(WHOLE(v), &(picosampler_token_text){"a", 1, 2}, 1,
+                                             NULL, 0, WHOLE(table)),
+          INVALID_REQUEST, v, "flag");
 
     FAILS(picosampler_set_limit(s, 5), WRONG_ORDER, s, "picosampler_set_grammar");
     FAILS(picosampler_set_grammar(s, g, vocabulary, ALL(storage)), NOT_SET_UP, s, "arguments");
-    FAILS(picosampler_set_grammar(s, grammar, vocabulary, storage, 1), TOO_SMALL, s, "storage");
+    FAILS(picosampler_set_grammar(s, grammar, vocabulary, storage, 1), TOO_SMALL, s,
+          "the grammar's storage");
     OK(picosampler_set_grammar(s, grammar, vocabulary, ALL(storage)));
     FAILS(picosampler_set_grammar(s, grammar, vocabulary, storage + 9, 99), WRONG_ORDER, s,
           "clear_grammar");
     FAILS(picosampler_accept(s, NO), FORBIDDEN_TOKEN, s, "token 4");
     FAILS(picosampler_set_limit(s, 1), INVALID_CONFIG, s, "limit");
     FAILS(picosampler_allowed(s, NULL, 0), TOO_SMALL, s, "1 words");
+    OK(picosampler_clear_grammar(s));
+
+    /* The least storage that holds the grammar has no room for a limit. */
+    for (size = 1; picosampler_set_grammar(s, grammar, vocabulary, storage, size); size++) {}
+    FAILS(picosampler_set_limit(s, 9), TOO_SMALL, s, "every 4 bytes");
     OK(picosampler_clear_grammar(s));
 }
 
@@ -199,6 +271,8 @@ int main(void) {
     flags();
     pointers_and_structs();
     order();
+    steps_in_one_memory();
+    advice_is_for_c();
     grammars();
     messages();
     for (int at = 0; at < 50; at++) CHECK(next(s, ALL(logits)) == next(untouched, ALL(logits)));

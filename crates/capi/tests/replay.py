@@ -86,11 +86,11 @@ def answer_steps(case: Record) -> list[Record]:
     c("accept_prompt", sampler, *array(ctypes.c_uint32, case["history"]))
     u, top = ctypes.c_double(), (Candidate * 5)()
     report = Report(size=ctypes.sizeof(Report), top=ctypes.addressof(top), top_room=len(top))
-    c("set_draw", sampler, ctypes.byref(u))
     c("set_report", sampler, ctypes.byref(report))
     answers = []
     for step in case["steps"]:
         u.value = ctypes.c_float(float(step["u"])).value
+        c("set_draw", sampler, ctypes.byref(u))
         token = sample(sampler, read_logits(step["logits"]))
         c("accept", sampler, token)
         best = [[it.token, math.exp(it.log_probability)] for it in top[: report.top_count]]

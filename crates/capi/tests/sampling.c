@@ -146,17 +146,21 @@ static void a_report_has_the_distribution(void) {
     const float logits[] = {logf(0.05f), logf(0.3f), logf(0.6f), logf(0.05f)};
     picosampler_candidate top[3];
     picosampler_report report = {.size = sizeof report, .top = top, .top_room = COUNT(top)};
-    const double u = 0.1;
+    double u = 0.1;
     OK(picosampler_init_llama2c(WHOLE(sampler), 8, 0, 0, 1, 0.8f, 1));
     OK(picosampler_set_report(sampler, &report));
     OK(picosampler_set_draw(sampler, &u));
+    u = 0.9; /* The sampler has a copy. */
     CHECK(next(sampler, ALL(logits)) == 1);
     CHECK(report.count == 2 && report.top_count == 2 && top[0].token == 2);
     CHECK(fabsf(report.probability - 1 / 3.0f) < 1e-5f &&
           fabsf(report.entropy - 0.636514f) < 1e-4f);
     CHECK(fabsf(expf(top[0].log_probability) - 2 / 3.0f) < 1e-5f);
+    report.top_room = 1;
+    next(sampler, ALL(logits));
+    CHECK(report.top_count == 1);
 
-    const float off[] = {0, -0.0f, -1, 1, 2};
+    const float off[] = {0, -0.0f, -1, 1, 2, INFINITY, -INFINITY};
     for (size_t at = 0; at < COUNT(off); at++) {
         OK(picosampler_init_llama2c(WHOLE(sampler), 8, 0, 0, 1, off[at], 1));
         OK(picosampler_set_report(sampler, &report));
@@ -183,6 +187,35 @@ static void flags_give_the_chain_that_calls_do(void) {
     CHECK(next(sampler, ALL(logits)) == NO);
     OK(picosampler_is_one_pass(sampler, &is_one_pass));
     CHECK(is_one_pass);
+}
+
+static void flags_of_lengths_get_the_end_tokens(void) {
+    picosampler_sampler sampler[PICOSAMPLER_SAMPLER_CELLS(8, 64, 8)];
+    const float eager[TOKENS] = {[END] = 9, [YES] = 2}, endless[TOKENS] = {[YES] = 2};
+    const char *line = "--temp 0 --min-new-tokens 1 --max-new-tokens 3";
+    OK(picosampler_init_flags(WHOLE(sampler), 8, 64, 8, line, small_vocabulary(), 0));
+    OK(picosampler_accept_prompt(sampler, NULL, 0));
+    CHECK(next(sampler, ALL(eager)) == YES && next(sampler, ALL(endless)) == YES);
+    CHECK(next(sampler, ALL(endless)) == START);
+}
+
+static void a_vocabulary_is_copied(void) {
+    picosampler_vocabulary *vocabulary = malloc(PICOSAMPLER_VOCABULARY_CELLS * sizeof *vocabulary);
+    size_t size = PICOSAMPLER_VOCABULARY_CELLS * sizeof *vocabulary;
+    const picosampler_token_text tokens[] = {{"yes", 3, 0}, {"no", 2, 0}};
+    const float logits[] = {2, 1};
+    const char *phrases[] = {"ye"};
+    unsigned char table[512];
+    picosampler_chain *chain = empty_chain();
+    OK(picosampler_chain_banned_phrases(chain));
+    OK(picosampler_chain_greedy(chain));
+    picosampler_sampler *sampler = new_sampler(chain, 4, 8, 5);
+    OK(picosampler_set_banned_phrases(sampler, ALL(phrases)));
+    OK(picosampler_vocabulary_from_tokens(vocabulary, size, ALL(tokens), NULL, 0, WHOLE(table)));
+    OK(picosampler_set_vocabulary(sampler, vocabulary));
+    memset(vocabulary, 0, size);
+    CHECK(next(sampler, ALL(logits)) == 1);
+    free(sampler), free(vocabulary);
 }
 
 static void a_new_chain_sees_the_prompt(void) {
@@ -256,6 +289,8 @@ int main(void) {
     bans_masks_and_biases_hold_in_every_way();
     a_report_has_the_distribution();
     flags_give_the_chain_that_calls_do();
+    flags_of_lengths_get_the_end_tokens();
+    a_vocabulary_is_copied();
     a_new_chain_sees_the_prompt();
     each_kind_of_list_reaches_its_stage();
     guidance_takes_a_second_row();

@@ -28,7 +28,8 @@ static size_t read_file(const char *path, unsigned char *bytes, size_t room) {
 static void vocabularies_and_tables(void) {
     picosampler_vocabulary vocabulary[PICOSAMPLER_VOCABULARY_CELLS];
     picosampler_grammar grammar[PICOSAMPLER_GRAMMAR_CELLS];
-    const picosampler_token tokens[] = {{"ab", 2, false}, {"<e>", 3, true}, {NULL, 0, false}};
+    const picosampler_token_text tokens[] = {
+        {"ab", 2, 0}, {"<e>", 3, PICOSAMPLER_TOKEN_SPECIAL}, {NULL, 0, 0}};
     const uint32_t ends[] = {1};
     unsigned char table[1024];
     size_t count, size;
@@ -104,6 +105,26 @@ static void a_pushed_step_follows_the_grammar(void) {
     free(sampler);
 }
 
+static void bans_biases_and_reports_hold_under_a_grammar(void) {
+    picosampler_sampler *sampler = new_sampler(greedy_chain(), 4, 8, 3);
+    picosampler_report report = {.size = sizeof report};
+    const picosampler_bias bias[] = {{NO, 9}};
+    const uint32_t bans[] = {MAY};
+    uint32_t token;
+    OK(picosampler_set_grammar(sampler, compiled("root ::= \"may\" | \"yes\" | \"no\""),
+                               small_vocabulary(), ALL(storage)));
+    OK(picosampler_set_report(sampler, &report));
+    OK(picosampler_sample(sampler, ALL(logits), &token));
+    CHECK(token == MAY && report.count == 3);
+    OK(picosampler_set_bans(sampler, ALL(bans)));
+    OK(picosampler_sample(sampler, ALL(logits), &token));
+    CHECK(token == YES && report.count == 2);
+    OK(picosampler_set_bans(sampler, NULL, 0));
+    OK(picosampler_set_bias(sampler, 0, ALL(bias)));
+    CHECK(next(sampler, ALL(logits)) == NO);
+    free(sampler);
+}
+
 static void a_trigger_starts_the_grammar(void) {
     picosampler_grammar grammar[PICOSAMPLER_GRAMMAR_CELLS];
     const char *triggers[] = {"!"};
@@ -136,6 +157,7 @@ int main(void) {
     vocabularies_and_tables();
     a_grammar_moves_with_the_sampler();
     a_pushed_step_follows_the_grammar();
+    bans_biases_and_reports_hold_under_a_grammar();
     a_trigger_starts_the_grammar();
     stops_match_across_tokens();
 }

@@ -13,6 +13,17 @@ const HEAD: &str = "\
 use crate::chain::{ChainCell, add};
 use crate::fault::Status;
 ";
+/// What the rows say of Rust's requests, and the same for C.
+const REWORDED: [(&str, &str); 5] = [
+    (
+        "the call's bit mask and lazy mask, such as a grammar's",
+        "the grammar and picosampler_set_mask",
+    ),
+    ("the call's second row", "picosampler_sample_guided's second row"),
+    ("the sampler's bias list and the call's", "the bias list"),
+    ("`u32::MAX`, which front ends write as −1", "UINT32_MAX"),
+    (" With no token it only sets `tokens_left`.", ""),
+];
 /// The columns of a comment's text.
 const WIDTH: usize = 96;
 
@@ -52,7 +63,8 @@ fn call(row: &Declaration) -> String {
     let name = row.name();
     let (apart, given): (Vec<_>, Vec<_>) =
         row.parameters.iter().map(|parameter| parameter.field).partition(|it| it.is_set_apart);
-    let mut about = prose::without_links(row.about);
+    let reword = |about: String, (rust, c)| about.replace(rust, c);
+    let mut about = REWORDED.into_iter().fold(prose::without_links(row.about), reword);
     if row.role == Role::Selector {
         about.insert_str(0, "A selector. ");
     }
@@ -85,6 +97,13 @@ fn comment(text: &str) -> String {
         }
     }
     lines.iter().map(|line| format!("/// {line}\n")).collect()
+}
+
+#[test]
+fn each_rewording_finds_its_words() {
+    for (rust, _) in REWORDED {
+        assert!(STAGES.iter().any(|row| prose::without_links(row.about).contains(rust)), "{rust}");
+    }
 }
 
 #[test]

@@ -3,9 +3,10 @@
 use core::cell::{Cell, RefCell};
 use core::ops::Range;
 
-use super::ConstrainedError;
+use super::{Constrained, ConstrainedError};
 use crate::grammar::{LazyMask, MatchError, Matcher};
-use crate::{Error, Logits, Mask, Request};
+use crate::sampler::{LentSampler, Slices};
+use crate::{Error, Logits, Mask, Request, TokenTexts};
 
 /// The whole mask costs about as much as one question for this many tokens of the vocabulary.
 const TOKENS_PER_QUESTION: u32 = 64;
@@ -37,6 +38,22 @@ where
     let outcome = request.with_grammar(&mask, &vocabulary, sample);
     mask.finish()?;
     Ok(outcome?)
+}
+
+#[doc(hidden)]
+impl<'a, S: AsRef<[u16]> + AsMut<[u16]>> Constrained<'a, S, [u32; 0], 0, 0, 0, Slices<'a>> {
+    /// For the C interface: calls `step` with what [`Request::set_grammar`] takes, if there is a grammar.
+    #[inline]
+    pub fn lend_grammar<R>(
+        &mut self,
+        step: impl FnOnce(&mut LentSampler<'a>, &dyn Mask, &dyn TokenTexts) -> R,
+    ) -> Option<Result<R, MatchError>> {
+        let matcher = self.matcher.as_mut()?;
+        let (vocabulary, mask) = (matcher.vocabulary(), matcher.lazy_mask());
+        mask.prepare();
+        let outcome = step(&mut self.sampler, &mask, &vocabulary);
+        Some(mask.outcome().map(|()| outcome))
+    }
 }
 
 /// A mask buffer must be empty, or have a bit for each token.

@@ -59,18 +59,16 @@ pub fn build(name: &str) -> Result<PathBuf> {
     let (object, archive) = (folder.join("picosampler.o"), folder.join(FILE));
     let target = if name == SOFTFP { THUMBV8M_SOFT } else { name };
     let is_host = !CHIPS.contains(&name);
+    let cpu = if name == SOFTFP { "\x1f-Ctarget-cpu=cortex-m33" } else { "" };
     let mut cargo = if is_host { cargo() } else { targets::cargo(target)? };
     cargo
         .args(["rustc", "--quiet", "--package=picosampler-capi", "--target", target])
         .args(["--profile=c", "--crate-type=staticlib", "--"])
         .arg(format!("--emit=obj={}", object.display()))
-        // Loops that have one caller in a firmware have several here, so they would not be inlined.
-        // This saves a Cortex-M4F 4% of its instructions, and costs no flash.
-        .args((!is_host).then_some("-Cllvm-args=-inlinehint-threshold=700"))
         .env("CARGO_TARGET_DIR", &folder)
         .env("CARGO_PROFILE_C_OPT_LEVEL", if is_host { "3" } else { "s" })
         // Never the user's, which may name a CPU that the package's users lack.
-        .env("CARGO_ENCODED_RUSTFLAGS", if name == SOFTFP { "-Ctarget-cpu=cortex-m33" } else { "" })
+        .env("CARGO_ENCODED_RUSTFLAGS", format!("--cfg=picosampler_c{cpu}"))
         .run()?;
     let draft = folder.join(format!("{}.a", process::id()));
     let mut ar = Command::new("ar");

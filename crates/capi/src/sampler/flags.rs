@@ -2,14 +2,15 @@
 
 use core::ffi::c_char;
 use core::fmt::Display;
+use core::mem::MaybeUninit;
 
 use picosampler::config::{self, Arguments, FlagError, Settings};
 use picosampler::vocabulary::Vocabulary;
-use picosampler::{MAX_VOCABULARY, Stage};
+use picosampler::{List, MAX_VOCABULARY, Stage};
 
 use super::init::Memory;
 use super::{Handle, SamplerCell};
-use crate::fault::{Cause, Fault, Outcome, Status};
+use crate::fault::{Fault, Note, Noted, Outcome, Status};
 use crate::message::{self, Plain};
 use crate::vocabulary::VocabularyCell;
 use crate::{object, pointer};
@@ -20,8 +21,8 @@ pub const PICOSAMPLER_MAX_LINE: usize = 512;
 /// Sets up a sampler from llama.cpp's sampling flags, such as "--temp 0.7 --top-k 20", quoted as
 /// in a shell. What the line leaves out has llama.cpp's default, and `seed` holds without --seed.
 ///
-/// `vocabulary` is for DRY's breakers and --ignore-eos, which take room in `lists`, and may
-/// otherwise be NULL. This links every stage.
+/// `vocabulary` is for DRY's breakers, --ignore-eos and the flags of lengths, which take room in
+/// `lists`, and may otherwise be NULL. This links every stage.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_init_flags(
     sampler: *mut SamplerCell,
@@ -34,17 +35,17 @@ pub unsafe extern "C" fn picosampler_init_flags(
     seed: u64,
 ) -> Status {
     let memory = Memory { sampler, candidates, history, lists };
-    memory.set_up(size, || {
+    memory.set_up(size, |handle, note| {
         let vocabulary = object::read_optional(vocabulary)?.copied();
         let (line, mut copy) = (pointer::text(line)?, [0; PICOSAMPLER_MAX_LINE]);
         let copy = copy.get_mut(..line.len()).ok_or_else(|| {
-            memory
-                .refuse(&format_args!("the line is over {PICOSAMPLER_MAX_LINE} bytes; shorten it"))
+            let message = format_args!("the line is over {PICOSAMPLER_MAX_LINE} bytes; shorten it");
+            refuse(&message, handle, note)
         })?;
         copy.iter_mut().zip(line).for_each(|(slot, &byte)| *slot = byte);
         let tokens = vocabulary.map_or(MAX_VOCABULARY, |it| it.token_count() as usize);
-        let settings = read(copy, history, tokens).map_err(|error| memory.refuse(&error))?;
-        memory.fill_from(&settings, vocabulary, seed)
+        let settings = read(copy, history, tokens).map_err(|error| refuse(&error, handle, note))?;
+        memory.fill_from(handle, &settings, vocabulary, seed, note)
     })
 }
 
@@ -60,38 +61,61 @@ fn read(line: &mut [u8], history: usize, tokens: usize) -> Result<Settings, Flag
 impl Memory {
     unsafe fn fill_from(
         &self,
+        handle: &mut MaybeUninit<Handle>,
         settings: &Settings,
         vocabulary: Option<Vocabulary<'_>>,
         seed: u64,
-    ) -> Outcome<Handle> {
+        note: &mut Note,
+    ) -> Outcome {
+        use Stage::{Dry, LengthRamp, MaxLength, MaxNewTokens, MinLength, MinNewTokens};
         let chain = settings.chain();
-        let has_breakers = settings.breakers().next().is_some()
-            && chain.stages().any(|stage| matches!(stage, Stage::Dry { .. }));
-        if vocabulary.is_none() && (has_breakers || settings.ignore_eos()) {
-            return Err(self.refuse(&Plain(
-                "DRY's breakers and --ignore-eos need a vocabulary; give one, \
-                 or for DRY add --dry-sequence-breaker none",
-            )));
+        let has = |is_it: fn(&Stage) -> bool| chain.stages().any(|it| it.acts() && is_it(it));
+        let has_breakers =
+            settings.breakers().next().is_some() && has(|it| matches!(it, Dry { .. }));
+        let weighs_ends =
+            has(|it| matches!(it, MinLength { .. } | MinNewTokens { .. } | LengthRamp { .. }));
+        let forces_end = has(|it| matches!(it, MaxLength { .. } | MaxNewTokens { .. }));
+        if vocabulary.is_none()
+            && (has_breakers || settings.ignore_eos() || weighs_ends || forces_end)
+        {
+            let message = "DRY's breakers, --ignore-eos and the flags of lengths need a vocabulary; \
+                           give one, or for DRY add --dry-sequence-breaker none";
+            return Err(refuse(&Plain(message), handle, note));
         }
-        let mut handle = self.fill(&chain, settings.seed().unwrap_or(seed))?;
-        let sampler = handle.state()?.sampler();
-        sampler.set_nth_bias_from(0, |add| {
+        self.fill(handle, &chain, settings.seed().unwrap_or(seed), note)?;
+        let sampler = handle.assume_init_mut().state.sampler();
+        let bias = |add: &mut dyn FnMut((u32, f32))| {
             settings.bias().iter().copied().for_each(&mut *add);
             if let Some(vocabulary) = vocabulary.filter(|_| settings.ignore_eos()) {
                 vocabulary.end_tokens().for_each(|end| add((end, f32::NEG_INFINITY)));
             }
-        })?;
-        if let Some(vocabulary) = vocabulary.filter(|_| has_breakers) {
-            sampler.set_text_breakers(vocabulary, settings.breakers())?;
+        };
+        sampler.set_nth_bias_from(0, bias).noted(note)?;
+        let Some(vocabulary) = vocabulary else { return Ok(()) };
+        if has_breakers {
+            sampler.set_text_breakers(vocabulary, settings.breakers()).noted(note)?;
         }
-        Ok(handle)
+        let ends = (0..vocabulary.token_count()).filter(|&token| vocabulary.is_end(token));
+        for (list, is_used) in [(List::EndTokens, weighs_ends), (List::ForcedLast, forces_end)] {
+            if is_used {
+                sampler.set_list_from(list, ends.clone()).noted(note)?;
+            }
+        }
+        Ok(())
     }
+}
 
-    /// A flag's error borrows the line, so its message is written now.
-    unsafe fn refuse(&self, message: &dyn Display) -> Fault {
-        let spare = self.spare();
-        let (len, _) = message::print(spare, message);
-        Status::PicosamplerInvalidConfig
-            .because(Cause::Written(spare.get(..len).unwrap_or_default()))
-    }
+/// A flag's error borrows the line, so its message is written now, in the place of the sampler.
+unsafe fn refuse(
+    message: &dyn Display,
+    handle: &mut MaybeUninit<Handle>,
+    note: &mut Note,
+) -> Fault {
+    const { assert!(message::LONGEST <= size_of::<Handle>()) };
+    let spare = handle.as_mut_ptr().cast::<[u8; message::LONGEST]>();
+    spare.write([0; _]);
+    let spare = &mut *spare;
+    let (len, _) = message::print(spare, message);
+    *note = Note::Written(spare.get(..len).unwrap_or_default());
+    Fault::Config
 }

@@ -4,15 +4,15 @@ use core::ffi::c_void;
 
 use super::{SamplerCell, with};
 use crate::chain::ChainCell;
-use crate::fault::{Cause, Status};
+use crate::fault::{Noted, Status};
 use crate::{object, pointer};
 
 /// Commits a token to the history, and moves any grammar past it. It need not be the one proposed.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_accept(sampler: *mut SamplerCell, token: u32) -> Status {
-    with(sampler, |state| match &state.constraint {
-        Some(constraint) => (constraint.accept)(&mut state.core, token),
-        None => Ok(state.sampler().accept(token)?),
+    with(sampler, |state, note| match &state.constraint {
+        Some(constraint) => (constraint.accept)(&mut state.core, token, note),
+        None => state.sampler().accept(token).noted(note),
     })
 }
 
@@ -24,8 +24,8 @@ pub unsafe extern "C" fn picosampler_accept_prompt(
     tokens: *const u32,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
-        state.sampler().accept_all(pointer::slice(tokens, count)?)?;
+    with(sampler, |state, note| {
+        state.sampler().accept_all(pointer::slice(tokens, count)?).noted(note)?;
         state.sampler().end_prompt();
         Ok(())
     })
@@ -35,10 +35,10 @@ pub unsafe extern "C" fn picosampler_accept_prompt(
 /// start. The chain and all that was set stay.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_reset(sampler: *mut SamplerCell) -> Status {
-    with(sampler, |state| {
-        match &state.constraint {
-            Some(constraint) => (constraint.reset)(&mut state.core),
-            None => state.sampler().reset(),
+    with(sampler, |state, _| {
+        state.sampler().reset();
+        if let Some(constraint) = &state.constraint {
+            (constraint.reset)(&mut state.core);
         }
         Ok(())
     })
@@ -47,7 +47,7 @@ pub unsafe extern "C" fn picosampler_reset(sampler: *mut SamplerCell) -> Status 
 /// Restarts the random generator from `seed`, and touches nothing else.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_reseed(sampler: *mut SamplerCell, seed: u64) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, _| {
         state.sampler().reseed(seed);
         Ok(())
     })
@@ -59,7 +59,7 @@ pub unsafe extern "C" fn picosampler_set_chain(
     sampler: *mut SamplerCell,
     chain: *const ChainCell,
 ) -> Status {
-    with(sampler, |state| Ok(state.sampler().configure(*object::read(chain)?)?))
+    with(sampler, |state, note| state.sampler().configure(*object::read(chain)?).noted(note))
 }
 
 /// Writes the chain, the generator, the history, the copied lists and the position in any grammar,
@@ -73,13 +73,13 @@ pub unsafe extern "C" fn picosampler_save(
     size: usize,
     length: *mut usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let (buffer, length) = (pointer::slice_mut(buffer.cast(), size)?, pointer::out(length)?);
         let needed = *length.write(state.core.saved_size());
         if size < needed {
-            return Err(Status::PicosamplerTooSmall.because(Cause::Needs(needed)));
+            return Err(note.needs(needed));
         }
-        Ok(state.core.save(buffer).map(drop)?)
+        state.core.save(buffer).map(drop).noted(note)
     })
 }
 
@@ -91,5 +91,7 @@ pub unsafe extern "C" fn picosampler_restore(
     saved: *const c_void,
     size: usize,
 ) -> Status {
-    with(sampler, |state| Ok(state.core.restore(pointer::slice(saved.cast(), size)?).map(drop)?))
+    with(sampler, |state, note| {
+        state.core.restore(pointer::slice(saved.cast(), size)?).map(drop).noted(note)
+    })
 }

@@ -7,7 +7,7 @@ use picosampler::List;
 use picosampler::declared::Kind;
 
 use super::{SamplerCell, with};
-use crate::fault::{Cause, Outcome, Status};
+use crate::fault::{Fault, Noted, Outcome, Status};
 use crate::pointer;
 
 /// What to add to a token's logit. -INFINITY bans the token, and INFINITY forces it.
@@ -33,11 +33,10 @@ pub unsafe extern "C" fn picosampler_set_bias(
     entries: *const BiasEntry,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let entries = pointer::slice(entries, count)?;
-        Ok(state.sampler().set_nth_bias_from(nth, |add| {
-            entries.iter().for_each(|entry| add((entry.token, entry.value)));
-        })?)
+        let pairs = entries.iter().map(|entry| (entry.token, entry.value));
+        state.sampler().set_nth_bias_from(nth, |add| pairs.clone().for_each(add)).noted(note)
     })
 }
 
@@ -50,9 +49,9 @@ pub unsafe extern "C" fn picosampler_set_breakers(
     breakers: *const Sequence,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let breakers = sequences(breakers, count)?;
-        Ok(state.sampler().set_nth_breakers_from(nth, |add| breakers.clone().for_each(add))?)
+        state.sampler().set_nth_breakers_from(nth, |add| breakers.clone().for_each(add)).noted(note)
     })
 }
 
@@ -65,9 +64,9 @@ pub unsafe extern "C" fn picosampler_set_tokens(
     tokens: *const u32,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let list = named(list, &[Kind::Tokens])?;
-        Ok(state.sampler().set_tokens(list, pointer::slice(tokens, count)?)?)
+        state.sampler().set_tokens(list, pointer::slice(tokens, count)?).noted(note)
     })
 }
 
@@ -80,11 +79,11 @@ pub unsafe extern "C" fn picosampler_set_sequences(
     items: *const Sequence,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let list = named(list, &[Kind::Sequences, Kind::Positions])?;
         let words =
             sequences(items, count)?.flat_map(|it| once(it.len() as u32).chain(it.iter().copied()));
-        Ok(state.sampler().set_list_from(list, words)?)
+        state.sampler().set_list_from(list, words).noted(note)
     })
 }
 
@@ -97,12 +96,12 @@ pub unsafe extern "C" fn picosampler_set_sequence_bias(
     values: *const f32,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let entries = sequences(items, count)?.zip(pointer::slice(values, count)?);
         let words = entries.flat_map(|(tokens, value)| {
             once(tokens.len() as u32 + 1).chain(tokens.iter().copied()).chain([value.to_bits()])
         });
-        Ok(state.sampler().set_list_from(List::SequenceBias, words)?)
+        state.sampler().set_list_from(List::SequenceBias, words).noted(note)
     })
 }
 
@@ -114,18 +113,17 @@ pub unsafe extern "C" fn picosampler_set_banned_phrases(
     phrases: *const *const c_char,
     count: usize,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let phrases = pointer::texts(phrases, count)?.iter().map(AsRef::as_ref);
         let words =
             phrases.flat_map(|it| once(it.len() as u32).chain(it.iter().map(|&byte| byte.into())));
-        Ok(state.sampler().set_list_from(List::BannedPhrases, words)?)
+        state.sampler().set_list_from(List::BannedPhrases, words).noted(note)
     })
 }
 
 fn named(code: u32, kinds: &[Kind]) -> Outcome<List> {
     let list = u8::try_from(code).ok().and_then(List::of_code);
-    list.filter(|list| kinds.contains(&list.kind()))
-        .ok_or(Status::PicosamplerInvalidConfig.because(Cause::List))
+    list.filter(|list| kinds.contains(&list.kind())).ok_or(Fault::List)
 }
 
 unsafe fn sequences<'a>(

@@ -17,12 +17,10 @@ mod pushed;
 
 mod flags;
 
-use core::ptr::NonNull;
-
 use picosampler::grammar::Constrained;
 use picosampler::lent::{LentSampler, Slices};
 
-use crate::fault::{Cause, Outcome, Status};
+use crate::fault::{Fault, Note, Outcome, Status};
 use crate::object::{self, Cell, Kind};
 
 pub const PICOSAMPLER_SAMPLER_WORDS_: usize = 216;
@@ -39,10 +37,10 @@ impl Cell for SamplerCell {
     const WORDS: usize = PICOSAMPLER_SAMPLER_WORDS_;
 }
 
-/// An open step borrows the state, so that lies apart, where a reference to this does not reach.
+/// An open step borrows the state, so no reference to the whole of this is ever made.
 pub struct Handle {
-    state: NonNull<State>,
-    step: Option<&'static mut dyn pushed::Step>,
+    step: Option<pushed::Open>,
+    state: State,
 }
 
 /// cbindgen:ignore
@@ -61,16 +59,14 @@ impl State {
     }
 }
 
-impl Handle {
-    /// The state, unless a step has it. The result must be dropped before the next call.
-    unsafe fn state(&mut self) -> Outcome<&'static mut State> {
-        match self.step {
-            None => Ok(self.state.as_mut()),
-            Some(_) => Err(Status::PicosamplerWrongOrder.because(Cause::StepOpen)),
-        }
-    }
+/// Makes a call on the state, unless a step has it.
+unsafe fn with(
+    sampler: *mut SamplerCell,
+    call: impl FnOnce(&mut State, &mut Note) -> Outcome,
+) -> Status {
+    object::with_pointer(sampler, |handle, note| call(state(handle)?, note))
 }
 
-unsafe fn with(sampler: *mut SamplerCell, call: impl FnOnce(&mut State) -> Outcome) -> Status {
-    object::with(sampler, |handle| call(handle.state()?))
+unsafe fn state<'a>(handle: *mut Handle) -> Outcome<&'a mut State> {
+    if (*handle).step.is_some() { Err(Fault::StepOpen) } else { Ok(&mut (*handle).state) }
 }

@@ -1,10 +1,12 @@
 //! Steps whose logits are pushed, a tile at a time.
 
+use core::ptr::NonNull;
+
 use picosampler::lent::{AnyLogits, Lend};
 use picosampler::{Finish, Pushed};
 
-use super::{Handle, SamplerCell, State, with};
-use crate::fault::{Cause, Fault, Outcome, Status};
+use super::{SamplerCell, State, with};
+use crate::fault::{Fault, Note, Noted, Noteworthy, Outcome, Status};
 use crate::format::{self, Row};
 use crate::{object, pointer};
 
@@ -17,49 +19,77 @@ pub struct StepCell {
 }
 
 /// A [`Pushed`] step, with or without a grammar.
-pub(super) trait Step {
+trait Step {
     fn next_needed(&mut self) -> Option<usize>;
-    fn push(&mut self, first: usize, tile: AnyLogits<'_>) -> Outcome;
-    fn finish(&mut self) -> Outcome<Finish>;
+    fn push(&mut self, first: usize, tile: AnyLogits<'_>, note: &mut Note) -> Outcome;
+    fn finish(&mut self, note: &mut Note) -> Outcome<Finish>;
 }
 
-impl<With: Lend<Error: Into<Fault>>> Step for Pushed<'_, With> {
+impl<With: Lend<Error: Noteworthy>> Step for Pushed<'_, With> {
     fn next_needed(&mut self) -> Option<usize> {
         self.next_needed()
     }
 
-    fn push(&mut self, first: usize, tile: AnyLogits<'_>) -> Outcome {
-        self.push(first, tile).map_err(Into::into)
+    fn push(&mut self, first: usize, tile: AnyLogits<'_>, note: &mut Note) -> Outcome {
+        self.push(first, tile).noted(note)
     }
 
-    fn finish(&mut self) -> Outcome<Finish> {
-        self.finish().map_err(Into::into)
+    fn finish(&mut self, note: &mut Note) -> Outcome<Finish> {
+        self.finish().noted(note)
     }
 }
 
-impl Handle {
-    fn step(&mut self) -> Outcome<&mut (dyn Step + 'static)> {
-        self.step.as_deref_mut().ok_or(Status::PicosamplerWrongOrder.because(Cause::NoStep))
-    }
+/// A sampler's open step.
+#[derive(Clone, Copy)]
+pub(super) struct Open {
+    /// The first word of the step's memory. It has the sampler's address, inverted, until another
+    /// sampler or anything else is given that memory.
+    owner: *const usize,
+    step: NonNull<dyn Step>,
+}
+
+/// Makes a call on the open step. If `call` gives true, it is closed.
+unsafe fn with_step(
+    sampler: *mut SamplerCell,
+    call: impl FnOnce(&mut dyn Step, &mut Note) -> Outcome<bool>,
+) -> Status {
+    object::with_pointer(sampler, |handle, note| {
+        let Open { owner, mut step } = (*handle).step.ok_or(Fault::NoStep)?;
+        if owner.read_volatile() != !sampler.addr() {
+            return Err(Fault::StepLost);
+        }
+        if call(step.as_mut(), note)? {
+            (*handle).step = None;
+        }
+        Ok(())
+    })
 }
 
 unsafe fn begin<S: Step + 'static>(
     sampler: *mut SamplerCell,
     (memory, size): (*mut StepCell, usize),
-    make: impl FnOnce(&'static mut State) -> Outcome<S>,
+    make: impl FnOnce(&'static mut State, &mut Note) -> Outcome<S>,
 ) -> Status {
     // Twice the words on a host, whose vector loops have larger scratch arrays.
     const NEEDED: usize = PICOSAMPLER_STEP_WORDS_ * size_of::<usize>() / 4 * size_of::<usize>();
-    // With room to align it: a host aligns 128-bit sums more widely than a cell.
-    const { assert!(size_of::<S>() + align_of::<S>() <= NEEDED, "raise PICOSAMPLER_STEP_WORDS_") };
-    object::with(sampler, |handle| {
-        let state = handle.state()?;
+    // After the owner's cell, with room to align it: a host aligns 128-bit sums more widely.
+    const {
+        assert!(
+            size_of::<StepCell>() + size_of::<S>() + align_of::<S>() <= NEEDED,
+            "raise PICOSAMPLER_STEP_WORDS_"
+        )
+    };
+    object::with_pointer(sampler, |handle, note| {
+        let state = super::state(handle)?;
         pointer::out(memory)?;
         if size < NEEDED {
-            return Err(Status::PicosamplerTooSmall.because(Cause::Needs(NEEDED)));
+            return Err(note.needs(NEEDED));
         }
-        let place = memory.byte_add(memory.addr().wrapping_neg() % align_of::<S>());
-        handle.step = Some(pointer::out(place.cast::<S>())?.write(make(state)?));
+        let (owner, rest) = (memory.cast::<usize>(), memory.add(1));
+        let place = rest.byte_add(rest.addr().wrapping_neg() % align_of::<S>());
+        let step: &mut dyn Step = pointer::out(place.cast::<S>())?.write(make(state, note)?);
+        owner.write(!sampler.addr());
+        (*handle).step = Some(Open { owner, step: step.into() });
         Ok(())
     })
 }
@@ -76,9 +106,9 @@ pub unsafe extern "C" fn picosampler_begin(
     size: usize,
     count: usize,
 ) -> Status {
-    begin(sampler, (step, size), |state| match state.constraint {
-        Some(_) => Err(Status::PicosamplerWrongOrder.because(Cause::HasGrammar)),
-        None => Ok(state.core.sampler_mut().begin_with(state.options.pushed(count)?)?),
+    begin(sampler, (step, size), |state, note| match state.constraint {
+        Some(_) => Err(Fault::HasGrammar),
+        None => state.core.sampler_mut().begin_with(state.options.pushed(count)?).noted(note),
     })
 }
 
@@ -90,7 +120,9 @@ pub unsafe extern "C" fn picosampler_begin_constrained(
     size: usize,
     count: usize,
 ) -> Status {
-    begin(sampler, (step, size), |state| Ok(state.core.begin_with(state.options.pushed(count)?)?))
+    begin(sampler, (step, size), |state, note| {
+        state.core.begin_with(state.options.pushed(count)?).noted(note)
+    })
 }
 
 /// Gives the first token whose logit this pass still needs, or SIZE_MAX when it is time to finish.
@@ -100,9 +132,9 @@ pub unsafe extern "C" fn picosampler_next_needed(
     sampler: *mut SamplerCell,
     first: *mut usize,
 ) -> Status {
-    object::with(sampler, |handle| {
-        pointer::out(first)?.write(handle.step()?.next_needed().unwrap_or(usize::MAX));
-        Ok(())
+    with_step(sampler, |step, _| {
+        pointer::out(first)?.write(step.next_needed().unwrap_or(usize::MAX));
+        Ok(false)
     })
 }
 
@@ -114,9 +146,8 @@ pub unsafe extern "C" fn picosampler_push(
     first: usize,
     tile: *const Row,
 ) -> Status {
-    object::with(sampler, |handle| {
-        let step = handle.step()?;
-        format::with_row(tile, &mut |tile| step.push(first, tile))
+    with_step(sampler, |step, note| {
+        format::with_row(tile, &mut |tile| step.push(first, tile, note)).map(|()| false)
     })
 }
 
@@ -124,22 +155,19 @@ pub unsafe extern "C" fn picosampler_push(
 /// the step stays open; PICOSAMPLER_AGAIN asks for the same logits once more.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_finish(sampler: *mut SamplerCell, token: *mut u32) -> Status {
-    object::with(sampler, |handle| {
+    with_step(sampler, |step, note| {
         let token = pointer::out(token)?;
-        let Finish::Token(proposed) = handle.step()?.finish()? else {
-            return Err(Status::PicosamplerAgain.because(Cause::Unknown));
-        };
+        let Finish::Token(proposed) = step.finish(note)? else { return Err(Fault::Again) };
         token.write(proposed);
-        handle.step = None;
-        Ok(())
+        Ok(true)
     })
 }
 
 /// Closes the step, if one is open. The sampler is as it was before that began.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_cancel(sampler: *mut SamplerCell) -> Status {
-    object::with(sampler, |handle| {
-        handle.step = None;
+    object::with_pointer(sampler, |handle, _| {
+        (*handle).step = None;
         Ok(())
     })
 }
@@ -151,7 +179,7 @@ pub unsafe extern "C" fn picosampler_is_one_pass(
     sampler: *mut SamplerCell,
     is_one_pass: *mut bool,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, _| {
         pointer::out(is_one_pass)?.write(state.sampler().is_one_pass());
         Ok(())
     })

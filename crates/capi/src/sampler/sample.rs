@@ -1,12 +1,11 @@
 //! Steps whose logits are at hand, or can be asked for.
 
-use core::mem::MaybeUninit;
-
 use picosampler::lent::AnyLogits;
-use picosampler::{Candidates, F32, Request, SecondRow};
+use picosampler::{F32, Request, SecondRow};
 
+use super::options::{Call, Whole};
 use super::{SamplerCell, State, with};
-use crate::fault::{Outcome, Status};
+use crate::fault::{Note, Outcome, Status};
 use crate::format::{self, Row, Stream};
 use crate::pointer;
 
@@ -18,9 +17,9 @@ pub unsafe extern "C" fn picosampler_sample(
     count: usize,
     token: *mut u32,
 ) -> Status {
-    with(sampler, |state| {
+    with(sampler, |state, note| {
         let mut logits = picosampler::Row::new(pointer::slice(logits, count)?, F32);
-        state.sample(Request::new(AnyLogits::row(&mut logits)), pointer::out(token)?)
+        state.sample(&mut Request::new(AnyLogits::row(&mut logits)), token, note)
     })
 }
 
@@ -31,10 +30,9 @@ pub unsafe extern "C" fn picosampler_sample_row(
     row: *const Row,
     token: *mut u32,
 ) -> Status {
-    with(sampler, |state| {
-        let token = pointer::out(token)?;
+    with(sampler, |state, note| {
         format::with_row(row, &mut |mut logits| {
-            state.sample(Request::new(AnyLogits::row(&mut logits)), token)
+            state.sample(&mut Request::new(AnyLogits::row(&mut logits)), token, note)
         })
     })
 }
@@ -47,10 +45,9 @@ pub unsafe extern "C" fn picosampler_sample_stream(
     stream: *const Stream,
     token: *mut u32,
 ) -> Status {
-    with(sampler, |state| {
-        let token = pointer::out(token)?;
-        format::with_stream(stream, &mut |mut logits| {
-            state.sample(Request::new(AnyLogits::stream(&mut logits)), token)
+    with(sampler, |state, note| {
+        format::with_stream(stream, note, &mut |mut logits, note| {
+            state.sample(&mut Request::new(AnyLogits::stream(&mut logits)), token, note)
         })
     })
 }
@@ -64,37 +61,35 @@ pub unsafe extern "C" fn picosampler_sample_guided(
     second: *const Row,
     token: *mut u32,
 ) -> Status {
-    with(sampler, |state| {
-        let token = pointer::out(token)?;
+    with(sampler, |state, note| {
         format::with_row(second, &mut |second| {
             let second = SecondRow::new(second);
             format::with_row(row, &mut |mut logits| {
-                state.sample(Request::new(AnyLogits::row(&mut logits)).second_row(&second), token)
+                state.sample(
+                    &mut Request::new(AnyLogits::row(&mut logits)).second_row(&second),
+                    token,
+                    note,
+                )
             })
         })
     })
 }
 
-/// Is shown a step's token and candidates, and returns the token.
-/// cbindgen:ignore
-pub(super) type Reporter<'r> = &'r dyn Fn(u32, &mut Candidates<'_>) -> u32;
-
 impl State {
+    #[inline]
     unsafe fn sample(
         &mut self,
-        request: Request<'_, AnyLogits<'_>>,
-        token: &mut MaybeUninit<u32>,
+        request: &mut Whole<'_, '_>,
+        token: *mut u32,
+        note: &mut Note,
     ) -> Outcome {
+        // No reference is held, since a callback may use the same variable.
+        pointer::out(token)?;
         let Self { core, constraint, options } = self;
-        let request = options.lend(request);
-        let report = |token, candidates: &mut Candidates<'_>| {
-            options.report(token, candidates);
-            token
-        };
-        token.write(match constraint {
-            Some(constraint) => (constraint.sample)(core, request, &report)?,
-            None => core.sampler_mut().sample_and(request, report)?,
-        });
-        Ok(())
+        let call = &mut Call { options, token, note };
+        match constraint {
+            Some(constraint) => (constraint.sample)(core, request, call),
+            None => (options.sample)(core.sampler_mut(), request, call),
+        }
     }
 }

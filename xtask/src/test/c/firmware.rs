@@ -19,8 +19,7 @@ use crate::{
     setup::{arm_gcc, qemu, targets},
 };
 
-/// The aim is 1,536 more bytes than Rust, and each program misses it. These keep the gap from growing.
-const MOST_EXTRA_FLASH: [u64; 2] = [4_608, 8_704];
+const MOST_EXTRA_FLASH: u64 = 1_536;
 const MOST_EXTRA_PERCENT: u64 = 5;
 /// As in `main.c`.
 const ROWS: usize = 100;
@@ -77,7 +76,7 @@ fn measure(shared: Option<&Path>) -> Result<String> {
         for input in &inputs {
             let built = input.build_for(&site, &board, std::slice::from_ref(&twins))?;
             input.check(&board, &built.join("story_beside_rust"), "story")?;
-            for (program, most_extra_flash) in iter::zip(PROGRAMS, MOST_EXTRA_FLASH) {
+            for program in PROGRAMS {
                 let cost = |name: &str| {
                     let (elf, nothing) = (built.join(name), built.join("nothing"));
                     let flash = flash_bytes(&elf)? - flash_bytes(&nothing)?;
@@ -85,7 +84,7 @@ fn measure(shared: Option<&Path>) -> Result<String> {
                 };
                 let (c, rust) = (cost(program)?, cost(&format!("{program}_in_rust"))?);
                 is_within &= 100 * c.0 <= (100 + MOST_EXTRA_PERCENT) * rust.0;
-                is_within &= c.1 <= rust.1 + most_extra_flash;
+                is_within &= c.1 <= rust.1 + MOST_EXTRA_FLASH;
                 let figures = [input.tokens as u64, c.0, rust.0, c.1, rust.1]
                     .map(|it| with_commas(it as f64));
                 table += &format!("| {} | `{program}` | {} |\n", board.title, figures.join(" | "));
@@ -94,7 +93,7 @@ fn measure(shared: Option<&Path>) -> Result<String> {
     }
     ensure!(
         is_within,
-        "C may cost {MOST_EXTRA_PERCENT}% more instructions and {MOST_EXTRA_FLASH:?} more bytes:\n{table}"
+        "C may cost {MOST_EXTRA_PERCENT}% more instructions and {MOST_EXTRA_FLASH} more bytes:\n{table}"
     );
     Ok(table)
 }

@@ -36,7 +36,7 @@ pub fn run(shared: Option<&Path>) -> Result<()> {
         .arg(paths::root().join("embedded-examples/c/xtensa/xtensa-stock.json"))
         .env("CARGO_TARGET_DIR", &output)
         .env("RUSTC_BOOTSTRAP", "1")
-        .env("RUSTFLAGS", "--emit=asm")
+        .env("RUSTFLAGS", "--emit=asm --cfg=picosampler_c")
         .run()?;
     let gcc = || anyhow::Ok(Command::new(chip_gcc::tool(chip_gcc::XTENSA, "gcc")?));
     // That libgcc leaves soft float and division to the ESP8266's ROM, so we take Rust's.

@@ -17,6 +17,7 @@ if(CONFIG_IDF_TARGET_ARCH_XTENSA)
   add_custom_command(
     OUTPUT "${archive}"
     COMMAND "${PICOSAMPLER_CARGO}" ${PICOSAMPLER_TOOLCHAIN} rustc --release -Zbuild-std=core
+            --config "build.rustflags='--cfg=picosampler_c'"
             --target "${PICOSAMPLER_TARGET}" --target-dir "${CMAKE_CURRENT_BINARY_DIR}/target"
             -- "--emit=obj=${object}"
     COMMAND "${CMAKE_AR}" rcs "${archive}" "${object}"
