@@ -99,7 +99,8 @@ pub extern "C" fn reset_counters(sampler: &mut Sampler) {
 pub extern "C" fn describe(sampler: &Sampler, out: &mut [f64; 6]) {
     let (history, counters) = (sampler.history(), sampler.counters());
     let (address, len) = (history.as_ptr() as usize as f64, history.len() as f64);
-    let [new, left] = [sampler.new_tokens(), HAS_LATER_STAGES.then(|| sampler.tokens_left()).flatten()]
-        .map(|count| count.map_or(f64::NAN, f64::from));
+    let [new, left] =
+        [sampler.new_tokens(), HAS_LATER_STAGES.then(|| sampler.tokens_left()).flatten()]
+            .map(|count| count.map_or(f64::NAN, f64::from));
     *out = [address, len, counters.samples as f64, counters.accepts as f64, new, left];
 }
