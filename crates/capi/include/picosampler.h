@@ -11,7 +11,9 @@
  * Lending   What a call "keeps" is used in place. It must stay where it is, unchanged, for as long
  *           as the object uses it.
  * Structs   One that starts with `size` may gain members, whose zero will mean what it does now.
- *           Set `size` to its sizeof, and zero what you do not use.
+ *           Set `size` to its sizeof, and zero what you do not use. The others stay as they are.
+ * Callbacks One may use any object but the sampler that calls it. If it never returns, as with
+ *           longjmp or a deleted task, zero that sampler before you set it up again.
  *
  * Link with --gc-sections: firmware then holds only the stages and calls that it names.
  */
@@ -124,6 +126,11 @@
 #define PICOSAMPLER_TABLE_WORDS_ 24
 
 /**
+ * The token's bytes are a name such as `<|im_end|>`, and no part of the text.
+ */
+#define PICOSAMPLER_TOKEN_SPECIAL 1
+
+/**
  * The most triggers of one grammar.
  */
 #define PICOSAMPLER_MAX_TRIGGERS 16
@@ -232,7 +239,7 @@ typedef struct picosampler_row {
     const void *values;
     size_t count;
     /**
-     * For integers: a value stands for (value - zero_point) * scale.
+     * An integer stands for (value - zero_point) * scale. For floats, leave both 0.
      */
     float scale;
     int32_t zero_point;
@@ -353,14 +360,14 @@ typedef struct picosampler_step {
 /**
  * One token, for picosampler_vocabulary_from_tokens.
  */
-typedef struct picosampler_token {
+typedef struct picosampler_token_text {
     const char *bytes;
     size_t length;
     /**
-     * Whether the bytes are a name such as `<|im_end|>`, and no part of the text.
+     * 0 or PICOSAMPLER_TOKEN_SPECIAL.
      */
-    bool is_special;
-} picosampler_token;
+    uint32_t flags;
+} picosampler_token_text;
 
 /**
  * Watches a text for stop strings, across tokens and inside them.
@@ -436,16 +443,16 @@ picosampler_status picosampler_chain_min_keep(struct picosampler_chain *chain, u
 picosampler_status picosampler_chain_last_n(struct picosampler_chain *chain, uint32_t count);
 
 /**
- * Applies the call's bit mask and lazy mask, such as a grammar's. A chain without this stage
- * applies them first.
+ * Applies the grammar and picosampler_set_mask. A chain without this stage applies them first.
  */
 picosampler_status picosampler_chain_mask(struct picosampler_chain *chain);
 
 /**
- * With c and u the log-softmax of the candidates and of the call's second row, replaces x with u +
- * `scale`·(c − u). A token that is NaN or −∞ in that row is removed. Off at 1.
+ * With c and u the log-softmax of the candidates and of picosampler_sample_guided's second row,
+ * replaces x with u + `scale`·(c − u). A token that is NaN or −∞ in that row is removed. Off at 1.
  */
-picosampler_status picosampler_chain_guidance(struct picosampler_chain *chain, float scale);
+picosampler_status picosampler_chain_guidance(struct picosampler_chain *chain,
+                                              float scale);
 
 /**
  * Squeezes each logit x to `cap`·tanh(x / `cap`). Off at 0 and below.
@@ -453,9 +460,8 @@ picosampler_status picosampler_chain_guidance(struct picosampler_chain *chain, f
 picosampler_status picosampler_chain_softcap(struct picosampler_chain *chain, float cap);
 
 /**
- * Adds the sampler's bias list and the call's. A token's entries add up. A chain without this
- * stage adds them first. Further stages of this kind have lists of their own. See
- * picosampler_set_bias.
+ * Adds the bias list. A token's entries add up. A chain without this stage adds them first.
+ * Further stages of this kind have lists of their own. See picosampler_set_bias.
  */
 picosampler_status picosampler_chain_logit_bias(struct picosampler_chain *chain);
 
@@ -559,15 +565,15 @@ picosampler_status picosampler_chain_forced_prefix(struct picosampler_chain *cha
 
 /**
  * Allows `n` tokens after a start tag. If no end tag has come by then, it forces the message and
- * the first end tag. Each start tag brings a new budget. Off at `u32::MAX`, which front ends write
- * as −1. See PICOSAMPLER_LIST_REASONING_START. See PICOSAMPLER_LIST_REASONING_ENDS. See
+ * the first end tag. Each start tag brings a new budget. Off at UINT32_MAX. See
+ * PICOSAMPLER_LIST_REASONING_START. See PICOSAMPLER_LIST_REASONING_ENDS. See
  * PICOSAMPLER_LIST_REASONING_MESSAGE.
  */
 picosampler_status picosampler_chain_reasoning_budget(struct picosampler_chain *chain, uint32_t n);
 
 /**
- * Forces its token as the `n`th of the text, prompt included. With no token it only sets
- * `tokens_left`. Off at 0. See PICOSAMPLER_LIST_FORCED_LAST.
+ * Forces its token as the `n`th of the text, prompt included. Off at 0. See
+ * PICOSAMPLER_LIST_FORCED_LAST.
  */
 picosampler_status picosampler_chain_max_length(struct picosampler_chain *chain, uint32_t n);
 
@@ -890,20 +896,20 @@ picosampler_status picosampler_set_mask(struct picosampler_sampler *sampler,
 
 /**
  * Tells the stages that go by text each token's bytes, as a grammar also does; NULL takes that
- * back. It keeps the object.
+ * back. It keeps the object's table.
  */
 picosampler_status picosampler_set_vocabulary(struct picosampler_sampler *sampler,
                                               const struct picosampler_vocabulary *vocabulary);
 
 /**
- * Has each step read its draw, from 0 to below 1, at `u`; NULL brings the generator back. The one
- * value serves every draw of the step, so xtc's coin is then not independent of the token's.
+ * Makes a copy of `*u`, from 0 to below 1, the draw of each step; NULL brings the generator back.
+ * The one value serves every draw, so xtc's coin is then not independent of the token's.
  */
 picosampler_status picosampler_set_draw(struct picosampler_sampler *sampler, const double *u);
 
 /**
- * Has each step write to `report`, until it is called with NULL. It keeps the report and its
- * `top`. Reporting can take further passes over the logits.
+ * Has each step write to `report`, until it is called with NULL. It keeps the report, whose
+ * `top` may change between steps. That can take further passes, and a pushed step refuses it.
  */
 picosampler_status picosampler_set_report(struct picosampler_sampler *sampler,
                                           struct picosampler_report *report);
@@ -1020,8 +1026,8 @@ picosampler_status picosampler_is_one_pass(struct picosampler_sampler *sampler, 
  * Sets up a sampler from llama.cpp's sampling flags, such as "--temp 0.7 --top-k 20", quoted as
  * in a shell. What the line leaves out has llama.cpp's default, and `seed` holds without --seed.
  *
- * `vocabulary` is for DRY's breakers and --ignore-eos, which take room in `lists`, and may
- * otherwise be NULL. This links every stage.
+ * `vocabulary` is for DRY's breakers, --ignore-eos and the flags of lengths, which take room in
+ * `lists`, and may otherwise be NULL. This links every stage.
  */
 picosampler_status picosampler_init_flags(struct picosampler_sampler *sampler,
                                           size_t size,
@@ -1066,7 +1072,7 @@ picosampler_status picosampler_vocabulary_from_llama2c(struct picosampler_vocabu
  */
 picosampler_status picosampler_vocabulary_from_tokens(struct picosampler_vocabulary *vocabulary,
                                                       size_t size,
-                                                      const struct picosampler_token *tokens,
+                                                      const struct picosampler_token_text *tokens,
                                                       size_t count,
                                                       const uint32_t *ends,
                                                       size_t end_count,

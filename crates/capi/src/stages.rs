@@ -37,15 +37,14 @@ pub const PICOSAMPLER_LIST_REASONING_ENDS: u32 = 26;
 /// The tokens that are forced before the end tag. For picosampler_set_tokens.
 pub const PICOSAMPLER_LIST_REASONING_MESSAGE: u32 = 27;
 
-/// Applies the call's bit mask and lazy mask, such as a grammar's. A chain without this stage
-/// applies them first.
+/// Applies the grammar and picosampler_set_mask. A chain without this stage applies them first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_chain_mask(chain: *mut ChainCell) -> Status {
     add(chain, |chain| chain.mask())
 }
 
-/// With c and u the log-softmax of the candidates and of the call's second row, replaces x with u +
-/// `scale`·(c − u). A token that is NaN or −∞ in that row is removed. Off at 1.
+/// With c and u the log-softmax of the candidates and of picosampler_sample_guided's second row,
+/// replaces x with u + `scale`·(c − u). A token that is NaN or −∞ in that row is removed. Off at 1.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_chain_guidance(chain: *mut ChainCell, scale: f32) -> Status {
     add(chain, |chain| chain.guidance(scale))
@@ -57,9 +56,8 @@ pub unsafe extern "C" fn picosampler_chain_softcap(chain: *mut ChainCell, cap: f
     add(chain, |chain| chain.softcap(cap))
 }
 
-/// Adds the sampler's bias list and the call's. A token's entries add up. A chain without this
-/// stage adds them first. Further stages of this kind have lists of their own. See
-/// picosampler_set_bias.
+/// Adds the bias list. A token's entries add up. A chain without this stage adds them first.
+/// Further stages of this kind have lists of their own. See picosampler_set_bias.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_chain_logit_bias(chain: *mut ChainCell) -> Status {
     add(chain, |chain| chain.logit_bias())
@@ -166,16 +164,16 @@ pub unsafe extern "C" fn picosampler_chain_forced_prefix(chain: *mut ChainCell) 
 }
 
 /// Allows `n` tokens after a start tag. If no end tag has come by then, it forces the message and
-/// the first end tag. Each start tag brings a new budget. Off at `u32::MAX`, which front ends write
-/// as −1. See PICOSAMPLER_LIST_REASONING_START. See PICOSAMPLER_LIST_REASONING_ENDS. See
+/// the first end tag. Each start tag brings a new budget. Off at UINT32_MAX. See
+/// PICOSAMPLER_LIST_REASONING_START. See PICOSAMPLER_LIST_REASONING_ENDS. See
 /// PICOSAMPLER_LIST_REASONING_MESSAGE.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_chain_reasoning_budget(chain: *mut ChainCell, n: u32) -> Status {
     add(chain, |chain| chain.reasoning_budget(n))
 }
 
-/// Forces its token as the `n`th of the text, prompt included. With no token it only sets
-/// `tokens_left`. Off at 0. See PICOSAMPLER_LIST_FORCED_LAST.
+/// Forces its token as the `n`th of the text, prompt included. Off at 0. See
+/// PICOSAMPLER_LIST_FORCED_LAST.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn picosampler_chain_max_length(chain: *mut ChainCell, n: u32) -> Status {
     add(chain, |chain| chain.max_length(n))
