@@ -7,6 +7,8 @@ pub fn product(a: f32, b: f32) -> f32 {
     if cfg!(all(target_arch = "arm", target_abi = "eabi")) { integer_product(a, b) } else { a * b }
 }
 
+// A firmware has one caller of this, but a C archive has several.
+#[cfg_attr(picosampler_c, inline(always))]
 fn integer_product(a: f32, b: f32) -> f32 {
     let (a_bits, b_bits) = (a.to_bits(), b.to_bits());
     let (a_exponent, b_exponent) = (a_bits << 1 >> 24, b_bits << 1 >> 24);

@@ -118,7 +118,8 @@ impl Softmax {
         unrank((rank(floor) + u32::from(was_rounded_down)).min(rank(self.max)))
     }
 
-    #[inline]
+    #[cfg_attr(picosampler_c, inline(always))]
+    #[cfg_attr(not(picosampler_c), inline)]
     fn depth(&self, score: f32) -> f32 {
         let depth = match self.factor {
             Some(factor) => product(self.max - score, factor),
