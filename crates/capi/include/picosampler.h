@@ -53,7 +53,7 @@
 /**
  * This header's version: 10,000 × major + 100 × minor + patch. A later one only adds to it.
  */
-#define PICOSAMPLER_VERSION 100
+#define PICOSAMPLER_VERSION 101
 
 #define PICOSAMPLER_CHAIN_WORDS_ 128
 

@@ -33,7 +33,7 @@ mod object;
 mod pointer;
 
 /// This header's version: 10,000 × major + 100 × minor + patch. A later one only adds to it.
-pub const PICOSAMPLER_VERSION: u32 = 100;
+pub const PICOSAMPLER_VERSION: u32 = 101;
 
 #[cfg(not(target_os = "none"))]
 extern crate std;

@@ -1,4 +1,6 @@
 //! From a tokenizer's file to a vocabulary table. It needs an allocator, but not `std`.
+//!
+//! It serves the command and the npm package, and is no part of the stable interface.
 
 #![no_std]
 

@@ -54,7 +54,7 @@ pub fn esp_idf() -> Result<()> {
         .args(["component", "pack", "--name=picosampler", "--dest-dir"])
         .arg(site.path("packed"))
         .run()?;
-    let component = site.path("packed/picosampler_0.1.0");
+    let component = site.path("packed/picosampler_0.1.1");
     let sysroot = targets::with_source()?;
     let cargo = site.path("cargo");
     let words = format!(
