@@ -76,7 +76,9 @@ fn tell<P: Port>(
     match (halt, outcome) {
         (Some(Halt::Port(error)), _) => return Err(error),
         (None, Err(error)) => return Ok(Err(Refusal::Story(error))),
-        (None, Ok(Ending::MidGrammar)) => defmt::warn!("the grammar is not complete; raise -n"),
+        (None, Ok(Ending::MidGrammar)) => {
+            defmt::warn!("the grammar is not complete; raise -n, or remove any stop")
+        }
         (None, Ok(Ending::Clean)) | (Some(Halt::Interrupted), _) => {}
     }
     Ok(Ok(()))

@@ -27,7 +27,7 @@ type Matching<'m, E> = Result<Option<Matcher<'m, &'m mut [u16]>>, Error<'static,
 pub enum Ending {
     /// As the words asked.
     Clean,
-    /// At `-n` tokens, before the text matched the whole grammar.
+    /// At `-n` tokens or a stop, before the text matched the whole grammar.
     MidGrammar,
 }
 
@@ -199,6 +199,10 @@ impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
         Ok(())
     }
 
+    fn early_ending(&self) -> Ending {
+        if self.sampler.is_complete() { Ending::Clean } else { Ending::MidGrammar }
+    }
+
     #[inline(never)]
     fn write<E>(
         &mut self,
@@ -209,11 +213,7 @@ impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
         let mut left = story.length;
         let ending = loop {
             if left == Some(0) || self.sampler.sampler().tokens_left() == Some(0) {
-                break Ok(if self.sampler.is_complete() {
-                    Ending::Clean
-                } else {
-                    Ending::MidGrammar
-                });
+                break Ok(self.early_ending());
             }
             left = left.map(|left| left - 1);
             let token = match self.next_token(story) {
@@ -225,7 +225,7 @@ impl<const LISTS: usize, I: Inputs<LISTS>> Telling<'_, LISTS, I> {
                 .push(token, vocabulary.bytes(token).unwrap_or_default())
                 .map_err(Error::Sink)?
             {
-                break Ok(Ending::Clean);
+                break Ok(self.early_ending());
             }
         };
         output.flush().map_err(Error::Sink)?;

@@ -11,7 +11,7 @@ type Headline =
 
 const LLAMA: [&str; 2] = ["llama.cpp", "llama.cpp b"];
 
-/// A plain `Sampler` has 64 candidates, and the first example of a grammar lends no mask buffer.
+/// The README's sampler has 64 candidates, and the first example of a grammar lends no mask buffer.
 const HEADLINES: [Headline; 5] = [
     ("The chain above, on x86-64", "rows", &["default", "gpt2"], "ours, 64", LLAMA),
     ("The same with penalties and DRY", "rows", &["default_pen_dry", "gpt2"], "ours, 64", LLAMA),

@@ -73,7 +73,7 @@ fn tell(
     match outcome {
         Ok(Ending::Clean) => Ok(()),
         Ok(Ending::MidGrammar) => {
-            remark("warning: the grammar is not complete; raise -n\n");
+            remark("warning: the grammar is not complete; raise -n, or remove any stop\n");
             Ok(())
         }
         Err(Error::Sink(error)) => Err(Failure::Output(error)),

@@ -159,6 +159,16 @@ fn the_json_grammar_gives_json_or_a_warning() {
 }
 
 #[test]
+fn a_stop_inside_a_grammar_gives_a_warning() {
+    for (stop, text, is_warned) in [("b", "a", true), ("c", "ab", false)] {
+        let line = format!("generate --choice abc --stop {stop}");
+        let output = command(&line).output().unwrap();
+        let warns = output.stderr.starts_with(b"warning: the grammar is not complete");
+        assert_eq!((&output.stdout[..], warns), (text.as_bytes(), is_warned), "{line}");
+    }
+}
+
+#[test]
 fn a_grammar_file_may_be_saved_in_any_usual_way() {
     let plain = "# Café\nroot ::= \"é🙂\" end\nend ::= \"!\"\n";
     let windows = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
