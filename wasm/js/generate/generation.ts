@@ -171,6 +171,9 @@ export class Generation {
     );
     const known = { ends: () => this.#everyEnd(), limit: this.limit, input };
     this.plan = fromGenerationConfig(config, Object.fromEntries(sampling), masks, known);
+    if (!this.ends.length && !tokenizer.isEnd && !("eos_token_id" in given)) {
+      this.plan.warnings.push("no end token is known; give eos_token_id");
+    }
     this.#sampler = this.#own(await createSampler({ ...this.plan.sampler, seed: this.#seed }));
     if (check.flag(logprobs, "logprobs")) {
       this.#reader = this.#own(await createSampler({ do_sample: false }));

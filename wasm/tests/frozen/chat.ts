@@ -51,7 +51,7 @@ const forward: Forward = ([last]) => {
 const generation_config = { eos_token_id: 50256, stop_strings: ["hre"] };
 const stopped = await generateWith(forward, [script[0]], { tokenizer, generation_config });
 assert.deepEqual([stopped.text, stopped.finish_reason], [" two t", "stop"]);
-const ended = await generateWith(forward, [script[0]], { tokenizer, stop: "four" });
+const ended = await generateWith(forward, [script[0]], { tokenizer, eos_token_id: 50256 });
 assert.deepEqual([ended.text, ended.finish_reason], [" two three", "end"]);
 
 console.log("ok");

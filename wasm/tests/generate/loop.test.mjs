@@ -162,3 +162,10 @@ test("a call may suppress tokens, and is told which settings need the later stag
   assert.equal(text, "");
   assert.deepEqual(warnings, ['min_new_tokens has no effect; import "picosampler/full" for it']);
 });
+
+test("a tokenizer that names no end token gets a warning", async () => {
+  const options = { tokenizer: { decode: () => "" }, max_new_tokens: 1 };
+  const { warnings } = await write(babble, options);
+  assert.deepEqual(warnings, ["no end token is known; give eos_token_id"]);
+  assert.deepEqual((await write(babble, { ...options, eos_token_id: [] })).warnings, []);
+});
