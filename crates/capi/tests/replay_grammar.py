@@ -11,7 +11,7 @@ from binding import Binding, Refusal, array
 
 header, library, cases = sys.argv[1:]
 c = Binding(header, library)
-Token = c.struct("token")
+Token = c.struct("token_text")
 
 
 @cache
