@@ -29,7 +29,7 @@ mod tokens;
 pub use command::{DEFAULT_LENGTH, DEFAULT_PROMPT, DEFAULT_SEED, Help, Story};
 pub use error::Error;
 pub use hosted::Rules;
-pub use telling::{Ending, Inputs, Sampler};
+pub use telling::{Ending, Inputs, Sampler, request};
 pub use tokens::VOCABULARY_TABLE;
 
 /// The sampler remembers this many tokens.

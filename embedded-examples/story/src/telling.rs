@@ -51,11 +51,22 @@ pub trait Inputs<const LISTS: usize> {
         bans: &[u32],
         trace: Option<&mut dyn Observer>,
     ) -> Result<u32, ConstrainedError> {
-        let mut request = Request::new(logits).ban(bans);
-        if let Some(trace) = trace {
-            request = request.observer(trace);
-        }
-        sampler.sample_with(request)
+        sampler.sample_with(request(logits, bans, trace))
+    }
+}
+
+/// What every step of a story asks. [`Inputs::sample`] makes it, since a request that was handed
+/// in could not be lent anything that lasts only for that call.
+#[inline]
+pub fn request<'a, L: Logits>(
+    logits: L,
+    bans: &'a [u32],
+    trace: Option<&'a mut (dyn Observer + '_)>,
+) -> Request<'a, L> {
+    let request = Request::new(logits).ban(bans);
+    match trace {
+        Some(trace) => request.observer(trace),
+        None => request,
     }
 }
 

@@ -3,7 +3,7 @@
 use picosampler::config::Config;
 use picosampler::grammar::ConstrainedError;
 use picosampler::vocabulary::Vocabulary;
-use picosampler::{List, Logits, Observer, Request, SecondRow, Stage};
+use picosampler::{List, Logits, Observer, SecondRow, Stage};
 use story::{CANDIDATES, HISTORY, Sampler, Story};
 use tiny_model::{LOGIT_SCALE, Model, VOCABULARY, encode};
 
@@ -20,7 +20,8 @@ pub struct Inputs<'a> {
 
 impl<'a> Inputs<'a> {
     pub fn new(negative_prompt: Option<&'a str>) -> Self {
-        let vocabulary = Vocabulary::from_bytes(story::VOCABULARY_TABLE).expect("a valid table");
+        let vocabulary =
+            Vocabulary::from_trusted_bytes(story::VOCABULARY_TABLE).expect("a valid table");
         Self { vocabulary, negative_prompt, negative: None }
     }
 
@@ -33,8 +34,7 @@ impl<'a> Inputs<'a> {
         let (chain, seed) = (config.chain(), config.seed().unwrap_or(story::DEFAULT_SEED));
         let has = |is_it: fn(&Stage) -> bool| chain.stages().any(is_it);
         let tokens = |text: &str| Vec::from_iter(encode(text.as_bytes()));
-        let mut sampler =
-            picosampler::Sampler::new(config.chain(), seed).map_err(Failure::usage)?;
+        let mut sampler = picosampler::Sampler::new(chain, seed).map_err(Failure::usage)?;
         if has(crate::settings::reads_input) {
             sampler
                 .set_tokens(List::EncoderInput, &tokens(story.prompt()))
@@ -101,12 +101,9 @@ impl story::Inputs<LISTS> for Inputs<'_> {
             steps.map(|step| step as f32 * LOGIT_SCALE)
         });
         let row = row.as_ref().map(SecondRow::new);
-        let mut request = Request::new(logits).ban(bans).texts(&self.vocabulary);
+        let mut request = story::request(logits, bans, trace).texts(&self.vocabulary);
         if let Some(row) = &row {
             request = request.second_row(row);
-        }
-        if let Some(trace) = trace {
-            request = request.observer(trace);
         }
         sampler.sample_with(request)
     }
