@@ -136,7 +136,7 @@ impl<'a> Vocabulary<'a> {
     }
 
     /// The tokens that end a sequence.
-    pub fn end_tokens(&self) -> impl Iterator<Item = u32> + use<'a> {
+    pub fn end_tokens(&self) -> impl Iterator<Item = u32> + Clone + use<'a> {
         self.ids(group::END)
     }
 

@@ -89,7 +89,7 @@ impl<'a> Vocabulary<'a> {
         })
     }
 
-    pub(crate) fn ids(&self, group: usize) -> impl Iterator<Item = u32> + use<'a> {
+    pub(crate) fn ids(&self, group: usize) -> impl Iterator<Item = u32> + Clone + use<'a> {
         self.walk(group).map(|entry| entry.id)
     }
 

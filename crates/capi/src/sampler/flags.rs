@@ -95,10 +95,9 @@ impl Memory {
         if has_breakers {
             sampler.set_text_breakers(vocabulary, settings.breakers()).noted(note)?;
         }
-        let ends = (0..vocabulary.token_count()).filter(|&token| vocabulary.is_end(token));
         for (list, is_used) in [(List::EndTokens, weighs_ends), (List::ForcedLast, forces_end)] {
             if is_used {
-                sampler.set_list_from(list, ends.clone()).noted(note)?;
+                sampler.set_list_from(list, vocabulary.end_tokens()).noted(note)?;
             }
         }
         Ok(())
