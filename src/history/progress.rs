@@ -14,9 +14,7 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    pub const START: Self = Self::start();
-
-    /// As code. The constant would lie in a section that a C archive shares among all its calls.
+    /// Not a constant, which would lie in a section that a C archive shares among all its calls.
     #[inline]
     pub const fn start() -> Self {
         Self { accepted: 0, prompt: NONE, thought: NONE }

@@ -57,7 +57,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize, M: Memor
     /// Mirostat and adaptive-p. The chain, the lists and the counters stay.
     pub fn reset(&mut self) {
         self.engine().storage.history.clear();
-        self.progress = Progress::START;
+        self.progress = Progress::start();
         self.core.forget_feedback();
         self.reseed(self.seed());
     }

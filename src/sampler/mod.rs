@@ -95,7 +95,7 @@ impl<const CANDIDATES: usize, const HISTORY: usize, const LISTS: usize>
             return Err(error);
         }
         let core = Core::new(chain, seed);
-        Ok(Self { state: State::Ready, core, progress: Progress::START, memory: Arrays::new() })
+        Ok(Self { state: State::Ready, core, progress: Progress::start(), memory: Arrays::new() })
     }
 
     /// For [`const_sampler!`], since at run time this would link both kinds of code.

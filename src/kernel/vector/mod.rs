@@ -119,18 +119,14 @@ fn lower(first: Floats, second: Floats) -> Floats {
 #[inline(always)]
 fn highest_lane(values: Floats) -> f32 {
     #[cfg(target_arch = "wasm32")]
-    return across_lanes(|a, b| f32x4_pmax(a, b), values);
+    {
+        let (low, high) = values.split();
+        let four = f32x4_pmax(low.into(), high.into());
+        let two = f32x4_pmax(four, i32x4_shuffle::<2, 3, 0, 1>(four, four));
+        f32x4_extract_lane::<0>(f32x4_pmax(two, i32x4_shuffle::<1, 0, 3, 2>(two, two)))
+    }
     #[cfg(not(target_arch = "wasm32"))]
     values.reduce_max()
-}
-
-#[cfg(target_arch = "wasm32")]
-#[inline(always)]
-fn across_lanes(operation: impl Fn(v128, v128) -> v128, values: Floats) -> f32 {
-    let (low, high) = values.split();
-    let four = operation(low.into(), high.into());
-    let two = operation(four, i32x4_shuffle::<2, 3, 0, 1>(four, four));
-    f32x4_extract_lane::<0>(operation(two, i32x4_shuffle::<1, 0, 3, 2>(two, two)))
 }
 
 #[cfg(target_arch = "wasm32")]

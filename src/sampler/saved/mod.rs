@@ -176,7 +176,7 @@ impl<'a> Saved<'a> {
         let generator = Generator(*state.filter(|&state| *state != [0; 16])?);
         let feedback = read_feedback(&mut words)?;
         let proposal = words.word::<Option<u32>>()?.zip(Some(read_feedback(&mut words)?));
-        let mut progress = Progress::START;
+        let mut progress = Progress::start();
         progress.accepted = words.long()?;
         for _ in 0..words.word::<u8>()? {
             stages::read(chain, &mut words)?;
